@@ -1,0 +1,40 @@
+"""The lingam package. Keywords keep its names and defaults, but ICA is seeded with 0."""
+
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from ..marks import from_lingam_weights as to_marks
+from ..method import PROBABILITY, Fit, Method, one_of, whole_from
+
+
+def _estimator(module: str, class_name: str, **params: Any) -> Fit:
+    estimator = getattr(import_module(module), class_name)
+    return lambda data: estimator(**params).fit(data).adjacency_matrix_
+
+
+def lingam_methods(module: str) -> dict[str, Method]:
+    """The methods of lingam, or of the fork of it that causal-learn carries."""
+    return {
+        "direct_lingam": Method(
+            "dag",
+            partial(_estimator, module, "DirectLiNGAM"),
+            {"measure": one_of("pwling", "kernel")},
+            to_marks,
+        ),
+        "ica_lingam": Method(
+            "dag",
+            partial(_estimator, module, "ICALiNGAM", random_state=0),
+            {"random_state": whole_from(0), "max_iter": whole_from(1)},
+            to_marks,
+        ),
+        "bottom_up_parce_lingam": Method(
+            "pag",
+            partial(_estimator, module, "BottomUpParceLiNGAM"),
+            {"alpha": PROBABILITY},
+            to_marks,
+        ),
+    }
+
+
+METHODS = lingam_methods("lingam")

@@ -1,0 +1,39 @@
+"""Encodings that several packages share, as endpoint marks.
+
+In the result, `M[i, j]` is the mark at `i` on the edge between `i` and `j`. No conversion checks
+that the graph is valid for its kind: peers do return cycles, and those must be scored too.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+NONE, TAIL, ARROW, CIRCLE = range(4)
+
+
+def square(matrix: ArrayLike, codes: tuple[int, ...] | None = None) -> np.ndarray:
+    """The matrix as a plain array, if it is square and holds only the given codes."""
+    array = np.asarray(matrix)
+    if array.ndim != 2 or array.shape[0] != array.shape[1]:
+        raise ValueError(f"A graph must be a square matrix, not one of shape {array.shape}.")
+    if codes is not None and not np.isin(array, codes).all():
+        raise ValueError(f"This encoding of a graph holds only the values {codes}.")
+    return array
+
+
+def from_adjacency(matrix: ArrayLike) -> np.ndarray:
+    """From a matrix that is nonzero at `[i, j]` for `i -> j`, and both ways for `i - j`."""
+    array = square(matrix)
+    if np.isnan(array).any():
+        raise ValueError("An adjacency matrix cannot hold NaN.")
+    leaves = array != 0
+    return np.select([leaves, leaves.T], [TAIL, ARROW], NONE).astype(np.int8)
+
+
+def from_lingam_weights(matrix: ArrayLike) -> np.ndarray:
+    """From LiNGAM's weights, whose column is the cause. A pair left unordered (NaN) is `o-o`."""
+    weights = square(matrix)
+    unordered = np.isnan(weights)
+    marks = from_adjacency(np.where(unordered, 0, weights).T)
+    marks[unordered | unordered.T] = CIRCLE
+    np.fill_diagonal(marks, NONE)
+    return marks

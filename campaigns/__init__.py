@@ -1,0 +1,1 @@
+"""The campaigns that come with Andrey, one TOML file each."""
