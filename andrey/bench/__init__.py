@@ -1,0 +1,1 @@
+"""The benchmark harness: campaigns in, records out, tables from the records."""

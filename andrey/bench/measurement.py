@@ -1,0 +1,125 @@
+"""All the fits on one dataset, one at a time: the unit of work that is never split."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cpuinfo
+import numpy as np
+
+from andrey.bench.campaign import Campaign
+from andrey.bench.datasets import Dataset
+from andrey.bench.evaluation import Judge
+from andrey.bench.fitting import Fit, Fitter
+from andrey.bench.process import Cancelled
+from andrey.bench.records import Record, anonymous
+from andrey.bench.solutions import Solution
+from andrey.errors import InputError
+
+
+def in_series(dataset: Dataset, records: Sequence[Record]) -> list[Record]:
+    """The records of this dataset and of its other sizes."""
+    return [r for r in records if (r.dataset, r.seed) == (dataset.name, dataset.seed)]
+
+
+def fits_left(
+    campaign: Campaign, dataset: Dataset, records: Sequence[Record]
+) -> list[tuple[Solution, int]]:
+    """The repeats still to run, taking turns. A solution that failed is not repeated."""
+    own = _of_dataset(dataset, records)
+    done = {(record.solution, record.repeat) for record in own}
+    failed = {record.solution for record in own if record.status != "ok"}
+    left = [
+        (solution, repeat)
+        for solution in campaign.solutions_for(dataset)
+        for repeat in range(solution.repeats)
+        if solution.name not in failed and (solution.name, repeat) not in done
+    ]
+    return sorted(left, key=lambda pair: pair[1])
+
+
+def measure(
+    campaign: Campaign,
+    dataset: Dataset,
+    run_id: str,
+    earlier: Sequence[Record],
+    cancelled: Cancelled = lambda: False,
+) -> Iterator[Record]:
+    """Run what `earlier` lacks for this dataset, yielding each record as its fit ends."""
+    records = in_series(dataset, earlier)
+    sample = dataset.load()
+    digest = data_hash(sample.values)
+    if any(record.dataset_hash != digest for record in _of_dataset(dataset, records)):
+        raise InputError(
+            f"The data of {dataset} differ from those already recorded. Choose another --out."
+        )
+    shared: dict[str, Any] = {
+        "campaign": campaign.name,
+        "campaign_hash": campaign.fingerprint,
+        "run_id": run_id,
+        "dataset": dataset.name,
+        "d": dataset.d,
+        "n": dataset.n,
+        "seed": dataset.seed,
+        "dataset_hash": digest,
+        "cpu": cpu_model(),
+        "threads": campaign.threads,
+        "bic_penalty": campaign.bic_penalty,
+        "empty_shd": None if sample.truth is None else len(sample.truth.edges()),
+    }
+    judge = Judge(sample, campaign.bic_penalty)
+    with tempfile.TemporaryDirectory(prefix="andrey-bench-") as scratch:
+        fitter = Fitter(sample.values, Path(scratch), campaign.threads, cancelled)
+        while left := fits_left(campaign, dataset, records):
+            solution, repeat = left[0]
+            skipped = _skipped(solution, dataset, records) if campaign.skip_larger else None
+            result = _result_fields(skipped or fitter.fit(solution), judge)
+            records.append(Record(repeat=repeat, **shared, **_solution_fields(solution), **result))
+            yield records[-1]
+
+
+def data_hash(values: np.ndarray) -> str:
+    digest = hashlib.sha256(f"{values.shape} {values.dtype.str}".encode())
+    digest.update(values.data)
+    return digest.hexdigest()[:16]
+
+
+@cache
+def cpu_model() -> str:
+    description = cpuinfo.get_cpu_info()
+    return description.get("brand_raw") or description["arch_string_raw"]
+
+
+def _of_dataset(dataset: Dataset, records: Sequence[Record]) -> list[Record]:
+    return [r for r in in_series(dataset, records) if (r.d, r.n) == (dataset.d, dataset.n)]
+
+
+def _skipped(solution: Solution, dataset: Dataset, series: Sequence[Record]) -> Fit | None:
+    for record in series:
+        if (
+            record.solution == solution.name
+            and record.status in ("timeout", "memory")
+            and record.d <= dataset.d
+            and record.n <= dataset.n
+        ):
+            return Fit("skipped", f"{record.reason} at d={record.d}, n={record.n}")
+    return None
+
+
+def _solution_fields(solution: Solution) -> dict[str, Any]:
+    names = "package method params group reference warmup wall_seconds memory_gb".split()
+    return {"solution": solution.name} | {name: getattr(solution, name) for name in names}
+
+
+def _result_fields(fit: Fit, judge: Judge) -> dict[str, Any]:
+    names = "status reason seconds peak_bytes baseline_bytes versions params_used".split()
+    result = {name: getattr(fit, name) for name in names}
+    if fit.marks is not None and fit.kind is not None:
+        try:
+            result |= judge.verdict(fit.marks, fit.kind)
+        except InputError as error:
+            result |= {"status": "crash", "seconds": None, "reason": f"not a graph: {error}"}
+    return result | {"reason": result["reason"] and anonymous(result["reason"])}

@@ -1,0 +1,61 @@
+"""Log-log plots of time against size, as SVG."""
+
+import io
+import re
+from collections.abc import Sequence
+from itertools import cycle
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from andrey.bench.summary import Result, Summary
+
+_AXIS_LABELS = {"d": "variables (d)", "n": "rows (n)"}
+_STYLE = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "andrey"}
+
+
+def scaling_plots(summaries: Sequence[Summary]) -> dict[str, str]:
+    """A plot for each kind of data that ran at several sizes, by file name."""
+    plots: dict[str, str] = {}
+    for summary in summaries:
+        for dataset in dict.fromkeys(result.size.dataset for result in summary.results):
+            results = [r for r in summary.results if r.size.dataset == dataset and r.seconds]
+            if len({result.size for result in results}) > 1:
+                title = f"{summary.campaign}: {dataset}"
+                stem = re.sub(r"\W+", "-", f"scaling {title}", flags=re.ASCII).lower()[:100]
+                stem += f"-{len(plots)}" if f"{stem}.svg" in plots else ""
+                with matplotlib.rc_context(_STYLE):
+                    plots[f"{stem}.svg"] = _plot(title, results)
+    return plots
+
+
+def _plot(title: str, results: list[Result]) -> str:
+    sizes = {result.size for result in results}
+    axis = "d" if len({size.d for size in sizes}) > 1 else "n"
+    ticks = sorted({getattr(size, axis) for size in sizes})
+    series: dict[str, list[Result]] = {}
+    for result in results:
+        rows = f", n = {result.size.n:,}" if len(ticks) < len(sizes) else ""
+        series.setdefault(result.solution + rows, []).append(result)
+    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    axes = figure.subplots()
+    lines = []
+    for points, marker in zip(series.values(), cycle("osD^vPX")):
+        lines += axes.loglog(
+            [getattr(point.size, axis) for point in points],
+            [point.seconds for point in points],
+            marker=marker,
+            linestyle="-" if points[0].reference else "--",
+        )
+    axes.set(title=title, xlabel=_AXIS_LABELS[axis], ylabel="seconds per fit")
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    axes.set_xticks([], minor=True)
+    # The default labels are typeset mathematics, which is off so that names stay as written.
+    axes.yaxis.set_major_formatter("{x:g}")
+    low, high = axes.get_ylim()
+    axes.yaxis.set_minor_formatter("{x:g}" if high < 10 * low else "")
+    axes.grid(alpha=0.3)
+    figure.legend(lines, list(series), loc="outside right upper", frameon=False)
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata={"Date": None})
+    return text.getvalue()

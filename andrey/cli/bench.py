@@ -1,0 +1,158 @@
+"""`andrey bench`. The harness is imported late, because every command imports this module."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+_PATH = click.Path(path_type=Path)
+_EXISTING = click.Path(exists=True, path_type=Path)
+
+
+class ListingCommand(click.Command):
+    """Lets an option take several values after one flag: `--datasets sachs asia`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        listing = {flag for param in self.params if param.multiple for flag in param.opts}
+        spelled_out: list[str] = []
+        flag = None
+        for argument in args:
+            if argument.startswith("-"):
+                name = argument.partition("=")[0]
+                flag = name if name in listing else None
+            elif flag is not None and spelled_out[-1] != flag:
+                spelled_out.append(flag)
+            spelled_out.append(argument)
+        return super().parse_args(ctx, spelled_out)
+
+
+@click.group()
+def bench() -> None:
+    """Time and score Andrey, other packages and your own methods."""
+
+
+@bench.command(cls=ListingCommand)
+@click.argument("campaign")
+@click.option("--out", type=_PATH, metavar="DIR", help="Folder for the records.")
+@click.option("--dry-run", is_flag=True, help="List the work, and do none of it.")
+@click.option("--datasets", multiple=True, metavar="NAME...", help="Only these data.")
+@click.option("--solutions", multiple=True, metavar="NAME...", help="Only these solutions.")
+@click.option("--sizes", multiple=True, type=int, metavar="D...", help="Variables to simulate.")
+@click.option("--seeds", multiple=True, type=int, metavar="SEED...", help="Seeds of the data.")
+@click.option("--repeats", type=int, help="Timed fits of each solution on each dataset.")
+@click.option("--threads", type=int, help="Thread budget of every solution.")
+@click.option("--wall-seconds", type=float, help="Wall cap of every fit.")
+@click.option("--no-limits", is_flag=True, help="Lift each solution's max_d and seeds.")
+@click.option("--shard", default="1/1", metavar="I/N", help="Run part I of N, counted from 1.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+@click.option("--slurm", type=_PATH, metavar="FILE", help="Start Slurm workers as this TOML says.")
+def run(
+    campaign: str,
+    out: Path | None,
+    dry_run: bool,
+    shard: str,
+    scheduler: str | None,
+    slurm: Path | None,
+    **overrides: Any,
+) -> None:
+    """Run CAMPAIGN, a built-in name or a TOML file. The same command resumes it."""
+    if out is None and not dry_run:
+        raise click.UsageError("Give --out DIR for the records, or --dry-run.")
+    if scheduler and slurm:
+        raise click.UsageError("Give --scheduler or --slurm, not both.")
+
+    from andrey.bench import runner
+    from andrey.bench.campaign import Overrides, load_campaign
+    from andrey.bench.journal import Shard
+    from andrey.bench.process import CancelledError
+
+    part = Shard.parse(shard)
+    loaded = load_campaign(campaign, Overrides(**overrides))
+    executor: runner.Executor = runner.run_locally
+    if scheduler or slurm:
+        from andrey.bench import cluster
+
+        if slurm:
+            executor = partial(cluster.run_on_slurm, cluster.read_slurm_options(slurm))
+        elif scheduler:
+            executor = partial(cluster.run_on_scheduler, scheduler)
+    if dry_run or out is None:
+        click.echo(runner.describe_work(loaded, part))
+        return
+    try:
+        runner.run_campaign(loaded, out, part, executor)
+    except CancelledError as error:
+        raise click.ClickException(str(error)) from None
+
+
+@bench.command()
+def campaigns() -> None:
+    """List the built-in campaigns."""
+    from andrey.bench.campaign import built_in_campaigns
+    from andrey.bench.settings import read_toml
+
+    for name, path in built_in_campaigns().items():
+        click.echo(f"{name:18}{read_toml(path)['description']}")
+
+
+@bench.command()
+@click.argument("campaigns", nargs=-1)
+def prepare(campaigns: tuple[str, ...]) -> None:
+    """Build the environments that CAMPAIGNS need, or those of every peer.
+
+    A run builds them on first use. Build them beforehand for nodes without a network.
+    """
+    from andrey.bench import environments
+    from andrey.bench.campaign import load_campaign
+    from andrey.bench.solutions import peer_pins
+
+    solutions = [solution for name in campaigns for solution in load_campaign(name).solutions]
+    needed = [(s.environment_name, s.requirements) for s in solutions if s.requirements]
+    failures = []
+    for name, pins in dict.fromkeys(needed) if campaigns else peer_pins().items():
+        try:
+            click.echo(f"{name}: {environments.ensure(name, pins)}")
+        except environments.BuildError as error:
+            failures.append(f"Cannot build the environment for {name}: {error}")
+    if failures:
+        raise click.ClickException("\n".join(failures))
+
+
+@bench.command()
+@click.argument("folders", nargs=-1, required=True, type=_EXISTING, metavar="DIR...")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["markdown", "csv", "json"]),
+    default="markdown",
+    help="What to print.",
+)
+@click.option("--out", type=_PATH, metavar="DIR", help="Also write every format, and plots, here.")
+def summarize(folders: tuple[Path, ...], form: str, out: Path | None) -> None:
+    """Print the tables for the records in each DIR, merging shards."""
+    from andrey.bench import export, markdown, records, summary
+    from andrey.messages import say
+
+    summaries = summary.summarize(records.read_records(folders))
+    if out is not None:
+        say(
+            f"Wrote {', '.join(path.name for path in export.write_folder(summaries, out))} in {out}"
+        )
+    if form == "markdown":
+        click.echo(markdown.render_all(summaries), nl=False)
+    else:
+        click.echo(
+            export.to_csv(summaries) if form == "csv" else export.to_json(summaries), nl=False
+        )
+
+
+@bench.command("update-page")
+@click.argument("page", type=_EXISTING)
+@click.argument("records", type=_EXISTING)
+def update_page(page: Path, records: Path) -> None:
+    """Regenerate the marked tables of a Markdown PAGE from the folders inside RECORDS."""
+    from andrey.bench.page import with_current_tables
+    from andrey.files import read_text, write_atomically
+
+    write_atomically(page, with_current_tables(read_text(page), records))

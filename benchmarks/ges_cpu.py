@@ -1,0 +1,9 @@
+"""GES beside causal-learn and gCastle: `ges_cpu.py --out DIR`."""
+
+import sys
+
+from andrey.cli.main import main
+
+if __name__ == "__main__":
+    sys.argv[1:1] = ["bench", "run", "ges_cpu"]
+    main()

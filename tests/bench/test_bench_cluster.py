@@ -1,0 +1,132 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from andrey.bench.campaign import load_campaign
+from andrey.bench.runner import run_campaign
+
+OWN = 'file = "threshold.py"\nkind = "cpdag"\n'
+DATA = 'regime = "linear_gauss_er"\nd = [4, 6]\nseeds = [0, 1]'
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+STALL_ONCE = """
+try:
+    with open("pids", "x") as file:
+        file.write(str(os.getpid()))
+    time.sleep(600)
+except FileExistsError:
+    return np.zeros((data.shape[1],) * 2)
+"""
+
+
+def start_scheduler(study):
+    file = study.folder / "scheduler.json"
+    study.start(
+        "-m", "dask", "scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", file, **QUIET
+    )
+    study.wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+    return json.loads(file.read_text())["address"]
+
+
+def start_worker(study, address):
+    return study.start(
+        "-m", "dask", "worker", address, *LOOPBACK, "--no-nanny", "--nthreads", 2, **QUIET
+    )
+
+
+def test_records_equal_a_local_run_s_although_a_worker_is_killed(study):
+    hungry = study.method("hungry", "raise MemoryError")
+    path = study.campaign(
+        OWN + "repeats = 2", study.method("stalls", STALL_ONCE), hungry, data=DATA
+    )
+    address = start_scheduler(study)
+    workers = [start_worker(study, address) for _ in range(2)]
+    client = study.andrey("bench", "run", path, "--out", study.out, "--scheduler", address)
+
+    (stalled,) = study.announced_pids()
+    ancestors = {process.pid for process in psutil.Process(stalled).parents()}
+    (busy,) = [worker for worker in workers if worker.pid in ancestors]
+    busy.kill()
+    errors = client.communicate(timeout=180)[1]
+
+    assert client.returncode == 0, errors
+    assert study.wait_until_gone([stalled])
+    local = run_campaign(load_campaign(path), study.folder / "local")
+    assert [r.status for r in local if r.solution == "hungry"] == ["memory"] * 2 + ["skipped"] * 2
+    assert study.results() == study.results(study.folder / "local")
+
+
+def test_ctrl_c_stops_the_fit_on_the_worker(study):
+    path = study.campaign(study.method("stalls", STALL_ONCE))
+    address = start_scheduler(study)
+    worker = start_worker(study, address)
+    client = study.andrey("bench", "run", path, "--out", study.out, "--scheduler", address)
+    pids = study.announced_pids()
+    client.send_signal(signal.SIGINT)
+    errors = client.communicate(timeout=60)[1]
+    assert (client.returncode, "Traceback" in errors) == (130, False)
+    assert study.wait_until_gone(pids)
+    assert worker.poll() is None
+
+
+@pytest.fixture
+def slurm_path(study):
+    """A PATH whose sbatch runs the job here, and whose scancel ends it."""
+    sbatch = """
+    import shutil, subprocess as s, sys
+    script = shutil.copy(sys.argv[1], "job.sh")
+    job = s.Popen(["bash", script], stdout=s.DEVNULL, stderr=s.DEVNULL, start_new_session=True)
+    open("job", "w").write(str(job.pid))
+    print("Submitted batch job", job.pid)
+    """
+    scancel = """
+    import contextlib, os, sys
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(int(sys.argv[1]), 9)
+    """
+    (study.folder / "bin").mkdir()
+    for name, text in [("sbatch", sbatch), ("scancel", scancel)]:
+        study.write(f"bin/{name}", f"    #!{sys.executable}{text}").chmod(0o755)
+    return f"{study.folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+
+def run_under_slurm(study, slurm_path, path):
+    options = study.write(
+        "slurm.toml",
+        f"""
+        jobs = 5
+        queue = "short"
+        worker_extra_args = {json.dumps(LOOPBACK)}
+        scheduler_options = {{host = "127.0.0.1"}}
+        """,
+    )
+    arguments = "bench", "run", path, "--out", study.out, "--slurm", options
+    return study.andrey(*arguments, env=os.environ | {"PATH": slurm_path})
+
+
+def test_slurm_jobs_are_submitted_used_and_cancelled(study, slurm_path):
+    path = study.campaign(OWN, top="threads = 2\nmemory_gb = 1")
+    client = run_under_slurm(study, slurm_path, path)
+    errors = client.communicate(timeout=180)[1]
+
+    assert client.returncode == 0, errors
+    script = (study.folder / "job.sh").read_text()
+    for part in ("#SBATCH -p short", "--cpus-per-task=2", "--mem=3G", "tls://127.0.0.1"):
+        assert part in script
+    assert [json.loads(line)["status"] for line in study.results()] == ["ok"]
+    assert [file.name for file in study.out.iterdir()] == ["records.jsonl"]
+    assert study.wait_until_gone([int((study.folder / "job").read_text())])
+
+
+def test_ctrl_c_cancels_the_slurm_jobs(study, slurm_path):
+    client = run_under_slurm(study, slurm_path, study.campaign(study.method("stalls", STALL_ONCE)))
+    pids = study.announced_pids()
+    client.send_signal(signal.SIGINT)
+    errors = client.communicate(timeout=120)[1]
+    assert (client.returncode, "Traceback" in errors) == (130, False), errors
+    assert study.wait_until_gone([*pids, int((study.folder / "job").read_text())])
