@@ -1,0 +1,58 @@
+"""Causal discovery: from a table of observations to a causal graph."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from andrey.errors import InputError
+from andrey.version import VERSION
+
+if TYPE_CHECKING:
+    from andrey import data, graphs, metrics
+    from andrey.graphs import GraphStructure
+    from andrey.knowledge import Knowledge
+    from andrey.methods.pc import pc
+    from andrey.methods.registry import fit
+    from andrey.result import StructureOutput, load
+
+__version__ = VERSION
+__all__ = [
+    "GraphStructure",
+    "InputError",
+    "Knowledge",
+    "StructureOutput",
+    "data",
+    "fit",
+    "graphs",
+    "load",
+    "metrics",
+    "pc",
+]
+
+_SUBPACKAGES = ("data", "graphs", "metrics")
+_HOMES = {
+    "GraphStructure": "graphs",
+    "Knowledge": "knowledge",
+    "StructureOutput": "result",
+    "fit": "methods.registry",
+    "load": "result",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line starts without NumPy or Numba."""
+    from andrey.methods.registry import METHODS
+
+    if name in _SUBPACKAGES:
+        value: Any = import_module(f"andrey.{name}")
+    elif name in _HOMES:
+        value = getattr(import_module(f"andrey.{_HOMES[name]}"), name)
+    elif name in METHODS:
+        value = METHODS[name].load()
+    else:
+        raise AttributeError(f"module 'andrey' has no attribute {name!r}")
+    globals()[name] = value
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

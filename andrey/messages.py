@@ -1,4 +1,4 @@
-"""Notices and progress: to the `andrey` logger, or to standard error where logging is not set up."""
+"""Notices and progress: to the `andrey` logger, or to standard error without logging set up."""
 
 import logging
 import sys

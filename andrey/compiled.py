@@ -1,0 +1,72 @@
+"""The two decorators for compiled code, and the disk cache behind them."""
+
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
+
+from andrey.messages import say
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+ROUTINE_OPTIONS = {**OPTIONS, "_nrt": False}
+
+_PACKAGE = Path(__file__).parent
+_WITHOUT_KERNELS = {"adapters", "bench", "campaigns", "cli"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It may allocate, and runs without the GIL."""
+    dispatcher = numba.njit(nogil=True, _nrt=True, **OPTIONS)(function)
+    try:
+        dispatcher._cache = _PackageCache(function)
+    except RuntimeError:
+        _say_once(
+            "No folder for compiled code is writable, so every run compiles again. "
+            "Set NUMBA_CACHE_DIR to a writable folder."
+        )
+    return dispatcher
+
+
+def routine(function: Function) -> Function:
+    """Compile a function that only compiled code calls.
+
+    It must neither allocate nor return an array. In exchange it counts no references, which would
+    otherwise cost more than most of these functions do.
+    """
+    return register_jitable(**ROUTINE_OPTIONS)(function)
+
+
+class _PackageCache(FunctionCache):
+    """Numba's cache, expiring when any source of the library changes.
+
+    Numba alone watches only the file that defines a function, not the files of what it calls.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _source_fingerprint()
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        compiled = super().load_overload(sig, target_context)
+        if compiled is None:
+            _say_once("Compiling for this machine. That happens once; later runs start at once.")
+        return compiled
+
+
+@functools.cache
+def _source_fingerprint() -> str:
+    digest = hashlib.sha256(b"checked" if numba.config.BOUNDSCHECK else b"")
+    for path in sorted(_PACKAGE.rglob("*.py")):
+        if path.relative_to(_PACKAGE).parts[0] not in _WITHOUT_KERNELS:
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+_say_once = functools.cache(say)

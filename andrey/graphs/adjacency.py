@@ -1,0 +1,102 @@
+"""The mutable graph that compiled code works on, and its elementary queries and edits."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from andrey.compiled import kernel, routine
+from andrey.graphs.marks import ARROW, NONE, TAIL
+
+
+class Graph(NamedTuple):
+    marks: np.ndarray  # int8, d by d
+    # `neighbours[:degree[v], v]` are the nodes with a mark in row v, whatever the mark. Lists run
+    # down the columns, so that a sparse graph touches only the first rows and the rest costs no
+    # memory.
+    neighbours: np.ndarray
+    degree: np.ndarray
+
+
+def graph_of(marks: np.ndarray) -> Graph:
+    """A graph over a copy of `marks`, each node's neighbours in ascending order."""
+    d = len(marks)
+    graph = Graph(np.array(marks, np.int8, order="C"), np.empty((d, d), int), np.zeros(d, int))
+    _list_neighbours(graph)
+    return graph
+
+
+@kernel
+def _list_neighbours(g: Graph) -> None:
+    for v in range(len(g.degree)):
+        for u in range(len(g.degree)):
+            if g.marks[v, u] != NONE:
+                g.neighbours[g.degree[v], v] = u
+                g.degree[v] += 1
+
+
+@routine
+def adjacent(g: Graph, a: int, b: int) -> bool:
+    return g.marks[a, b] != NONE
+
+
+@routine
+def is_directed(g: Graph, a: int, b: int) -> bool:
+    """Whether `a --> b`."""
+    return g.marks[a, b] == TAIL and g.marks[b, a] == ARROW
+
+
+@routine
+def is_undirected(g: Graph, a: int, b: int) -> bool:
+    return g.marks[a, b] == TAIL and g.marks[b, a] == TAIL
+
+
+@routine
+def direct(g: Graph, a: int, b: int) -> None:
+    """Make an existing edge `a --> b`."""
+    g.marks[a, b] = TAIL
+    g.marks[b, a] = ARROW
+
+
+@routine
+def undirect(g: Graph, a: int, b: int) -> None:
+    g.marks[a, b] = TAIL
+    g.marks[b, a] = TAIL
+
+
+@routine
+def has_directed_path(g: Graph, start: int, end: int, seen: np.ndarray, queue: np.ndarray) -> bool:
+    """Whether arrows lead from `start` to `end`. `seen` is all False before and after."""
+    queue[0] = start
+    seen[start] = True
+    head, size = 0, 1
+    while head < size and not seen[end]:
+        v = queue[head]
+        head += 1
+        for u in g.neighbours[: g.degree[v], v]:
+            if not seen[u] and is_directed(g, v, u):
+                seen[u] = True
+                queue[size] = u
+                size += 1
+    found = seen[end]
+    for v in queue[:size]:
+        seen[v] = False
+    return found
+
+
+@kernel
+def unshielded_triples(g: Graph) -> np.ndarray:
+    """Rows `(x, z, y)`: z is adjacent to x and y, which are not adjacent, and x < y."""
+    most = 0
+    for degree in g.degree:
+        most += degree * (degree - 1) // 2
+    triples = np.empty((most, 3), np.int64)
+    count = 0
+    for z in range(len(g.degree)):
+        for x in g.neighbours[: g.degree[z], z]:
+            for y in g.neighbours[: g.degree[z], z]:
+                if x < y and not adjacent(g, x, y):
+                    triples[count, 0] = x
+                    triples[count, 1] = z
+                    triples[count, 2] = y
+                    count += 1
+    return triples[:count]

@@ -1,0 +1,46 @@
+"""Endpoint marks: `marks[i, j]` is the mark at `i` on the edge between `i` and `j`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+NONE, TAIL, ARROW, CIRCLE = 0, 1, 2, 3
+
+MAX_NODES = 20_000
+
+# How an edge is written, by its left and right mark. Any other pair is written from the far end.
+SYMBOLS = {
+    (TAIL, ARROW): "-->",
+    (TAIL, TAIL): "---",
+    (ARROW, ARROW): "<->",
+    (CIRCLE, ARROW): "o->",
+    (CIRCLE, CIRCLE): "o-o",
+    (CIRCLE, TAIL): "o--",
+}
+MIRRORED_SYMBOLS = {(ARROW, TAIL): "<--", (ARROW, CIRCLE): "<-o", (TAIL, CIRCLE): "--o"}
+ENDS = {symbol: ends for ends, symbol in (SYMBOLS | MIRRORED_SYMBOLS).items()}
+
+SYMBOLS_OF_KIND = {
+    "dag": ("-->",),
+    "cpdag": ("-->", "---"),
+    "pdag": ("-->", "---"),
+    "pag": tuple(SYMBOLS.values()),
+}
+
+
+class Edge(NamedTuple):
+    source: str
+    mark: str
+    target: str
+
+
+def positions(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.nonzero` of a square Boolean matrix, several times faster on a sparse one."""
+    return np.divmod(np.flatnonzero(mask), len(mask))
+
+
+def write_edge(marks: np.ndarray, labels: tuple[str, ...], i: int, j: int) -> Edge:
+    """The edge between `i` and `j`, turned so that a lone arrowhead is on the right."""
+    if (marks[i, j], marks[j, i]) not in SYMBOLS:
+        i, j = j, i
+    return Edge(labels[i], SYMBOLS[marks[i, j], marks[j, i]], labels[j])

@@ -1,0 +1,263 @@
+"""The immutable, labelled graph that users hold."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from andrey.errors import InputError, quoted, suggestion
+from andrey.graphs.adjacency import Graph, graph_of, unshielded_triples
+from andrey.graphs.equivalence import dag_marks, extension_order, mark_class
+from andrey.graphs.marks import (
+    ARROW,
+    CIRCLE,
+    ENDS,
+    MAX_NODES,
+    NONE,
+    SYMBOLS_OF_KIND,
+    Edge,
+    positions,
+    write_edge,
+)
+from andrey.graphs.meek import apply_meek_rules
+from andrey.graphs.separation import connected_nodes
+from andrey.graphs.validity import find_defect
+
+Nodes = str | Iterable[str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GraphStructure:
+    """A DAG, CPDAG, PDAG or PAG. Build one with `from_edges`, `from_numpy` or `from_networkx`.
+
+    Graphs are equal if they have the same kind, nodes and edges, in whatever order.
+    """
+
+    _marks: np.ndarray  # int8, and never shared with a caller
+    kind: str
+    labels: tuple[str, ...]
+
+    @classmethod
+    def from_numpy(
+        cls,
+        marks: Any,
+        *,
+        kind: str = "dag",
+        labels: Iterable[object] | None = None,
+        validate: bool = True,
+    ) -> "GraphStructure":
+        """`marks[i, j]` is the mark at i on the edge to j: 0 none, 1 tail, 2 arrowhead, 3 circle.
+
+        `validate=False` admits a graph that is not valid for its kind; `defect` then says why.
+        """
+        if not isinstance(kind, str) or kind not in SYMBOLS_OF_KIND:
+            raise InputError(f"kind must be one of {quoted(SYMBOLS_OF_KIND)}, not {kind!r}.")
+        matrix = np.asarray(marks)
+        if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+            raise InputError(f"The marks must be a square matrix, not of shape {matrix.shape}.")
+        names = _checked_labels(default_labels(len(matrix)) if labels is None else labels)
+        if len(names) != len(matrix):
+            raise InputError(f"There are {len(names)} labels for {len(matrix)} nodes.")
+        _check_marks(matrix, names)
+        graph = cls(matrix.astype(np.int8, order="C"), kind, names)
+        if validate and graph.defect:
+            raise InputError(f"This is not a valid {kind}: {graph.defect}.")
+        return graph
+
+    @classmethod
+    def from_edges(
+        cls,
+        edges: Iterable[Sequence[object]],
+        *,
+        kind: str = "dag",
+        labels: Iterable[object] | None = None,
+        validate: bool = True,
+    ) -> "GraphStructure":
+        """From triples such as `("rain", "-->", "crop")`. `labels` adds order and lone nodes."""
+        triples = [_checked_edge(edge) for edge in edges]
+        if labels is None:
+            labels = dict.fromkeys(name for a, _, b in triples for name in (a, b))
+        names = _checked_labels(labels)
+        index = {name: i for i, name in enumerate(names)}
+        marks = np.zeros((len(names), len(names)), np.int8)
+        for source, symbol, target in triples:
+            i, j = _position(source, index), _position(target, index)
+            if marks[i, j] != NONE and (marks[i, j], marks[j, i]) != ENDS[symbol]:
+                raise InputError(
+                    f"There are two different edges between {source!r} and {target!r}."
+                )
+            marks[i, j], marks[j, i] = ENDS[symbol]
+        return cls.from_numpy(marks, kind=kind, labels=names, validate=validate)
+
+    @classmethod
+    def from_networkx(cls, graph: Any, *, kind: str = "dag") -> "GraphStructure":
+        """An arc is `-->` and a pair of opposite arcs `---`, unless it has a `mark` attribute."""
+        edges = [
+            (a, attributes.get("mark", "---" if graph.has_edge(b, a) else "-->"), b)
+            for a, b, attributes in graph.edges(data=True)
+        ]
+        return cls.from_edges(edges, kind=kind, labels=graph.nodes)
+
+    def to_numpy(self) -> np.ndarray:
+        """A copy of the marks: `i --> j` is `M[i, j] == 1` and `M[j, i] == 2`."""
+        return self._marks.copy()
+
+    def to_networkx(self) -> Any:
+        """A `DiGraph` with arcs from cause to effect, and both arcs for an edge with no direction.
+
+        Each arc's `mark` attribute is the edge as read along that arc.
+        """
+        try:
+            import networkx
+        except ImportError:
+            raise ImportError("to_networkx needs networkx: pip install networkx") from None
+
+        graph = networkx.DiGraph(kind=self.kind)
+        graph.add_nodes_from(self.labels)
+        for source, mark, target in self.edges():
+            graph.add_edge(source, target, mark=mark)
+            if mark not in ("-->", "o->"):
+                graph.add_edge(target, source, mark="--o" if mark == "o--" else mark)
+        return graph
+
+    def edges(self) -> list[Edge]:
+        """Each edge once, as `(source, mark, target)`, with a lone arrowhead on the right."""
+        return [write_edge(self._marks, self.labels, i, j) for i, j in self._pairs()]
+
+    def skeleton(self) -> set[frozenset[str]]:
+        """The adjacent pairs."""
+        return {frozenset((self.labels[i], self.labels[j])) for i, j in self._pairs()}
+
+    def v_structures(self) -> set[tuple[str, str, str]]:
+        """Triples `(a, c, b)` with arrowheads at c, a and b not adjacent, and `a < b` by name."""
+        x, z, y = unshielded_triples(graph_of(self._marks)).T
+        colliders = (self._marks[z, x] == ARROW) & (self._marks[z, y] == ARROW)
+        names = np.array(self.labels, object)
+        triples = zip(names[x[colliders]], names[z[colliders]], names[y[colliders]], strict=True)
+        return {(min(a, b), c, max(a, b)) for a, c, b in triples}
+
+    def to_dag(self) -> "GraphStructure":
+        """One DAG with this graph's skeleton, arrows and v-structures: a consistent extension."""
+        return GraphStructure(dag_marks(self._marks, self._extension()[1]), "dag", self.labels)
+
+    def to_cpdag(self) -> "GraphStructure":
+        """The Markov equivalence class that this graph's DAGs belong to."""
+        graph, order = self._extension()
+        mark_class(graph, order)
+        return GraphStructure(graph.marks, "cpdag", self.labels)
+
+    def apply_meek_rules(self) -> "GraphStructure":
+        """This graph with every arrow added that its consistent extensions share."""
+        graph, _ = self._extension()
+        apply_meek_rules(graph)
+        return GraphStructure(graph.marks, self.kind, self.labels)
+
+    def is_markov_equivalent(self, other: "GraphStructure") -> bool:
+        """Whether the two graphs imply the same conditional independences."""
+        return self.to_cpdag() == other.to_cpdag()
+
+    def is_d_separated(self, x: Nodes, y: Nodes, given: Nodes = ()) -> bool:
+        """Whether `given` blocks every path from `x` to `y`. Each is a name or several."""
+        sources, targets, blockers = self._flags(x), self._flags(y), self._flags(given)
+        if ((sources & targets) | (blockers & (sources | targets))).any():
+            raise InputError("x, y and given must not share a node.")
+        return not (connected_nodes(self._one_dag, sources, blockers) & targets).any()
+
+    @cached_property
+    def defect(self) -> str | None:
+        """Why this is not a valid graph of its kind, or None if it is one."""
+        return find_defect(self._marks, self.kind, self.labels)
+
+    @cached_property
+    def structure_hash(self) -> str:
+        """A digest of the labels and marks. It ignores the order of the nodes, and the kind."""
+        marks, labels = self._marks, self.labels
+        ends = zip(*positions(marks != NONE), strict=True)
+        marked = sorted((labels[i], labels[j], int(marks[i, j])) for i, j in ends)
+        return hashlib.sha256(json.dumps([sorted(labels), marked]).encode()).hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, GraphStructure):
+            return NotImplemented
+        return self.kind == other.kind and self.structure_hash == other.structure_hash
+
+    def __hash__(self) -> int:
+        return hash(self.structure_hash)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return GraphStructure, (self._marks, self.kind, self.labels)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} with {len(self.labels)} nodes and {len(self._pairs())} edges>"
+
+    def _pairs(self) -> list[tuple[int, int]]:
+        rows, columns = positions(self._marks != NONE)
+        return [(i, j) for i, j in zip(rows.tolist(), columns.tolist(), strict=True) if i < j]
+
+    def _extension(self) -> tuple[Graph, np.ndarray]:
+        marks = self._marks
+        if self.kind == "pag" or ((marks == CIRCLE) | (marks + marks.T == 2 * ARROW)).any():
+            raise InputError("A graph that allows hidden common causes stands for no single DAG.")
+        graph = graph_of(marks)
+        order = extension_order(graph)
+        if order is None:
+            raise InputError("No DAG has this graph's skeleton, arrows and v-structures.")
+        return graph, order
+
+    @cached_property
+    def _one_dag(self) -> Graph:
+        return graph_of(self.to_dag()._marks)
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {name: i for i, name in enumerate(self.labels)}
+
+    def _flags(self, nodes: Nodes) -> np.ndarray:
+        flags = np.zeros(len(self.labels), bool)
+        for name in [nodes] if isinstance(nodes, str) else nodes:
+            flags[_position(name, self._index)] = True
+        return flags
+
+
+def default_labels(d: int) -> tuple[str, ...]:
+    return tuple([f"x{i}" for i in range(d)])
+
+
+def _position(name: str, index: dict[str, int]) -> int:
+    if name not in index:
+        raise InputError(f"The graph has no node {name!r}{suggestion(name, index)}.")
+    return index[name]
+
+
+def _checked_labels(labels: Iterable[object]) -> tuple[str, ...]:
+    names = tuple(map(str, labels))
+    if len(names) > MAX_NODES:
+        raise InputError(f"A graph can have {MAX_NODES:,} nodes at most, not {len(names):,}.")
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"Labels must be unique; repeated: {quoted(repeated)}.")
+    return names
+
+
+def _checked_edge(edge: Sequence[object]) -> Edge:
+    if not isinstance(edge, tuple | list) or len(edge) != 3 or str(edge[1]) not in ENDS:
+        raise InputError(f"An edge is (a, mark, b) with a mark of {quoted(ENDS, 9)}, not {edge!r}.")
+    return Edge(*map(str, edge))
+
+
+def _check_marks(matrix: np.ndarray, labels: tuple[str, ...]) -> None:
+    present = matrix != NONE
+    if not np.isin(matrix[present], range(CIRCLE + 1)).all():
+        raise InputError("Marks must be 0 (none), 1 (tail), 2 (arrowhead) or 3 (circle).")
+    for i, j in zip(*positions(present), strict=True):
+        if i == j:
+            raise InputError(f"{labels[i]!r} has an edge to itself.")
+        if not present[j, i]:
+            raise InputError(
+                f"The edge between {labels[i]!r} and {labels[j]!r} has a mark at one end only. "
+                "This is not an adjacency matrix: i --> j is M[i, j] = 1 and M[j, i] = 2."
+            )
