@@ -1,0 +1,5 @@
+"""Comparing an estimated graph with the true one."""
+
+from andrey.metrics.comparison import score
+
+__all__ = ["score"]

@@ -1,0 +1,89 @@
+"""Structural Hamming distance, precision and recall, and the edges behind them."""
+
+from typing import Any
+
+import numpy as np
+
+from andrey.errors import InputError, quoted
+from andrey.graphs.marks import ARROW, NONE, Edge, positions, write_edge
+from andrey.graphs.structure import GraphStructure
+from andrey.result import StructureOutput
+
+GraphLike = GraphStructure | StructureOutput
+
+
+def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
+    """Compare two graphs over the same labels. A true DAG is first put in the estimate's class.
+
+    `shd` counts the pairs whose edge differs, which are listed in `missing`, `extra`, `reversed`
+    and `other_marks`. `shd_endpoint` counts the marks that differ. A precision or recall with
+    nothing to count is None.
+    """
+    found_graph, true_graph = _structure(estimate), _structure(truth)
+    labels = found_graph.labels
+    true = _aligned(_in_class(true_graph, found_graph.kind), labels)
+    found = found_graph.to_numpy()
+
+    rows, columns = positions((found != NONE) | (true != NONE))
+    upper = rows < columns
+    rows, columns = rows[upper], columns[upper]
+    found_ends = np.stack([found[rows, columns], found[columns, rows]])
+    true_ends = np.stack([true[rows, columns], true[columns, rows]])
+
+    in_found, in_true = found_ends[0] != NONE, true_ends[0] != NONE
+    differs = (found_ends != true_ends).any(axis=0)
+    found_heads, true_heads = found_ends == ARROW, true_ends == ARROW
+    turned = (found_heads != true_heads).all(axis=0) & (found_heads.sum(axis=0) == 1)
+
+    def edges(marks: np.ndarray, which: np.ndarray) -> list[Edge]:
+        pairs = zip(rows[which], columns[which], strict=True)
+        return [write_edge(marks, labels, i, j) for i, j in pairs]
+
+    return {
+        "shd": int(differs.sum()),
+        "shd_endpoint": int((found_ends != true_ends).sum()),
+        "empty_shd": int(in_true.sum()),
+        "empty_shd_endpoint": 2 * int(in_true.sum()),
+        **_precision_and_recall("skeleton", in_found, in_true),
+        **_precision_and_recall("arrow", found_heads, true_heads),
+        "missing": edges(true, ~in_found),
+        "extra": edges(found, ~in_true),
+        "reversed": edges(found, turned),
+        "other_marks": edges(found, differs & in_found & in_true & ~turned),
+    }
+
+
+def _precision_and_recall(name: str, found: np.ndarray, true: np.ndarray) -> dict[str, Any]:
+    right, claimed, actual = int((found & true).sum()), int(found.sum()), int(true.sum())
+    return {
+        f"{name}_precision": right / claimed if claimed else None,
+        f"{name}_recall": right / actual if actual else None,
+        f"{name}_true_positives": right,
+        f"{name}_false_positives": claimed - right,
+        f"{name}_false_negatives": actual - right,
+    }
+
+
+def _structure(graph: GraphLike) -> GraphStructure:
+    if isinstance(graph, StructureOutput):
+        return graph.structure
+    if not isinstance(graph, GraphStructure):
+        raise InputError(f"Expected a GraphStructure or a result, not {type(graph).__name__}.")
+    return graph
+
+
+def _in_class(truth: GraphStructure, kind: str) -> GraphStructure:
+    if truth.kind != "dag" or kind == "dag":
+        return truth
+    if kind == "pag":
+        raise InputError("To score a PAG, give the truth as a PAG.")
+    return truth.to_cpdag()
+
+
+def _aligned(truth: GraphStructure, labels: tuple[str, ...]) -> np.ndarray:
+    index = {name: i for i, name in enumerate(truth.labels)}
+    strays = {"estimate": set(labels) - index.keys(), "truth": index.keys() - set(labels)}
+    if clauses := [f"only the {side} has {quoted(sorted(n))}" for side, n in strays.items() if n]:
+        raise InputError(f"The graphs must have the same nodes, but {'; '.join(clauses)}.")
+    order = [index[name] for name in labels]
+    return truth.to_numpy().take(order, 0).take(order, 1)

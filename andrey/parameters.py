@@ -1,0 +1,106 @@
+"""Every keyword's allowed values, declared once, for the functions and the command line alike."""
+
+import math
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from andrey.errors import InputError
+
+
+class Parameter(NamedTuple):
+    help: str
+    allowed: str  # completes "must be ..."
+    accepts: Callable[[Any], bool]
+    parse: Callable[[str], Any]  # reads the command-line form
+    optional: bool = True  # whether None is allowed too
+
+
+def _is_real(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _whole(least: int, help: str, *, most: int = 2**63 - 1, optional: bool = True) -> Parameter:
+    def accepts(value: Any) -> bool:
+        return (
+            isinstance(value, Integral) and type(value) is not bool and least <= int(value) <= most
+        )
+
+    allowed = f"a whole number from {least}" + (f" to {most:,}" if most < 2**62 else "")
+    return Parameter(help, allowed, accepts, int, optional)
+
+
+def _positive(help: str, *, optional: bool = True) -> Parameter:
+    return Parameter(help, "a positive number", lambda v: _is_real(v) and v > 0, float, optional)
+
+
+def _one_of(*choices: str, help: str) -> Parameter:
+    allowed = " or ".join(map(repr, choices))
+    return Parameter(f"{help}: {', '.join(choices)}.", allowed, lambda v: _is_in(v, choices), str)
+
+
+def _is_in(value: object, choices: tuple[str, ...]) -> bool:
+    return isinstance(value, str) and value in choices
+
+
+def _is_range(value: Any) -> bool:
+    is_pair = isinstance(value, tuple | list) and len(value) == 2 and all(map(_is_real, value))
+    return is_pair and 0 <= value[0] <= value[1] and value[1] > 0
+
+
+def _is_knowledge(value: object) -> bool:
+    from andrey.knowledge import Knowledge
+
+    return isinstance(value, Knowledge)
+
+
+def _read_knowledge(path: str) -> object:
+    from andrey.knowledge import Knowledge
+
+    return Knowledge.read(path)
+
+
+PARAMETERS = {
+    "alpha": Parameter(
+        "Significance level of each test. By default it follows from the table's size.",
+        "a number between 0 and 1",
+        lambda v: _is_real(v) and 0 < v < 1,
+        float,
+    ),
+    "indep_test": Parameter(
+        "The independence test: fisherz.",
+        "'fisherz' or a function (i, j, given) -> p-value",
+        lambda v: callable(v) or _is_in(v, ("fisherz",)),
+        str,
+    ),
+    "collider_rule": _one_of(
+        "maxp", "majority", "conservative", "sepsets", help="How colliders are decided"
+    ),
+    "max_depth": _whole(0, "The most variables that a test conditions on."),
+    "knowledge": Parameter(
+        "A TOML file of tiers, required and forbidden edges.",
+        "an andrey.Knowledge",
+        _is_knowledge,
+        _read_knowledge,
+    ),
+    "threads": _whole(1, "Threads for the search. By default, every core.", most=1024),
+    "seed": _whole(0, "Seed of the random choices.", optional=False),
+    "d": _whole(2, "Variables.", optional=False),
+    "n": _whole(2, "Rows."),
+    "degree": _positive("Mean number of edges at a variable.", optional=False),
+    "weights": Parameter(
+        "Smallest and largest size of a coefficient, as LOW,HIGH.",
+        "a pair (low, high) with 0 <= low <= high",
+        _is_range,
+        lambda text: tuple(map(float, text.split(","))),
+        optional=False,
+    ),
+    "noise": _one_of("gaussian", "uniform", "laplace", "exponential", help="The noise"),
+}
+
+
+def check_parameters(**values: object) -> None:
+    for name, value in values.items():
+        parameter = PARAMETERS[name]
+        if not (parameter.optional if value is None else parameter.accepts(value)):
+            raise InputError(f"{name} must be {parameter.allowed}, not {value!r}.")
