@@ -1,0 +1,58 @@
+"""The published datasets that come with the package. `published/CREDITS.md` names their makers."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from andrey.data.simulation import Dataset, sample_linear
+from andrey.data.table import Table
+from andrey.errors import InputError, quoted, suggestion
+from andrey.graphs.marks import ARROW, TAIL
+from andrey.graphs.structure import GraphStructure
+from andrey.parameters import check_parameters
+
+DATASETS = ("sachs", "asia", "alarm", "hepar2", "andes")
+
+_FOLDER = Path(__file__).with_name("published")
+_SIMULATED_ROWS = 1000
+
+
+def load_dataset(name: str, *, n: int | None = None, seed: int = 0) -> Dataset:
+    """Sachs's 853 measured cells, or linear-Gaussian rows (1,000 by default) on a known network.
+
+    For Sachs, `n` draws that many of the cells.
+    """
+    if name not in DATASETS:
+        hint = suggestion(name, DATASETS)
+        raise InputError(f"There is no dataset {name!r}{hint}; choose from {quoted(DATASETS)}.")
+    check_parameters(n=n, seed=seed)
+    if name == "sachs":
+        return _sachs(n, seed)
+    parents = _network(name)
+    names = list(parents)
+    arrows = [(names.index(a), names.index(b)) for b in names for a in parents[b]]
+    rng = np.random.default_rng(seed)
+    return sample_linear(len(names), arrows, n or _SIMULATED_ROWS, rng, names=names)
+
+
+def _sachs(n: int | None, seed: int) -> Dataset:
+    header, *lines = (_FOLDER / "sachs.csv").read_text("utf-8").splitlines()
+    names = tuple(header.split(","))
+    values = np.loadtxt(lines, delimiter=",")
+    if n is not None:
+        if n > len(values):
+            raise InputError(f"Sachs has {len(values)} rows, so n cannot be {n}.")
+        values = values[np.sort(np.random.default_rng(seed).choice(len(values), n, replace=False))]
+    marks = np.zeros((len(names), len(names)), np.int8)
+    for effect, causes in _network("sachs").items():
+        for i in map(names.index, causes):
+            marks[i, names.index(effect)], marks[names.index(effect), i] = TAIL, ARROW
+    return Dataset(Table(names, values, (None,) * len(names)), GraphStructure(marks, "dag", names))
+
+
+def _network(name: str) -> dict[str, list[str]]:
+    """Each node's parents, from the heads of the probability tables in a packaged BIF file."""
+    heads = re.findall(r"probability \((.*?)\)", (_FOLDER / f"{name}.bif").read_text("utf-8"))
+    families = [re.findall(r"[^\s|,]+", head) for head in heads]
+    return {node: parents for node, *parents in families}

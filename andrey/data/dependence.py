@@ -1,0 +1,149 @@
+"""Finding columns that are a linear function of others, exactly or up to their rounding."""
+
+import functools
+import math
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from andrey.data.checks import SPARE_ROWS
+from andrey.data.correlation import Correlation
+from andrey.data.table import Table
+from andrey.errors import InputError, quoted
+
+# These are variances, as shares of a column's own. Honest data reach 1e-15: down a long chain of
+# strong causes, the noise that each step adds is dwarfed by what it inherits.
+_SUSPECT = 1e-3  # a column with more than this unexplained is no function of others
+_RIDGE = 1e-12  # lets a singular correlation matrix factorise
+_BLURRED = 1e-14  # tests and scores, which read correlations, have two digits left here
+_EXACT = 1e-18
+
+_VALUES_INSPECTED = 200
+_CELLS_PER_BLOCK = 2**22
+
+
+class _Relation(NamedTuple):
+    """A weighted sum of standardised columns that hardly varies."""
+
+    members: np.ndarray
+    weights: np.ndarray
+    variance: float
+
+
+def check_dependence(table: Table, correlation: Correlation) -> list[str]:
+    """Raise if some columns determine another. Return notes on those that very nearly do."""
+
+    @functools.cache
+    def rounding(v: int) -> float:
+        return _rounding_share(table.values[:, correlation.columns[v]], correlation.deviations[v])
+
+    rows = len(table.values)
+    blurred: set[int] = set()
+    for members, weights, variance in _close_relations(table, correlation):
+        # Members with a weight that sampling error could explain take no part.
+        real = weights**2 > 25 * max(variance / rows, _RIDGE)
+        members, squares = members[real], weights[real] ** 2
+        columns = correlation.columns[members]
+        is_exact = variance <= 4 * _EXACT * squares.sum()
+        if is_exact or variance <= 2 * (squares @ [rounding(v) for v in members.tolist()]):
+            raise InputError(_explanation(table, np.sort(columns), is_exact))
+        if variance <= _BLURRED * squares.sum():
+            blurred.update(columns[squares > 0.01 * squares.max()].tolist())
+    if not blurred:
+        return []
+    return [
+        f"Columns {quoted(table.names[j] for j in sorted(blurred))} determine each other to seven "
+        "digits, the limit of the arithmetic. The edges among them are unreliable."
+    ]
+
+
+def _close_relations(table: Table, correlation: Correlation) -> list[_Relation]:
+    rows, matrix = len(table.values), correlation.matrix
+    if rows < len(matrix) + SPARE_ROWS:
+        # In a table this wide every column is a function of the rest, so only pairs mean anything.
+        return [
+            relation._replace(members=pair)
+            for pair in np.argwhere(np.triu(matrix**2 > 1 - _SUSPECT, 1))
+            for relation in _relations(_precise_factor(table, correlation, pair), rows)
+        ]
+    diagonal = np.einsum("ii->i", matrix)
+    diagonal += _RIDGE
+    relations = _relations(np.linalg.cholesky(matrix), rows)
+    diagonal[:] = 1.0
+    if any(variance < 100 * _RIDGE * (weights @ weights) for _, weights, variance in relations):
+        return _relations(_precise_factor(table, correlation, np.arange(len(matrix))), rows)
+    return relations
+
+
+def _relations(factor: np.ndarray, rows: int) -> list[_Relation]:
+    """From a Cholesky factor: each column that the earlier ones nearly explain."""
+    pivots = factor.diagonal()
+    suspects = np.flatnonzero(pivots**2 < _SUSPECT)
+    if len(suspects) == 0:
+        return []
+
+    from scipy.linalg.blas import dtrsm
+
+    scaled_units = np.zeros((len(factor), len(suspects)), order="F")
+    scaled_units[suspects, np.arange(len(suspects))] = pivots[suspects]
+    weights = dtrsm(1.0, factor.T, scaled_units)
+    return [
+        _Relation(np.arange(len(factor)), column, pivots[v] ** 2 * rows / (rows - v - 1))
+        for v, column in zip(suspects.tolist(), weights.T, strict=True)
+    ]
+
+
+def _precise_factor(table: Table, correlation: Correlation, variables: np.ndarray) -> np.ndarray:
+    """The same factor by QR of the rows, which keeps the digits that forming products loses."""
+    rows, width = len(table.values), len(variables)
+    columns, deviations = correlation.columns[variables], correlation.deviations[variables]
+    origin = table.values[0, columns]
+    upper = np.eye(width + 1) * np.sqrt(_EXACT * rows)
+    upper[0, 0] = 0.0  # the column of ones, which takes out the means
+    step = max(_CELLS_PER_BLOCK // width, 2 * width)
+    for start in range(0, rows, step):
+        block = (table.values[start : start + step, columns] - origin) / deviations
+        with_ones = np.column_stack([np.ones(len(block)), block])
+        upper = np.linalg.qr(np.vstack([upper, with_ones]), mode="r")
+    return upper[1:, 1:].T / np.sqrt(rows)
+
+
+def _rounding_share(values: np.ndarray, deviation: float) -> float:
+    """The variance that storing a column added to it, judging by the digits of its values."""
+    first = float(values[0])
+    if len(Decimal(repr(first)).as_tuple().digits) > 14 and not _fits_single_precision(first):
+        return (np.spacing(first) / deviation) ** 2  # a full double, the usual case
+    distinct = np.unique(values[values != 0])
+    sample = distinct[:: len(distinct) // _VALUES_INSPECTED + 1]
+    numbers = [Decimal(repr(value)).normalize() for value in sample.tolist()]
+    leading = np.array([number.adjusted() for number in numbers])
+    digits = np.array([len(number.as_tuple().digits) for number in numbers])
+    # A file fixes the last decimal place or the count of digits; the coarser is the true one.
+    steps = 10.0 ** np.maximum((leading - digits + 1).min(), leading - digits.max() + 1)
+    if all(map(_fits_single_precision, sample.tolist())):
+        steps = np.maximum(steps, np.abs(sample) * 2.0**-22)
+    share = float(np.mean((steps / deviation) ** 2) / 12)
+    # Steps this coarse belong to flags and small counts, which are exact.
+    return share if share < _SUSPECT else 0.0
+
+
+def _fits_single_precision(value: float) -> bool:
+    return (math.frexp(value)[0] * 2**24).is_integer()
+
+
+def _explanation(table: Table, columns: np.ndarray, is_exact: bool) -> str:
+    names = quoted(table.names[j] for j in columns)
+    precision = "" if is_exact else ", up to the rounding of their values"
+    values = table.values[:, columns]
+    if np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all():
+        return (
+            f"Columns {names} are the indicators of one category, so each follows from the others. "
+            "Pass one categorical column in their place, or remove one of them."
+        )
+    if len(columns) == 2:
+        return f"Columns {names} are the same quantity in some units{precision}. Remove one."
+    return (
+        f"Columns {names} are linearly dependent{precision}: one is a total or a weighted sum of "
+        "the others. Remove that one."
+    )

@@ -1,0 +1,142 @@
+"""Seeded linear models with a known graph."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import TopologicalSorter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from andrey.data.table import Table
+from andrey.errors import InputError, quoted, suggestion
+from andrey.graphs.marks import ARROW, MAX_NODES, TAIL
+from andrey.graphs.structure import GraphStructure, default_labels
+from andrey.parameters import check_parameters
+
+Arrows = list[tuple[int, int]]
+
+DEFAULT_WEIGHTS = (0.5, 2.0)
+MAX_CELLS = 2 * 10**9
+
+# Each has mean 0 and variance 1.
+_NOISES: dict[str, Callable[[np.random.Generator, int], np.ndarray]] = {
+    "gaussian": lambda rng, n: rng.standard_normal(n),
+    "uniform": lambda rng, n: rng.uniform(-(3**0.5), 3**0.5, n),
+    "laplace": lambda rng, n: rng.laplace(0, 0.5**0.5, n),
+    "exponential": lambda rng, n: rng.standard_exponential(n) - 1,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Observations, and the graph that produced them."""
+
+    table: Table
+    truth: GraphStructure
+
+    @cached_property
+    def data(self) -> Any:
+        """The observations as a DataFrame."""
+        import pandas
+
+        return pandas.DataFrame(self.table.values, columns=self.table.names, copy=False)
+
+
+def _erdos_renyi(d: int, degree: float, rng: np.random.Generator) -> Arrows:
+    pairs = d * (d - 1) // 2
+    chosen = rng.choice(pairs, min(pairs, round(degree * d / 2)), replace=False)
+    first_pair_of = np.arange(d) * (np.arange(d) - 1) // 2
+    effects = np.searchsorted(first_pair_of, chosen, side="right") - 1
+    return list(zip((chosen - first_pair_of[effects]).tolist(), effects.tolist(), strict=True))
+
+
+def _scale_free(d: int, degree: float, rng: np.random.Generator) -> Arrows:
+    """Each new node draws `degree / 2` older parents, in proportion to the edges they have."""
+    if degree % 2:
+        raise InputError(f"A scale-free graph needs an even degree, not {degree}.")
+    edges_at = np.zeros(d)
+    arrows = []
+    for new in range(1, d):
+        appeal = np.maximum(edges_at[:new], 1)
+        parents = rng.choice(new, min(new, int(degree) // 2), False, appeal / appeal.sum())
+        edges_at[parents] += 1
+        edges_at[new] = len(parents)
+        arrows += [(parent, new) for parent in parents.tolist()]
+    return arrows
+
+
+class Regime(NamedTuple):
+    draw_graph: Callable[[int, float, np.random.Generator], Arrows]
+    noise: str
+
+
+REGIMES = {
+    "linear_gauss_er": Regime(_erdos_renyi, "gaussian"),
+    "lingam_sf": Regime(_scale_free, "uniform"),
+}
+
+
+def simulate(
+    regime: str,
+    *,
+    d: int = 20,
+    n: int | None = None,
+    seed: int = 0,
+    degree: float = 2,
+    weights: tuple[float, float] = DEFAULT_WEIGHTS,
+    noise: str | None = None,
+) -> Dataset:
+    """Draw a graph of `d` nodes and mean `degree`, then `n` rows (10 d by default) from it.
+
+    Coefficients have a random sign and a size uniform within `weights`. Columns are standardised
+    and shuffled, so that neither scale nor position gives away the causal order.
+    """
+    if regime not in REGIMES:
+        hint = suggestion(regime, REGIMES)
+        raise InputError(f"There is no regime {regime!r}{hint}; choose from {quoted(REGIMES)}.")
+    check_parameters(d=d, n=n, seed=seed, degree=degree, weights=weights, noise=noise)
+    if d > MAX_NODES:
+        raise InputError(f"d can be {MAX_NODES:,} at most, not {d:,}.")
+    if degree > max(2, d - 1):
+        raise InputError(f"{d} nodes cannot have a mean degree of {degree}.")
+    rng = np.random.default_rng(seed)
+    arrows = REGIMES[regime].draw_graph(d, degree, rng)
+    return sample_linear(d, arrows, n or 10 * d, rng, weights, noise or REGIMES[regime].noise)
+
+
+def sample_linear(
+    d: int,
+    arrows: Arrows,
+    n: int,
+    rng: np.random.Generator,
+    weights: tuple[float, float] = DEFAULT_WEIGHTS,
+    noise: str = "gaussian",
+    names: list[str] | None = None,
+) -> Dataset:
+    """Rows from a linear model on the given DAG. Without `names`, columns are named by position."""
+    if n * d > MAX_CELLS:
+        raise InputError(f"{n:,} rows by {d:,} columns is past the limit of {MAX_CELLS:,} cells.")
+    place = rng.permutation(d).tolist()
+    coefficients = rng.uniform(*weights, len(arrows)) * rng.choice([-1, 1], len(arrows))
+    parents: dict[int, dict[int, float]] = {v: {} for v in range(d)}
+    marks = np.zeros((d, d), np.int8)
+    for (cause, effect), coefficient in zip(arrows, coefficients, strict=True):
+        parents[place[effect]][place[cause]] = coefficient
+        marks[place[cause], place[effect]], marks[place[effect], place[cause]] = TAIL, ARROW
+
+    values = np.empty((n, d), order="F")
+    # Columns are standardised as they are made, and carry their scale apart.
+    scales = np.empty(d)
+    for v in TopologicalSorter(parents).static_order():
+        column = _NOISES[noise](rng, n)
+        with np.errstate(all="ignore"):
+            for parent, coefficient in parents[v].items():
+                column += coefficient * scales[parent] * values[:, parent]
+            scales[v] = column.std()
+        if not np.isfinite(scales[v]):
+            raise InputError("The simulated values overflow. Lower the degree or the weights.")
+        values[:, v] = (column - column.mean()) / scales[v]
+
+    labels = tuple(names[v] for v in np.argsort(place)) if names else default_labels(d)
+    return Dataset(Table(labels, values, (None,) * d), GraphStructure(marks, "dag", labels))

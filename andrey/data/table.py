@@ -1,0 +1,117 @@
+"""The typed table that every method reads, from arrays, DataFrames and Arrow tables."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from andrey.errors import InputError, quoted
+from andrey.graphs.marks import MAX_NODES
+from andrey.graphs.structure import default_labels
+
+Levels = tuple[str, ...] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    names: tuple[str, ...]
+    # float64, rows by columns, NaN where missing. It may be the caller's memory: never write to it.
+    values: np.ndarray
+    # None for a continuous column. A categorical column holds positions in its sorted levels.
+    levels: tuple[Levels, ...]
+
+
+def as_table(data: Any) -> Table:
+    """Numbers are continuous; text, Booleans and declared categories are categorical."""
+    if isinstance(data, Table):
+        return data
+    pandas = sys.modules.get("pandas")  # whoever holds a DataFrame has imported pandas
+    if pandas and isinstance(data, pandas.DataFrame):
+        return _from_frame(data)
+    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
+        import pyarrow
+
+        arrow = pyarrow.table(data)
+        return _from_columns(_checked_names(arrow.column_names), arrow.columns, arrow.num_rows)
+    if isinstance(data, np.ndarray | list | tuple):
+        return _from_array(data)
+    raise InputError(
+        f"data must be a 2-D array, a DataFrame or an Arrow table, not {type(data).__name__}. "
+        "For a file, pass andrey.data.read_table(path)."
+    )
+
+
+def _from_array(data: Any) -> Table:
+    try:
+        array = np.asanyarray(data)
+    except ValueError:
+        raise InputError("The rows of data differ in length.") from None
+    if array.ndim != 2:
+        raise InputError(f"data must have rows and columns, not the shape {array.shape}.")
+    _check_width(array.shape[1])
+    names = default_labels(array.shape[1])
+    if array.dtype.kind not in "fiu":
+        return _from_columns(names, np.asarray(data, object).T, len(array))
+    values = np.asarray(np.ma.filled(array.astype(float, copy=False), np.nan))
+    return Table(names, values, (None,) * len(names))
+
+
+def _from_frame(frame: Any) -> Table:
+    names = _checked_names(frame.columns.tolist())
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes.values):
+        return Table(names, frame.to_numpy(float), (None,) * len(names))
+    return _from_columns(names, (column for _, column in frame.items()), len(frame))
+
+
+def _from_columns(names: tuple[str, ...], columns: Iterable[Any], rows: int) -> Table:
+    values = np.empty((rows, len(names)), order="F")
+    levels = []
+    for position, (name, column) in enumerate(zip(names, columns, strict=True)):
+        values[:, position], column_levels = _typed_column(name, column)
+        levels.append(column_levels)
+    return Table(names, values, tuple(levels))
+
+
+def _typed_column(name: str, column: Any) -> tuple[np.ndarray, Levels]:
+    import pyarrow
+    import pyarrow.compute as compute
+    from pyarrow import types
+
+    if not isinstance(column, pyarrow.ChunkedArray):
+        try:
+            column = pyarrow.array(column, from_pandas=True)
+        except (pyarrow.ArrowException, OverflowError, TypeError) as error:
+            raise InputError(f"Column {name!r} is not all numbers or all text: {error}") from None
+    kind = column.type
+    numeric = (types.is_integer, types.is_floating, types.is_decimal, types.is_null)
+    if any(test(kind) for test in numeric):
+        return column.cast("float64", safe=False).to_numpy(zero_copy_only=False), None
+    textual = (types.is_string, types.is_large_string, types.is_string_view)
+    if any(test(kind) for test in (*textual, types.is_boolean, types.is_dictionary)):
+        text = column.cast("large_string")
+        levels = compute.unique(text).drop_null().sort()
+        codes = compute.index_in(text, levels).cast("float64")
+        return codes.to_numpy(zero_copy_only=False), tuple(levels.to_pylist())
+    if types.is_binary(kind):
+        raise InputError(f"Column {name!r} is not UTF-8 text. Save it as UTF-8, or remove it.")
+    raise InputError(
+        f"Column {name!r} has the type {kind}, which is neither numbers nor categories. "
+        "Convert or remove it."
+    )
+
+
+def _checked_names(columns: Sequence[object]) -> tuple[str, ...]:
+    _check_width(len(columns))
+    names = tuple(map(str, columns))
+    if len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
+        raise InputError(f"Column names must be unique; repeated: {quoted(repeated)}.")
+    return names
+
+
+def _check_width(columns: int) -> None:
+    if not 2 <= columns <= MAX_NODES:
+        raise InputError(f"A table needs from 2 to {MAX_NODES:,} columns; this has {columns:,}.")
