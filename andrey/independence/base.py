@@ -1,0 +1,100 @@
+"""What a search asks of an independence test, answered one p-value at a time."""
+
+import functools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from numbers import Real
+
+import numpy as np
+
+from andrey.errors import InputError
+from andrey.independence.skeleton import ADJACENT, EXCLUDED, Skeleton, Survey, gather_pool
+from andrey.knowledge import REQUIRED
+from andrey.workers import Worker
+
+TestFunction = Callable[[int, int, tuple[int, ...]], float]
+
+
+class IndependenceTest(ABC):
+    """A test need only give `log_p`. A compiled one also overrides the two passes."""
+
+    is_compiled = False  # whether its passes release the GIL and split their work among workers
+    max_size = ADJACENT - 1  # the largest conditioning set it can use
+
+    @abstractmethod
+    def log_p(self, x: int, y: int, given: Sequence[int]) -> float:
+        """The logarithm of the p-value for: x and y are independent, given `given`."""
+
+    def remove_edges(self, skeleton: Skeleton, size: int, alpha: float, worker: Worker) -> None:
+        """Remove each edge whose ends are separated by `size` neighbours of one of them."""
+        removed_at = skeleton.removed_at
+        for x, y in np.argwhere(removed_at == ADJACENT).tolist():
+            if removed_at[x, y] != ADJACENT or REQUIRED in skeleton.rules[[x, y], [y, x]]:
+                continue
+            for given in combinations(_pool(skeleton, x, y, size), size):
+                if worker.stop[0]:
+                    return
+                worker.done[0] += 1
+                if self.log_p(x, y, given) > math.log(alpha):
+                    removed_at[x, y] = removed_at[y, x] = size
+                    break
+
+    def survey(
+        self,
+        skeleton: Skeleton,
+        triples: np.ndarray,
+        largest: np.ndarray,
+        alpha: float,
+        survey: Survey,
+        worker: Worker,
+    ) -> None:
+        """Fill in `survey` for triples (x, z, y), sorted so that those of one pair are together.
+
+        The sets tried are those of the pass that separated the pair, and all sets of up to
+        `largest[t]` neighbours that x, or y, still has.
+        """
+        for t, (x, z, y) in enumerate(triples.tolist()):
+            for given in _surveyed_sets(skeleton, x, y, largest[t]):
+                if worker.stop[0]:
+                    return
+                worker.done[0] += 1
+                log_p, side = self.log_p(x, y, given), int(z in given)
+                survey.best_log_p[t, side] = max(survey.best_log_p[t, side], log_p)
+                survey.separating[t, side] += log_p > math.log(alpha)
+
+
+def _pool(skeleton: Skeleton, x: int, partner: int, level: int) -> list[int]:
+    pool = np.empty(len(skeleton.rules), int)
+    return pool[: gather_pool(skeleton, x, partner, level, pool)].tolist()
+
+
+def _surveyed_sets(skeleton: Skeleton, x: int, y: int, largest: int) -> Iterator[tuple[int, ...]]:
+    level = int(skeleton.removed_at[x, y])
+    for end, partner in ((x, y), (y, x)):
+        if level != EXCLUDED:
+            yield from combinations(_pool(skeleton, end, partner, level), level)
+        remaining = _pool(skeleton, end, partner, ADJACENT)
+        for size in range(largest + 1):
+            if size != level:
+                yield from combinations(remaining, size)
+
+
+class UserTest(IndependenceTest):
+    """A user's function of the table's column positions."""
+
+    def __init__(self, function: TestFunction, columns: np.ndarray) -> None:
+        self._function = function
+        self._columns = columns.tolist()
+        self._remembered = functools.lru_cache(maxsize=2**18)(self._ask)
+
+    def log_p(self, x: int, y: int, given: Sequence[int]) -> float:
+        return self._remembered(min(x, y), max(x, y), tuple(given))
+
+    def _ask(self, x: int, y: int, given: tuple[int, ...]) -> float:
+        question = self._columns[x], self._columns[y], tuple(self._columns[v] for v in given)
+        p = self._function(*question)
+        if not isinstance(p, Real | np.bool_) or not 0 <= float(p) <= 1:
+            raise InputError(f"indep_test{question} returned {p!r}, which is no p-value.")
+        return math.log(p) if p > 0 else -1000.0  # below any other float's, yet comparable

@@ -1,0 +1,59 @@
+"""The state that a test-based search shares with its test, and walks over conditioning sets."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from andrey.compiled import routine
+from andrey.knowledge import FORBIDDEN
+
+ADJACENT = 127  # in `Skeleton.removed_at`; also bounds the size of a conditioning set
+EXCLUDED = -1
+
+
+class Skeleton(NamedTuple):
+    # int8, symmetric: the size of the smallest sets that separated the pair, or ADJACENT, or
+    # EXCLUDED for a pair never tested. So `removed_at >= k` is the graph as pass k found it, also
+    # while that pass runs, and no separating set needs to be stored.
+    removed_at: np.ndarray
+    rules: np.ndarray  # see andrey.knowledge
+
+
+class Survey(NamedTuple):
+    """What the conditioning sets of x and y say, for each triple (x, z, y).
+
+    Column 0 speaks of the sets without z, column 1 of those with it.
+    """
+
+    best_log_p: np.ndarray  # the highest among those sets; -inf if there were none
+    separating: np.ndarray  # how many of them separate x and y
+
+
+@routine
+def gather_pool(skeleton: Skeleton, x: int, partner: int, level: int, pool: np.ndarray) -> int:
+    """List in `pool` the neighbours of x at pass `level` that could be its parents; count them.
+
+    If two variables can be separated at all, the parents of one of them will do.
+    """
+    count = 0
+    for v in range(len(skeleton.rules)):
+        if skeleton.removed_at[x, v] >= level and v != partner:
+            if skeleton.rules[v, x] != FORBIDDEN:
+                pool[count] = v
+                count += 1
+    return count
+
+
+@routine
+def next_subset(chosen: np.ndarray, size: int, pool_size: int, first_step: int) -> int:
+    """Advance `chosen[:size]` in lexicographic order. Return the first place changed, or -1.
+
+    The first member moves `first_step` at a time, which deals the subsets out to workers.
+    """
+    for place in range(size - 1, -1, -1):
+        chosen[place] += first_step if place == 0 else 1
+        if chosen[place] + size - place <= pool_size:
+            for later in range(place + 1, size):
+                chosen[later] = chosen[later - 1] + 1
+            return place
+    return -1

@@ -1,0 +1,1 @@
+"""One module or folder per algorithm, and the registry that describes them."""

@@ -1,0 +1,3 @@
+from andrey.methods.pc.search import pc
+
+__all__ = ["pc"]

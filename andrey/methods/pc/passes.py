@@ -1,0 +1,120 @@
+"""PC's passes of tests: those that thin the skeleton, and the survey that decides colliders."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from andrey.compiled import kernel, routine
+from andrey.independence.base import IndependenceTest
+from andrey.independence.skeleton import ADJACENT, EXCLUDED, Skeleton, Survey
+from andrey.knowledge import FORBIDDEN
+from andrey.messages import say
+from andrey.workers import Worker, run_briefly, run_team
+
+LONG_PASS = 10_000_000
+_WORTH_THREADS = 300_000
+
+
+@dataclass
+class Passes:
+    test: IndependenceTest
+    alpha: float
+    max_size: int
+    threads: int
+    tests: float = 0  # an upper bound on those done so far
+    cut_short: bool = False  # whether `max_size` left conditioning sets untried
+
+    def find_skeleton(self, rules: np.ndarray) -> Skeleton:
+        """Stable PC (Colombo and Maathuis 2014): pass k draws its sets from the graph it found."""
+        apart = rules == FORBIDDEN
+        removed_at = np.full(rules.shape, ADJACENT, np.int8)
+        if apart.any():
+            removed_at[apart & apart.T] = EXCLUDED
+        np.fill_diagonal(removed_at, EXCLUDED)
+        skeleton = Skeleton(removed_at, rules)
+        size = 0
+        while count := _count_tests(skeleton, size):
+            if size > self.max_size:
+                self.cut_short = True
+                break
+            self._thin(skeleton, size, count)
+            size += 1
+        return skeleton
+
+    def survey(self, skeleton: Skeleton, triples: np.ndarray, largest: np.ndarray) -> Survey:
+        """See `IndependenceTest.survey`."""
+        survey = Survey(np.full((len(triples), 2), -np.inf), np.zeros((len(triples), 2), int))
+        count = _count_surveyed(skeleton, triples, largest)
+        self._run(
+            lambda worker: self.test.survey(skeleton, triples, largest, self.alpha, survey, worker),
+            "to decide colliders",
+            count,
+            "a lower alpha or max_depth",
+            # Each pair also repeats its part of an earlier pass, and lists its neighbours.
+            work=count + self.tests + len(triples) * len(skeleton.rules) / 8,
+        )
+        return survey
+
+    def _thin(self, skeleton: Skeleton, size: int, count: float) -> None:
+        self._run(
+            lambda worker: self.test.remove_edges(skeleton, size, self.alpha, worker),
+            f"given {size} variable{'s' * (size != 1)}",
+            count,
+            f"a lower alpha or max_depth={size - 1} (--max-depth)" if size else "fewer columns",
+            work=count,
+        )
+
+    def _run(
+        self, task: Callable[[Worker], None], what: str, count: float, remedy: str, work: float
+    ) -> None:
+        self.tests += count
+        if count >= LONG_PASS:
+            say(f"PC is about to run up to {count:,.0f} tests {what}. For fewer, use {remedy}.")
+        if work < (_WORTH_THREADS if self.test.is_compiled else 1):
+            run_briefly(task)
+        else:
+            team = self.threads if self.test.is_compiled else 1
+            run_team(task, team, lambda done: f"PC: {done:,} of about {count:,.0f} tests {what}")
+
+
+@kernel
+def _count_tests(skeleton: Skeleton, size: int) -> float:
+    """Tests in the pass with sets of `size`, if it removed no edge early."""
+    total = 0.0
+    for x in range(len(skeleton.rules)):
+        neighbours, pool = _neighbours_and_pool(skeleton, x)
+        total += _binomial(pool, size) * (neighbours - size)
+    return total / 2 if size == 0 else total
+
+
+@kernel
+def _count_surveyed(skeleton: Skeleton, triples: np.ndarray, largest: np.ndarray) -> float:
+    pools = np.empty(len(skeleton.rules), np.int64)
+    for x in range(len(pools)):
+        pools[x] = _neighbours_and_pool(skeleton, x)[1]
+    total = 0.0
+    for t in range(len(triples)):
+        x, y = triples[t, 0], triples[t, 2]
+        if t == 0 or x != triples[t - 1, 0] or y != triples[t - 1, 2]:
+            for size in range(largest[t] + 1):
+                total += _binomial(pools[x], size) + _binomial(pools[y], size)
+    return total
+
+
+@routine
+def _neighbours_and_pool(skeleton: Skeleton, x: int) -> tuple[int, int]:
+    neighbours = pool = 0
+    for v in range(len(skeleton.rules)):
+        if skeleton.removed_at[x, v] == ADJACENT:
+            neighbours += 1
+            pool += skeleton.rules[v, x] != FORBIDDEN
+    return neighbours, pool
+
+
+@routine
+def _binomial(n: int, k: int) -> float:
+    value = 1.0
+    for i in range(k):
+        value = value * max(n - i, 0) / (i + 1)
+    return value

@@ -1,0 +1,80 @@
+"""The way from a table to a search's numbered variables, and back to a labelled result."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from andrey.data.correlation import canonical_order, correlate
+from andrey.data.dependence import check_dependence
+from andrey.data.table import Table
+from andrey.errors import InputError, quoted
+from andrey.graphs.marks import NONE, positions
+from andrey.graphs.structure import GraphStructure
+from andrey.knowledge import REQUIRED, Knowledge
+from andrey.result import StructureOutput
+from andrey.version import VERSION
+
+
+@dataclass(eq=False)
+class Problem:
+    table: Table
+    columns: np.ndarray  # the table's position of each variable of the search
+    knowledge: Knowledge | None
+    rules: np.ndarray  # the knowledge, over the search's variables
+    notes: list[str]
+
+    @classmethod
+    def of(cls, table: Table, columns: np.ndarray, knowledge: Knowledge | None) -> "Problem":
+        """A search over `columns`, in that order. The table's other columns are constant."""
+        constant = sorted(set(range(len(table.names))).difference(columns.tolist()))
+        notes = []
+        if constant:
+            names = quoted((table.names[j] for j in constant), most=len(constant))
+            notes.append(f"Constant, and so left without edges: {names}.")
+        if knowledge is None:
+            return cls(table, columns, None, np.zeros((len(columns),) * 2, np.int8), notes)
+        rules = knowledge.rules(table.names)
+        for j in constant:
+            if REQUIRED in rules[j] or REQUIRED in rules[:, j]:
+                raise InputError(
+                    f"{table.names[j]!r} is constant, so no edge can be required of it."
+                )
+        return cls(table, columns, knowledge, rules.take(columns, 0).take(columns, 1), notes)
+
+    @property
+    def rows(self) -> int:
+        return len(self.table.values)
+
+    def names(self) -> np.ndarray:
+        """The name of each variable, as an array to index."""
+        return np.array(self.table.names, object)[self.columns]
+
+    def output(
+        self, marks: np.ndarray, kind: str, algorithm: str, params: dict[str, Any], **extra: Any
+    ) -> StructureOutput:
+        """The result for marks over the search's variables, which the search vouches for."""
+        i, j = positions(marks != NONE)
+        in_table = np.zeros((len(self.table.names),) * 2, np.int8)
+        in_table[self.columns[i], self.columns[j]] = marks[i, j]
+        params = {k: v.item() if isinstance(v, np.generic) else v for k, v in params.items()}
+        if self.knowledge is not None:
+            params["knowledge"] = self.knowledge.to_dict()
+        metadata = {
+            "algorithm": algorithm,
+            "params": params,
+            "notes": self.notes,
+            "version": VERSION,
+            "rows": self.rows,
+            **extra,
+        }
+        return StructureOutput(GraphStructure(in_table, kind, self.table.names), None, metadata)
+
+
+def gaussian_problem(table: Table, knowledge: Knowledge | None) -> tuple[Problem, np.ndarray]:
+    """Check a continuous table. Give its variables in canonical order, and their correlations."""
+    correlation = correlate(table)
+    correlation = correlation.take(canonical_order(table, correlation))
+    problem = Problem.of(table, correlation.columns, knowledge)
+    problem.notes += check_dependence(table, correlation)
+    return problem, correlation.matrix

@@ -1,0 +1,78 @@
+"""The one description of each method, which the command line, harness, tests and docs all read."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from andrey.errors import InputError, quoted, suggestion
+from andrey.parameters import check_parameters
+
+if TYPE_CHECKING:
+    from andrey.result import StructureOutput
+
+
+@dataclass(frozen=True)
+class Method:
+    """The function `name` in `andrey.methods.<module>`, described without importing it."""
+
+    name: str
+    module: str
+    kind: str
+    summary: str
+    options: tuple[str, ...]
+    data_types: tuple[str, ...] = ("continuous",)
+    takes_knowledge: bool = True
+
+    def load(self) -> Callable[..., "StructureOutput"]:
+        return getattr(import_module(f"andrey.methods.{self.module}"), self.name)
+
+    def keywords(self) -> tuple[str, ...]:
+        return self.options + ("knowledge",) * self.takes_knowledge
+
+    def check(self, params: Mapping[str, object]) -> None:
+        """Raise for a keyword that this method lacks, or a value that it does not allow."""
+        self.check_keywords(params)
+        check_parameters(**params)
+
+    def check_keywords(self, params: Mapping[str, object]) -> None:
+        for key in params:
+            if key not in self.keywords():
+                takers = [m.name for m in METHODS.values() if key in m.keywords()]
+                hint = f" That is a setting of {quoted(takers)}." if takers else ""
+                raise InputError(
+                    f"The method {self.name!r} takes {quoted(self.keywords())}, not {key!r}.{hint}"
+                )
+
+
+METHODS = {
+    method.name: method
+    for method in [
+        Method(
+            "pc",
+            "pc",
+            "cpdag",
+            "Removes edges by independence tests, then orients colliders",
+            ("alpha", "indep_test", "collider_rule", "max_depth", "threads"),
+        ),
+    ]
+}
+DEFAULT_METHOD = "pc"
+
+
+def find_method(name: str | None) -> Method:
+    name = DEFAULT_METHOD if name is None else name
+    if not isinstance(name, str) or name not in METHODS:
+        hint = suggestion(name, METHODS)
+        raise InputError(f"There is no method {name!r}{hint}; choose from {quoted(METHODS, 99)}.")
+    return METHODS[name]
+
+
+def fit(data: Any, *, method: str | None = None, **params: Any) -> "StructureOutput":
+    """Learn a causal graph from an array, a DataFrame or an Arrow table.
+
+    `method` names one of `andrey methods`; the other keywords are that method's.
+    """
+    chosen = find_method(method)
+    chosen.check_keywords(params)
+    return chosen.load()(data, **params)

@@ -1,0 +1,91 @@
+"""Running kernels on threads while the calling thread shows progress and listens for Ctrl-C."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+
+from andrey.messages import say
+
+_SECONDS_BETWEEN_REPORTS = 5.0
+_SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class Worker(NamedTuple):
+    """What a kernel knows of the thread that runs it."""
+
+    number: int  # from 0 to team - 1
+    team: int  # how many workers share the task
+    stop: np.ndarray  # one flag, shared by the team; read it with `must_stop`
+    done: np.ndarray  # one count of this worker's own, in the task's unit of work
+
+
+def thread_budget(threads: int | None) -> int:
+    """The threads to use: as asked, or else `NUMBA_NUM_THREADS`, which defaults to every core."""
+    return threads or numba.config.NUMBA_NUM_THREADS
+
+
+def run_briefly(task: Callable[[Worker], object]) -> None:
+    """Run a task too short to be worth a thread, or written in Python."""
+    task(Worker(0, 1, np.zeros(1, np.int64), np.zeros(1, np.int64)))
+
+
+def run_team(task: Callable[[Worker], object], team: int, report: Callable[[int], str]) -> None:
+    """Run `task` once per worker and wait. `report` words the progress, given the work done."""
+    stop = np.zeros(1, np.int64)
+    # A cache line for each count, so that counting does not make the cores wait for each other.
+    counts = np.zeros((team, 16), np.int64)
+    failures: list[BaseException] = []
+
+    def work(number: int) -> None:
+        try:
+            task(Worker(number, team, stop, counts[number, :1]))
+        except BaseException as failure:
+            failures.append(failure)
+            stop[0] = 1
+
+    # Daemons, because one may be compiling, and Ctrl-C must not wait for that.
+    threads = [threading.Thread(target=work, args=(n,), daemon=True) for n in range(team)]
+    progress = Progress()
+    try:
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            while thread.is_alive():
+                thread.join(_SECONDS_BETWEEN_LOOKS)
+                if progress.is_due():
+                    say(report(int(counts.sum())))
+    finally:
+        stop[0] = 1
+    if failures:
+        raise failures[0]
+
+
+class Progress:
+    """A clock that comes due every few seconds, so that short work prints nothing."""
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def is_due(self) -> bool:
+        now = time.monotonic()
+        if now - self._last < _SECONDS_BETWEEN_REPORTS:
+            return False
+        self._last = now
+        return True
+
+
+@intrinsic
+def must_stop(typing_context: Any, stop: Any) -> Any:
+    """Read `Worker.stop` atomically: a plain read could be hoisted out of the loop it guards."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = context.make_array(signature.args[0])(context, builder, arguments[0])
+        flag = builder.load_atomic(flags.data, "monotonic", 8)
+        return builder.icmp_signed("!=", flag, flag.type(0))
+
+    return numba.boolean(stop), generate
