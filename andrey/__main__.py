@@ -1,0 +1,3 @@
+from andrey.cli.main import main
+
+main()

@@ -1,0 +1,65 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from andrey.errors import InputError
+from andrey.parameters import PARAMETERS, check_parameters
+
+Command = Callable[..., Any]
+
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="What to print.",
+)
+
+
+def parameter_options(names: Iterable[str]) -> Callable[[Command], Command]:
+    """An option `--some-name` for each keyword `some_name`."""
+
+    def decorate(command: Command) -> Command:
+        for name in reversed(list(names)):
+            flag = "--" + name.replace("_", "-")
+            metavar = {int: "N", float: "X"}.get(PARAMETERS[name].parse, "VALUE")  # type: ignore[call-overload]
+            command = click.option(flag, metavar=metavar, help=PARAMETERS[name].help)(command)
+        return command
+
+    return decorate
+
+
+def parse_parameters(options: dict[str, str | None]) -> dict[str, Any]:
+    """The keywords for those options that were given."""
+    params = {}
+    for name, text in options.items():
+        if text is not None:
+            try:
+                params[name] = PARAMETERS[name].parse(text)
+            except InputError:
+                raise
+            except ValueError:
+                raise InputError(
+                    f"{name} must be {PARAMETERS[name].allowed}, not {text!r}."
+                ) from None
+    check_parameters(**params)
+    return params
+
+
+def check_output(
+    path: str | None, suffixes: tuple[str, ...], inputs: Iterable[str | None] = ()
+) -> None:
+    """Refuse, before any long work, an output that could not be written or would destroy input."""
+    if path is None:
+        return
+    target = Path(path)
+    if target.suffix.lower() not in ("", *suffixes):
+        raise InputError(f"Cannot write {path}: the name must end in {' or '.join(suffixes)}.")
+    if target.is_dir() or not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: it must name a file in a folder that exists.")
+    if any(other and Path(other).resolve() == target.resolve() for other in inputs):
+        raise InputError(f"Will not write {path}: this command also uses it for something else.")

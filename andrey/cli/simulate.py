@@ -1,0 +1,28 @@
+import click
+
+from andrey.cli.options import check_output, parameter_options, parse_parameters
+from andrey.files import write_atomically
+
+
+@click.command()
+@click.argument("regime", default="linear_gauss_er")
+@parameter_options(["d", "n", "seed", "degree", "weights", "noise"])
+@click.option("--out", metavar="PATH", help="The CSV file for the rows. Default: standard output.")
+@click.option("--truth", metavar="PATH", help="A JSON file for the true graph.")
+def simulate(regime: str, out: str | None, truth: str | None, **options: str | None) -> None:
+    """Draw data from a random graph. REGIME is linear_gauss_er (the default) or lingam_sf."""
+    params = parse_parameters(options)
+    check_output(out, (".csv",))
+    check_output(truth, (".json",), [out])
+
+    from andrey import data
+    from andrey.result import StructureOutput
+
+    dataset = data.simulate(regime, **params)
+    if truth is not None:
+        StructureOutput(dataset.truth, None, {"regime": regime, "params": params}).save(truth)
+    rows = dataset.data.to_csv(index=False, lineterminator="\n")
+    if out is None:
+        click.echo(rows, nl=False)
+    else:
+        write_atomically(out, rows)
