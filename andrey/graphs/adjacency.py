@@ -63,26 +63,6 @@ def undirect(g: Graph, a: int, b: int) -> None:
     g.marks[b, a] = TAIL
 
 
-@routine
-def has_directed_path(g: Graph, start: int, end: int, seen: np.ndarray, queue: np.ndarray) -> bool:
-    """Whether arrows lead from `start` to `end`. `seen` is all False before and after."""
-    queue[0] = start
-    seen[start] = True
-    head, size = 0, 1
-    while head < size and not seen[end]:
-        v = queue[head]
-        head += 1
-        for u in g.neighbours[: g.degree[v], v]:
-            if not seen[u] and is_directed(g, v, u):
-                seen[u] = True
-                queue[size] = u
-                size += 1
-    found = seen[end]
-    for v in queue[:size]:
-        seen[v] = False
-    return found
-
-
 @kernel
 def unshielded_triples(g: Graph) -> np.ndarray:
     """Rows `(x, z, y)`: z is adjacent to x and y, which are not adjacent, and x < y."""
