@@ -1,9 +1,9 @@
 """Running a campaign on Dask workers. One task is one dataset, so its ratios stay paired."""
 
 import signal
-import tempfile
 import threading
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -67,26 +67,39 @@ def run_on_slurm(
     signal.signal(signal.SIGINT, on_interrupt)
 
     memory_gb = max(solution.memory_gb for solution in campaign.solutions) + HARNESS_GB
-    # The workers read their TLS keys from here, so it must be on the shared disk.
-    with tempfile.TemporaryDirectory(prefix=".keys-", dir=journal.path.absolute().parent) as keys:
-        keywords = {
-            "cores": campaign.threads,
-            "processes": 1,
-            "memory": f"{memory_gb:g}GB",
-            "job_name": "andrey-bench",
-            "security": True,
-            "shared_temp_directory": keys,
-            **options,
-            "scheduler_options": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-            | options.get("scheduler_options", {}),
-        }
-        keywords["n_workers"] = min(keywords.pop("jobs"), len(datasets))
+    keywords = {
+        "cores": campaign.threads,
+        "processes": 1,
+        "memory": f"{memory_gb:g}GB",
+        "job_name": "andrey-bench",
+        "security": True,
+        "shared_temp_directory": journal.path.absolute().parent,  # workers read TLS keys there
+        **options,
+        "scheduler_options": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+        | options.get("scheduler_options", {}),
+    }
+    jobs = min(keywords.pop("jobs"), len(datasets))
+    with ExitStack() as stack:
         try:
-            cluster = dask_jobqueue.SLURMCluster(**keywords)
+            cluster = stack.enter_context(dask_jobqueue.SLURMCluster(**keywords))
+            cluster.sync(_submit_jobs, cluster, jobs)
         except (OSError, RuntimeError, TypeError, ValueError) as error:
-            raise InputError(f"Cannot start workers under Slurm: {error}") from None
-        with cluster, distributed.Client(cluster, set_as_default=False) as client:
-            yield from _run(client, campaign, datasets, journal)
+            detail = str(error).partition(" Very likely")[0]  # the rest lists its internals
+            raise InputError(f"Cannot start workers under Slurm: {detail}") from None
+        client = stack.enter_context(distributed.Client(cluster, set_as_default=False))
+        yield from _run(client, campaign, datasets, journal)
+
+
+async def _submit_jobs(cluster: Any, jobs: int) -> None:
+    """Unlike `cluster.scale`, this raises if sbatch refuses, instead of waiting for ever."""
+    try:
+        for _ in range(jobs):
+            cluster.worker_spec.update(cluster.new_worker_spec())
+            await cluster
+    finally:
+        for job in cluster.workers.values():
+            if job.status == distributed.Status.created:  # the cluster would refuse to close
+                job.status = distributed.Status.failed
 
 
 def _run(client: Any, campaign: Campaign, datasets: Sequence[Dataset], journal: Journal) -> Batches:

@@ -68,6 +68,8 @@ class Fitter:
         isolated = solution.requirements is not None
         variables = environments.without_import_paths() if isolated else dict(os.environ)
         variables |= dict.fromkeys(THREAD_VARIABLES, str(self._threads)) | {"PYTHONHASHSEED": "0"}
+        # Dask sets this for its workers, and it slows down every large allocation.
+        variables.pop("MALLOC_TRIM_THRESHOLD_", None)
         with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
             job_file = Path(folder, "job.json")
             job_file.write_text(json.dumps(self._job(solution, data_name, Path(folder))))

@@ -1,7 +1,8 @@
 """A script that runs one command under caps and leaves none of its processes behind.
 
-It is a process of its own so that it outlives a harness killed with SIGKILL: its standard input
-then closes, which it takes as the order to stop. It prints the outcome as JSON.
+It reads the arguments of `supervise` as one line of JSON, and prints the outcome as another. It is
+a process of its own so that it outlives a harness killed with SIGKILL: its standard input then
+closes, which it takes as the order to stop.
 """
 
 import json
@@ -41,14 +42,25 @@ def resident_bytes(tree: set[psutil.Process]) -> int:
     return total
 
 
-def supervise(command: list[str], wall_seconds: float, memory_bytes: float) -> dict[str, object]:
+def supervise(
+    command: list[str],
+    environment: dict[str, str],
+    folder: str,
+    wall_seconds: float,
+    memory_bytes: float,
+) -> dict[str, object]:
     deadline = time.monotonic() + wall_seconds
     ended = threading.Event()
     for stop_signal in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(stop_signal, lambda *_: sys.exit(1))
     try:
         child = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=sys.stderr, start_new_session=True
+            command,
+            env=environment,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            start_new_session=True,
         )
     except OSError as error:
         return {"ending": "missing", "detail": error.strerror}
@@ -80,4 +92,4 @@ def supervise(command: list[str], wall_seconds: float, memory_bytes: float) -> d
 
 
 if __name__ == "__main__":
-    print(json.dumps(supervise(sys.argv[3:], float(sys.argv[1]), float(sys.argv[2]))))
+    print(json.dumps(supervise(**json.loads(input()))))

@@ -131,7 +131,7 @@ def _ratios(summary: Summary) -> str:
         ]
         for c in sorted(summary.comparisons, key=lambda c: (c.reference, c.other))
     ]
-    title = f"**Paired comparisons.** The BIC has {summary.bic_penalty:g} x the textbook penalty."
+    title = f"**Paired comparisons.** BIC penalty: {summary.bic_penalty:g} x textbook."
     return _table(title, headings, rows)
 
 

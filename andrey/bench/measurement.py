@@ -18,6 +18,7 @@ from andrey.bench.process import Cancelled
 from andrey.bench.records import Record, anonymous
 from andrey.bench.solutions import Solution
 from andrey.errors import InputError
+from andrey.version import VERSION
 
 
 def in_series(dataset: Dataset, records: Sequence[Record]) -> list[Record]:
@@ -115,8 +116,9 @@ def _solution_fields(solution: Solution) -> dict[str, Any]:
 
 
 def _result_fields(fit: Fit, judge: Judge) -> dict[str, Any]:
-    names = "status reason seconds peak_bytes baseline_bytes versions params_used".split()
+    names = "status reason seconds peak_bytes baseline_bytes params_used".split()
     result = {name: getattr(fit, name) for name in names}
+    result["versions"] = {"andrey": VERSION} | fit.versions  # it made the data and the scores
     if fit.marks is not None and fit.kind is not None:
         try:
             result |= judge.verdict(fit.marks, fit.kind)

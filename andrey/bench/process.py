@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,29 +45,30 @@ def run_capped(
     command: Sequence[str | Path],
     *,
     label: str,
+    environment: dict[str, str],
+    folder: Path,
     wall_seconds: float = math.inf,
     memory_bytes: float = math.inf,
-    environment: Mapping[str, str] | None = None,
-    folder: str | Path | None = None,
     cancelled: Cancelled = lambda: False,
 ) -> Outcome:
     """Run to the end or to a cap. However this process ends, the command's tree ends with it."""
-    guard_script = Path(__file__).with_name("guard.py")
+    order = {"command": command, "environment": environment, "folder": folder}
+    caps = {"wall_seconds": wall_seconds, "memory_bytes": memory_bytes}
     with (
         tempfile.TemporaryFile() as output,
         subprocess.Popen(
-            [sys.executable, "-P", guard_script, str(wall_seconds), str(memory_bytes), *command],
+            [sys.executable, "-P", Path(__file__).with_name("guard.py")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=output,
-            env=environment,
-            cwd=folder,
             start_new_session=True,
         ) as guard,
     ):
         assert guard.stdin
         assert guard.stdout
         try:
+            guard.stdin.write(json.dumps(order | caps, default=str).encode() + b"\n")
+            guard.stdin.flush()
             _wait(guard, label, cancelled)
         finally:
             guard.stdin.close()

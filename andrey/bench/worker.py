@@ -15,13 +15,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-REPORTED_PACKAGES = ("numpy", "scipy", "numba", "scikit-learn", "torch")
+LIBRARIES = {name: name for name in ("numpy", "scipy", "numba")} | {"sklearn": "scikit-learn"}
 
 
 def load_module(name: str, path: Path) -> ModuleType:
@@ -111,13 +112,14 @@ def time_command(job: dict[str, Any]) -> dict[str, Any]:
 
 
 def versions(package: str) -> dict[str, str]:
-    found = {"python": platform.python_version()}
-    for name in (package, *REPORTED_PACKAGES):
-        if name not in ("file", "command", "baseline"):
-            installed = next(iter(importlib.metadata.distributions(name=name)), None)
-            if installed is not None:
-                found[name] = installed.version
-    return found
+    """Of Python, the solution's package, and the numerical libraries that it loaded."""
+    names = [] if package in ("file", "command", "baseline") else [package]
+    names += [name for module, name in LIBRARIES.items() if module in sys.modules]
+    return {"python": platform.python_version()} | {
+        name: installed.version
+        for name in names
+        for installed in islice(importlib.metadata.distributions(name=name), 1)
+    }
 
 
 def main(job_file: Path) -> None:

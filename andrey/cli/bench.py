@@ -1,5 +1,6 @@
 """`andrey bench`. The harness is imported late, because every command imports this module."""
 
+import signal
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -80,6 +81,8 @@ def run(
     if dry_run or out is None:
         click.echo(runner.describe_work(loaded, part))
         return
+    # Stop as for Ctrl-C, which removes scratch files and cancels Slurm jobs.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         runner.run_campaign(loaded, out, part, executor)
     except CancelledError as error:

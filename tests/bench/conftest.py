@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import textwrap
@@ -44,6 +45,7 @@ class Study:
         return f'file = "{name}.py"\nkind = "cpdag"\nwarmup = "none"\n{settings}'
 
     def start(self, *command, **options):
+        options.setdefault("env", os.environ | {"TMPDIR": str(self.folder)})
         process = subprocess.Popen([sys.executable, *map(str, command)], cwd=self.folder, **options)
         self.started.append(process)
         return process

@@ -1,3 +1,4 @@
+import json
 import sys
 
 import numpy as np
@@ -19,6 +20,16 @@ EDGES = {
     "dag": [("a", "-->", "c"), ("b", "-->", "c"), ("c", "-->", "d"), ("e", "-->", "f")],
     "cpdag": [("a", "-->", "c"), ("b", "-->", "c"), ("c", "-->", "d"), ("e", "---", "f")],
     "pag": [("a", "o->", "c"), ("b", "o->", "c"), ("c", "-->", "d"), ("e", "o-o", "f")],
+}
+KEYWORDS = {
+    **dict.fromkeys(["alpha", "thresh"], 0.1),
+    **dict.fromkeys(["depth", "max_k", "maxP", "max_path_length", "restarts", "uc_priority"], 3),
+    **dict.fromkeys(["lambda_bic", "lambda_value", "random_state", "seed", "uc_rule"], 1),
+    **dict.fromkeys(["indep_test", "independence_test_method"], "fisherz"),
+    **dict.fromkeys(["extended_search", "stable"], False),
+    "max_iter": 500,
+    "measure": "pwling",
+    "variant": "stable",
 }
 
 
@@ -95,11 +106,16 @@ def test_every_method_in_its_pinned_environment(study, package, name):
     method = adapter(package).METHODS[name]
     header = ",".join(LABELS)
     np.savetxt(study.folder / "t.csv", sample(), delimiter=",", header=header, comments="")
-    path = study.campaign(f'package = "{package}"\nmethod = "{name}"', data='file = "t.csv"')
+    plain = f'package = "{package}"\nmethod = "{name}"\n'
+    params = ", ".join(f"{key} = {json.dumps(KEYWORDS[key])}" for key in method.keywords)
+    every_keyword = f'{plain}name = "keywords"\nparams = {{{params}}}'
+    # FLOP is random, and without restarts it sometimes stops short of the true graph.
+    plain += "params = {restarts = 200}" if name == "flop" else ""
+    path = study.campaign(plain, every_keyword, data='file = "t.csv"')
 
-    (result,) = run_campaign(load_campaign(path), study.out)
+    result, with_keywords = run_campaign(load_campaign(path), study.out)
 
-    assert (result.status, result.reason) == ("ok", None)
+    assert [(r.status, r.reason) for r in (result, with_keywords)] == [("ok", None)] * 2
     assert f"{package}=={result.versions[package]}" in peer_pins()[package].read_text().split()
     assert result.versions["python"].startswith(f"{sys.version_info.major}.")
     expected = EDGES["dag" if "parce" in name else method.kind]

@@ -130,3 +130,12 @@ def test_ctrl_c_cancels_the_slurm_jobs(study, slurm_path):
     errors = client.communicate(timeout=120)[1]
     assert (client.returncode, "Traceback" in errors) == (130, False), errors
     assert study.wait_until_gone([*pids, int((study.folder / "job").read_text())])
+
+
+def test_a_job_that_slurm_refuses_is_an_error(study, slurm_path):
+    study.write("bin/sbatch", f"#!{sys.executable}\nraise SystemExit('invalid partition')")
+    client = run_under_slurm(study, slurm_path, study.campaign(OWN))
+    errors = client.communicate(timeout=120)[1]
+    assert (client.returncode, "Traceback" in errors) == (2, False), errors
+    assert "invalid partition" in errors
+    assert [file.name for file in study.out.iterdir()] == ["records.jsonl"]

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -110,6 +111,16 @@ def test_the_wheel_carries_everything_inside_one_package_and_runs(study):
 @pytest.mark.peers
 def test_smoke_campaign(study):
     assert "causal-learn: " in invoke("prepare", "smoke").stdout
-    assert invoke("run", "smoke", "--out", study.out).exit_code == 0
+    assert "4 ok" in study.andrey("bench", "run", "smoke", "--out", study.out).communicate()[1]
     assert [record.status for record in read_records([study.out])] == ["ok"] * 4
     assert invoke("summarize", study.out).stdout.count("| 1 of 1 | 1 of 1 |") == 2
+
+
+def test_the_manual_s_examples_are_valid_and_its_method_runs(study):
+    manual = (ROOT / "docs/harness.md").read_text(encoding="utf-8")
+    campaign, file, command, _ = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    study.write("threshold.py", re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0])
+    path = study.write("study.toml", campaign + file + command)
+    options = "--solutions threshold --datasets sachs".split()
+    errors = study.andrey("bench", "run", path, "--out", study.out, *options).communicate()[1]
+    assert "2 ok" in errors

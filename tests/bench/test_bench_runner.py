@@ -163,7 +163,9 @@ def test_peak_memory_is_the_fit_s_own(study):
     assert result.peak_bytes < in_the_harness.nbytes
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+@pytest.mark.parametrize(
+    ("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130), (signal.SIGTERM, 130)]
+)
 def test_a_stopped_run_leaves_no_process_and_resumes(study, stop, status):
     hang = "\n    ".join(HANG_WITH_CHILDREN.splitlines())
     body = f"if data.shape[1] == 6 and not os.path.exists('pids'):{hang}\n{EMPTY}"
@@ -181,6 +183,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(study, stop, status):
     assert "[3/4]" in progress
     assert "Traceback" not in progress
     assert study.wait_until_gone(pids)
+    assert stop == signal.SIGKILL or not list(study.folder.glob("andrey-bench-*"))
     before = (study.out / "records.jsonl").read_bytes()
     (study.out / "records.jsonl").write_bytes(before + before[:100])
     records = run_campaign(load_campaign(path), study.out)
