@@ -10,6 +10,12 @@ if TYPE_CHECKING:
     from andrey import data, graphs, metrics
     from andrey.graphs import GraphStructure
     from andrey.knowledge import Knowledge
+    from andrey.methods.auto import auto
+    from andrey.methods.exact import exact_search
+    from andrey.methods.operators.ges import ges, xges
+    from andrey.methods.operators.hill_climbing import hc, tabu
+    from andrey.methods.orders.boss import boss
+    from andrey.methods.orders.grasp import grasp
     from andrey.methods.pc import pc
     from andrey.methods.registry import fit
     from andrey.result import StructureOutput, load
@@ -20,12 +26,20 @@ __all__ = [
     "InputError",
     "Knowledge",
     "StructureOutput",
+    "auto",
+    "boss",
     "data",
+    "exact_search",
     "fit",
+    "ges",
     "graphs",
+    "grasp",
+    "hc",
     "load",
     "metrics",
     "pc",
+    "tabu",
+    "xges",
 ]
 
 _SUBPACKAGES = ("data", "graphs", "metrics")

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.types import unliteral
 from numba.extending import register_jitable
 
 from andrey.messages import say
@@ -24,6 +25,9 @@ _WITHOUT_KERNELS = {"adapters", "bench", "campaigns", "cli"}
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It may allocate, and runs without the GIL."""
     dispatcher = numba.njit(nogil=True, _nrt=True, **OPTIONS)(function)
+    # Called from compiled code with a constant, it would be compiled once more for that value.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
     try:
         dispatcher._cache = _PackageCache(function)
     except RuntimeError:

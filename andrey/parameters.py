@@ -60,6 +60,18 @@ def _read_knowledge(path: str) -> object:
     return Knowledge.read(path)
 
 
+def _is_graph(value: object) -> bool:
+    from andrey.graphs.structure import GraphStructure
+
+    return isinstance(getattr(value, "structure", value), GraphStructure)
+
+
+def _read_graph(path: str) -> object:
+    from andrey.graphs.formats import read_graph
+
+    return read_graph(path)
+
+
 PARAMETERS = {
     "alpha": Parameter(
         "Significance level of each test. By default it follows from the table's size.",
@@ -77,6 +89,19 @@ PARAMETERS = {
         "maxp", "majority", "conservative", "sepsets", help="How colliders are decided"
     ),
     "max_depth": _whole(0, "The most variables that a test conditions on."),
+    "lambda_value": _positive(
+        "Multiple of the textbook BIC penalty. By default it follows from the table's size."
+    ),
+    "score_func": _one_of("bic", help="The score"),
+    "max_parents": _whole(0, "The most parents that a variable may have."),
+    "restarts": _whole(0, "Rounds of disturbing the best order and searching on.", optional=False),
+    "depth": _whole(1, "The longest sequence of tucks that GRaSP tries.", most=20, optional=False),
+    "time_limit": _positive("Seconds to search for. Without it the result is reproducible."),
+    "start": Parameter(
+        "A graph file to start from.", "a GraphStructure or a result", _is_graph, _read_graph
+    ),
+    "tabu_length": _whole(1, "For how many moves a move cannot be undone.", most=10**6),
+    "patience": _whole(1, "Moves without a better graph before tabu search stops."),
     "knowledge": Parameter(
         "A TOML file of tiers, required and forbidden edges.",
         "an andrey.Knowledge",

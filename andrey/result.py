@@ -64,10 +64,17 @@ class StructureOutput:
         lines.append("")
         used = {edge.mark for edge in edges}
         lines += [f"a {m} b: {text}." for m, text in _MEANINGS[graph.kind].items() if m in used]
+        if self.metadata.get("reversible"):
+            lines.append(
+                f"{len(self.metadata['reversible'])} of these arrows point the other way in a DAG "
+                "that fits just as well. They are under 'reversible' in the metadata."
+            )
         if "algorithm" in self.metadata:
             params = self.metadata.get("params", {})
             settings = [_setting(*item) for item in params.items() if item[1] is not None]
             lines.append(f"Method: {', '.join([self.metadata['algorithm'], *settings])}")
+        if "search" in self.metadata:
+            lines.append(f"Search: {self.metadata['search']}")
         return "\n".join(lines)
 
     def __repr__(self) -> str:

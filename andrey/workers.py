@@ -1,5 +1,6 @@
 """Running kernels on threads while the calling thread shows progress and listens for Ctrl-C."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from numba.extending import intrinsic
 from andrey.messages import say
 
 _SECONDS_BETWEEN_REPORTS = 5.0
-_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_BETWEEN_LOOKS = 0.02
 
 
 class Worker(NamedTuple):
@@ -30,12 +31,33 @@ def thread_budget(threads: int | None) -> int:
 
 
 def run_briefly(task: Callable[[Worker], object]) -> None:
-    """Run a task too short to be worth a thread, or written in Python."""
+    """Run a task too short to be worth a thread."""
     task(Worker(0, 1, np.zeros(1, np.int64), np.zeros(1, np.int64)))
 
 
-def run_team(task: Callable[[Worker], object], team: int, report: Callable[[int], str]) -> None:
-    """Run `task` once per worker and wait. `report` words the progress, given the work done."""
+def run_alone(
+    task: Callable[[Worker], object], is_brief: bool, report: Callable[[int], str]
+) -> None:
+    """Run a task that one worker does."""
+    if is_brief:
+        run_briefly(task)
+    else:
+        run_team(task, 1, report)
+
+
+def run_team(
+    task: Callable[[Worker], object],
+    team: int,
+    report: Callable[[int], str],
+    *,
+    deadline: float = math.inf,
+    progress: "Progress | None" = None,
+) -> None:
+    """Run `task` once per worker and wait. `report` words the progress, given the work done.
+
+    Workers are told to stop when `time.monotonic()` passes `deadline`. Short runs that make up one
+    long one share a `progress`.
+    """
     stop = np.zeros(1, np.int64)
     # A cache line for each count, so that counting does not make the cores wait for each other.
     counts = np.zeros((team, 16), np.int64)
@@ -50,13 +72,15 @@ def run_team(task: Callable[[Worker], object], team: int, report: Callable[[int]
 
     # Daemons, because one may be compiling, and Ctrl-C must not wait for that.
     threads = [threading.Thread(target=work, args=(n,), daemon=True) for n in range(team)]
-    progress = Progress()
+    progress = progress or Progress()
     try:
         for thread in threads:
             thread.start()
         for thread in threads:
             while thread.is_alive():
                 thread.join(_SECONDS_BETWEEN_LOOKS)
+                if time.monotonic() > deadline:
+                    stop[0] = 1
                 if progress.is_due():
                     say(report(int(counts.sum())))
     finally:

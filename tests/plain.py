@@ -33,7 +33,7 @@ def all_dags(d):
         arrows = np.zeros((d, d), bool)
         for (a, b), state in zip(pairs, states, strict=True):
             arrows[a, b], arrows[b, a] = state == 1, state == 2
-        if not np.linalg.matrix_power(arrows.astype(int), d).any():
+        if is_acyclic(arrows):
             yield arrows
 
 
@@ -106,3 +106,33 @@ def farm(rows=600, seed=1):
     price = -0.9 * crop + noise[1]
     sales = 0.7 * price + noise[2]
     return pd.DataFrame({"price": price, "rain": rain, "sales": sales, "crop": crop, "soil": soil})
+
+
+def family_bic(values, y, parents, lambda_value=1.0):
+    """By regression on the rows, less the cost of having no parents."""
+    n = len(values)
+    design = np.column_stack([np.ones(n), values[:, list(parents)]])
+    residuals = values[:, y] - design @ np.linalg.lstsq(design, values[:, y])[0]
+    return n * np.log(residuals.var() / values[:, y].var()) + lambda_value * np.log(n) * len(
+        parents
+    )
+
+
+def bic(values, arrows, lambda_value=1.0):
+    return sum(
+        family_bic(values, y, np.flatnonzero(arrows[:, y]), lambda_value)
+        for y in range(len(arrows))
+    )
+
+
+def is_acyclic(arrows):
+    return not np.linalg.matrix_power(arrows, len(arrows)).any()
+
+
+def neighbouring_dags(arrows):
+    """Each DAG one insertion, deletion or reversal away."""
+    for a, b in permutations(range(len(arrows)), 2):
+        changed = arrows.copy()
+        changed[a, b], changed[b, a] = not arrows[a, b], False
+        if is_acyclic(changed):
+            yield changed

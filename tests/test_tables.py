@@ -17,7 +17,7 @@ from andrey.data.dependence import check_dependence
 
 def check(data):
     table = as_table(data)
-    return check_dependence(table, correlate(table))
+    return check_dependence(table, correlate(table)).notes
 
 
 def test_every_source_gives_the_same_table(tmp_path):

@@ -1,5 +1,6 @@
 """The correlation matrix of a table, whatever its units and offsets."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -41,9 +42,7 @@ def correlate(table: Table) -> Correlation:
     columns = np.flatnonzero(varies)
     if len(columns) < width:
         matrix = matrix.take(columns, 0).take(columns, 1)
-    norms = np.sqrt(matrix.diagonal())
-    matrix /= norms[:, None] * norms
-    np.fill_diagonal(matrix, 1.0)
+    norms = _scale_to_unit_diagonal(matrix)
     return Correlation(matrix, columns, norms / np.sqrt(rows) * span[columns])
 
 
@@ -71,6 +70,45 @@ def _centred_products(values: np.ndarray, middle: np.ndarray, span: np.ndarray) 
         between = (means - np.average(means, axis=0, weights=sizes)) * np.sqrt(sizes)[:, None]
         products += between.T @ between
     return products
+
+
+def without_rounding(table: Table, correlation: Correlation) -> Correlation:
+    """The same correlations, to the last bit the same for any order of rows, columns and threads.
+
+    Where columns nearly determine each other, that last bit can steer a search. So each value goes
+    to a grid of 2³² steps, which also absorbs a change of units, and is split into two halves
+    whose products floating point adds up exactly.
+    """
+    values, columns = table.values, correlation.columns
+    lowest, highest = values.min(axis=0)[columns], values.max(axis=0)[columns]
+    middle, span = lowest / 2 + highest / 2, highest - lowest
+
+    def blocks() -> Iterator[np.ndarray]:
+        for start in range(0, len(values), _ROWS_PER_BLOCK_AT_MOST):
+            block = values[start : start + _ROWS_PER_BLOCK_AT_MOST, columns]
+            yield np.rint((block - middle) / span * 2.0**32)
+
+    totals = np.sum([block.sum(axis=0) for block in blocks()], axis=0)
+    centre = np.rint(totals / len(values))
+    totals -= centre * len(values)
+    upper, mixed, lower = np.zeros((3, len(columns), len(columns)))
+    for block in blocks():
+        high = np.rint((block - centre) / 2**16)
+        low = block - centre - high * 2**16
+        upper += high.T @ high
+        mixed += high.T @ low
+        lower += low.T @ low
+    small = lower - np.outer(totals, totals) / len(values)
+    matrix = upper * 2.0**32 + ((mixed + mixed.T) * 2.0**16 + small)
+    _scale_to_unit_diagonal(matrix)
+    return correlation._replace(matrix=matrix)
+
+
+def _scale_to_unit_diagonal(products: np.ndarray) -> np.ndarray:
+    norms = np.sqrt(products.diagonal())
+    products /= norms[:, None] * norms
+    np.fill_diagonal(products, 1.0)
+    return norms
 
 
 def canonical_order(table: Table, correlation: Correlation) -> np.ndarray:

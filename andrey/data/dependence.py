@@ -15,6 +15,7 @@ from andrey.errors import InputError, quoted
 # These are variances, as shares of a column's own. Honest data reach 1e-15: down a long chain of
 # strong causes, the noise that each step adds is dwarfed by what it inherits.
 _SUSPECT = 1e-3  # a column with more than this unexplained is no function of others
+_DELICATE = 1e-7  # below this, rounding in a correlation can outweigh a tie between scores
 _RIDGE = 1e-12  # lets a singular correlation matrix factorise
 _BLURRED = 1e-14  # tests and scores, which read correlations, have two digits left here
 _EXACT = 1e-18
@@ -31,8 +32,13 @@ class _Relation(NamedTuple):
     variance: float
 
 
-def check_dependence(table: Table, correlation: Correlation) -> list[str]:
-    """Raise if some columns determine another. Return notes on those that very nearly do."""
+class Dependence(NamedTuple):
+    is_delicate: bool  # the last bits of the correlations matter
+    notes: list[str]
+
+
+def check_dependence(table: Table, correlation: Correlation) -> Dependence:
+    """Raise if some columns determine another, and report on those that very nearly do."""
 
     @functools.cache
     def rounding(v: int) -> float:
@@ -40,6 +46,7 @@ def check_dependence(table: Table, correlation: Correlation) -> list[str]:
 
     rows = len(table.values)
     blurred: set[int] = set()
+    is_delicate = False
     for members, weights, variance in _close_relations(table, correlation):
         # Members with a weight that sampling error could explain take no part.
         real = weights**2 > 25 * max(variance / rows, _RIDGE)
@@ -48,14 +55,16 @@ def check_dependence(table: Table, correlation: Correlation) -> list[str]:
         is_exact = variance <= 4 * _EXACT * squares.sum()
         if is_exact or variance <= 2 * (squares @ [rounding(v) for v in members.tolist()]):
             raise InputError(_explanation(table, np.sort(columns), is_exact))
+        is_delicate |= variance <= _DELICATE * squares.sum()
         if variance <= _BLURRED * squares.sum():
             blurred.update(columns[squares > 0.01 * squares.max()].tolist())
     if not blurred:
-        return []
-    return [
+        return Dependence(is_delicate, [])
+    note = (
         f"Columns {quoted(table.names[j] for j in sorted(blurred))} determine each other to seven "
         "digits, the limit of the arithmetic. The edges among them are unreliable."
-    ]
+    )
+    return Dependence(is_delicate, [note])
 
 
 def _close_relations(table: Table, correlation: Correlation) -> list[_Relation]:

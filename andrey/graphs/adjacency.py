@@ -63,6 +63,37 @@ def undirect(g: Graph, a: int, b: int) -> None:
     g.marks[b, a] = TAIL
 
 
+@routine
+def add_arrow(g: Graph, a: int, b: int) -> None:
+    """Add `a --> b` between nodes that are not adjacent."""
+    for v, u in ((a, b), (b, a)):
+        g.neighbours[g.degree[v], v] = u
+        g.degree[v] += 1
+    direct(g, a, b)
+
+
+@routine
+def remove_edge(g: Graph, a: int, b: int) -> None:
+    for v, u in ((a, b), (b, a)):
+        g.marks[v, u] = NONE
+        g.degree[v] -= 1
+        for slot in range(g.degree[v]):
+            if g.neighbours[slot, v] == u:
+                g.neighbours[slot, v] = g.neighbours[g.degree[v], v]
+
+
+@routine
+def copy_graph(source: Graph, target: Graph) -> None:
+    """Make `target` equal to `source`, in time linear in their edges."""
+    for v in range(len(source.degree)):
+        for slot in range(target.degree[v]):
+            target.marks[v, target.neighbours[slot, v]] = NONE
+        target.degree[v] = source.degree[v]
+        for slot in range(source.degree[v]):
+            u = target.neighbours[slot, v] = source.neighbours[slot, v]
+            target.marks[v, u] = source.marks[v, u]
+
+
 @kernel
 def unshielded_triples(g: Graph) -> np.ndarray:
     """Rows `(x, z, y)`: z is adjacent to x and y, which are not adjacent, and x < y."""

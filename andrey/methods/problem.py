@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.data.correlation import canonical_order, correlate
+from andrey.data.correlation import canonical_order, correlate, without_rounding
 from andrey.data.dependence import check_dependence
 from andrey.data.table import Table
 from andrey.errors import InputError, quoted
@@ -50,6 +50,13 @@ class Problem:
         """The name of each variable, as an array to index."""
         return np.array(self.table.names, object)[self.columns]
 
+    def tiers(self) -> np.ndarray:
+        """The tier of each variable, or -1 if it is in none."""
+        if self.knowledge is None:
+            return np.full(len(self.columns), -1)
+        tier_of = {name: k for k, tier in enumerate(self.knowledge.tiers) for name in tier}
+        return np.array([tier_of.get(name, -1) for name in self.names()], int)
+
     def output(
         self, marks: np.ndarray, kind: str, algorithm: str, params: dict[str, Any], **extra: Any
     ) -> StructureOutput:
@@ -76,5 +83,8 @@ def gaussian_problem(table: Table, knowledge: Knowledge | None) -> tuple[Problem
     correlation = correlate(table)
     correlation = correlation.take(canonical_order(table, correlation))
     problem = Problem.of(table, correlation.columns, knowledge)
-    problem.notes += check_dependence(table, correlation)
+    dependence = check_dependence(table, correlation)
+    problem.notes += dependence.notes
+    if dependence.is_delicate:
+        correlation = without_rounding(table, correlation)
     return problem, correlation.matrix

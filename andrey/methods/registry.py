@@ -45,9 +45,18 @@ class Method:
                 )
 
 
+_SCORED = ("lambda_value", "score_func", "max_parents")
+
 METHODS = {
     method.name: method
     for method in [
+        Method(
+            "auto",
+            "auto",
+            "cpdag",
+            "The default: BOSS, restarted with annealing until that stops paying",
+            (*_SCORED, "time_limit", "seed", "threads"),
+        ),
         Method(
             "pc",
             "pc",
@@ -55,9 +64,58 @@ METHODS = {
             "Removes edges by independence tests, then orients colliders",
             ("alpha", "indep_test", "collider_rule", "max_depth", "threads"),
         ),
+        Method(
+            "ges",
+            "operators.ges",
+            "cpdag",
+            "Adds the best edges to an equivalence class, then removes the worst",
+            _SCORED,
+        ),
+        Method(
+            "xges",
+            "operators.ges",
+            "cpdag",
+            "GES that deletes and reverses first, then tries doing without each edge",
+            _SCORED,
+        ),
+        Method(
+            "boss",
+            "orders.boss",
+            "cpdag",
+            "Moves each variable to its best place in a causal order",
+            (*_SCORED, "restarts", "seed"),
+        ),
+        Method(
+            "grasp",
+            "orders.grasp",
+            "cpdag",
+            "Improves a causal order by short sequences of edge reversals",
+            (*_SCORED, "depth", "seed"),
+        ),
+        Method(
+            "hc",
+            "operators.hill_climbing",
+            "dag",
+            "Adds, removes or reverses one edge while that helps",
+            (*_SCORED, "start"),
+        ),
+        Method(
+            "tabu",
+            "operators.hill_climbing",
+            "dag",
+            "Hill climbing that walks on past a local optimum",
+            (*_SCORED, "start", "tabu_length", "patience"),
+        ),
+        Method(
+            "exact_search",
+            "exact",
+            "dag",
+            "The provably best DAG, for up to 23 variables",
+            _SCORED,
+        ),
     ]
 }
-DEFAULT_METHOD = "pc"
+DEFAULT_METHOD = "auto"
 
 
 def find_method(name: str | None) -> Method:

@@ -11,7 +11,7 @@ import numpy as np
 
 from andrey.compiled import kernel, routine
 from andrey.graphs.adjacency import Graph, direct, is_directed, undirect
-from andrey.workers import Worker, must_stop, run_briefly, run_team
+from andrey.workers import Worker, must_stop, run_alone
 
 _WORTH_A_THREAD = 10_000_000  # verdicts times nodes
 
@@ -41,10 +41,8 @@ def reconcile(g: Graph, triples: np.ndarray, is_collider: np.ndarray) -> np.ndar
     def task(worker: Worker) -> None:
         _reconcile(g, triples, is_collider, accepted, worker)
 
-    if len(triples) * d < _WORTH_A_THREAD:
-        run_briefly(task)
-    else:
-        run_team(task, 1, lambda done: f"PC: {done:,} of {len(triples):,} triples oriented")
+    is_brief = len(triples) * d < _WORTH_A_THREAD
+    run_alone(task, is_brief, lambda done: f"PC: {done:,} of {len(triples):,} triples oriented")
     return accepted.rank.argsort()
 
 

@@ -1,0 +1,110 @@
+"""The best DAG, by dynamic programming over sets of variables (Silander and Myllymäki 2006)."""
+
+from typing import Any
+
+import numpy as np
+
+from andrey.compiled import kernel
+from andrey.data.table import as_table
+from andrey.errors import InputError
+from andrey.graphs.adjacency import graph_of
+from andrey.graphs.marks import ARROW, TAIL
+from andrey.knowledge import FORBIDDEN, REQUIRED, Knowledge
+from andrey.methods.scored import ScoredProblem
+from andrey.result import StructureOutput
+from andrey.scores.interface import TIE, Score, scan_targets
+from andrey.workers import Worker, must_stop, run_alone
+
+MAX_VARIABLES = 23  # the tables then take 1.6 GB, and twice that for each variable more
+
+
+def exact_search(
+    data: Any,
+    *,
+    lambda_value: float | None = None,
+    score_func: str | None = None,
+    max_parents: int | None = None,
+    knowledge: Knowledge | None = None,
+) -> StructureOutput:
+    """Find a DAG that no other outscores, for up to 23 columns.
+
+    lambda_value: the multiple of the textbook BIC penalty. See `default_lambda`.
+    """
+    table = as_table(data)
+    if len(table.names) > MAX_VARIABLES:
+        raise InputError(
+            f"Exact search takes {MAX_VARIABLES} columns at most, and this table has "
+            f"{len(table.names)}. The default method has no such limit."
+        )
+    scored = ScoredProblem.of(
+        table, knowledge, lambda_value=lambda_value, score_func=score_func, max_parents=max_parents
+    )
+    d = len(scored.rules)
+    bits = 1 << np.arange(d)
+    required, forbidden = bits @ (scored.rules == REQUIRED), bits @ (scored.rules == FORBIDDEN)
+    family, total = np.empty((2**d, d)), np.empty(2**d)
+    score, limit = scored.new_score(), scored.max_parents
+    run_alone(
+        lambda worker: _fill(score, limit, required, forbidden, family, total, worker),
+        d <= 16,
+        lambda done: f"Exact search: {done / 2**d:.0%} of the sets of variables",
+    )
+    return scored.dag_output(graph_of(_best_dag(family, total)), float(total[-1]), "exact_search")
+
+
+@kernel
+def _fill(
+    score: Score,
+    max_parents: int,
+    required: np.ndarray,
+    forbidden: np.ndarray,
+    family: np.ndarray,
+    total: np.ndarray,
+    worker: Worker,
+) -> None:
+    """Fill two tables for each set S, written as bits, from those of its subsets.
+
+    `family[S, y]` is the lowest cost of y with parents from S; `total[S]` that of a DAG on S.
+    """
+    d = len(required)
+    members = np.empty(d, np.int64)
+    for subset in range(len(total)):
+        if must_stop(worker.stop):
+            return
+        worker.done[0] = subset
+        # High bits first: they change least often, which lets a score reuse its work.
+        size = 0
+        for v in range(d - 1, -1, -1):
+            members[size] = v
+            size += subset >> v & 1
+        costs = family[subset]
+        if size <= max_parents:
+            scan_targets(score, members[:size], costs)
+        for y in range(d):
+            if size > max_parents or forbidden[y] & subset or required[y] & ~subset:
+                costs[y] = np.inf
+        best = np.inf if size else 0.0
+        for v in members[:size]:
+            rest = subset - (1 << v)
+            smaller = family[rest]
+            best = min(best, total[rest] + smaller[v])
+            for y in range(d):
+                costs[y] = min(costs[y], smaller[y])
+        total[subset] = best
+
+
+def _best_dag(family: np.ndarray, total: np.ndarray) -> np.ndarray:
+    """Read the DAG back from the tables, sink by sink. Of equal choices, the first is taken."""
+    d = family.shape[1]
+    marks = np.zeros((d, d), np.int8)
+    left, subset = list(range(d)), 2**d - 1
+    while left:
+        costs = [total[subset - 2**y] + family[subset - 2**y, y] for y in left]
+        sink = left.pop(next(i for i, cost in enumerate(costs) if cost <= total[subset] + TIE))
+        parents = subset = subset - 2**sink
+        for v in left:
+            if family[parents - 2**v, sink] <= family[subset, sink] + TIE:
+                parents -= 2**v
+            else:
+                marks[v, sink], marks[sink, v] = TAIL, ARROW
+    return marks

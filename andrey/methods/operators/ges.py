@@ -1,0 +1,122 @@
+"""Greedy equivalence search (Chickering 2002), and XGES (Nazaret and Blei 2024)."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from andrey.compiled import kernel
+from andrey.data.table import as_table
+from andrey.graphs.adjacency import Graph, copy_graph, graph_of
+from andrey.graphs.equivalence import find_extension
+from andrey.knowledge import REQUIRED, Knowledge
+from andrey.methods.operators.editing import (
+    find_obedient_order,
+    make_move,
+    outdate_ratings,
+    set_frozen,
+)
+from andrey.methods.operators.greedy import climb, dag_cost
+from andrey.methods.operators.rating import rate
+from andrey.methods.operators.state import (
+    ALL_MOVES,
+    DELETE,
+    DELETES,
+    INSERTS,
+    Search,
+    new_search,
+)
+from andrey.methods.scored import ScoredProblem
+from andrey.result import StructureOutput
+from andrey.scores.interface import TIE, Score
+from andrey.workers import Worker, must_stop, run_alone
+
+_BRIEF_VARIABLES = 12  # beyond this, a dense graph has too many cliques to promise anything
+
+
+def ges(
+    data: Any,
+    *,
+    lambda_value: float | None = None,
+    score_func: str | None = None,
+    max_parents: int | None = None,
+    knowledge: Knowledge | None = None,
+) -> StructureOutput:
+    """Learn a CPDAG by adding the best edge while one helps, then removing edges likewise.
+
+    lambda_value: the multiple of the textbook BIC penalty. See `default_lambda`.
+    max_parents: no DAG of the result gives a variable more parents.
+    """
+    params = {"lambda_value": lambda_value, "score_func": score_func, "max_parents": max_parents}
+    return _run("ges", _forward_and_backward, ScoredProblem.of(as_table(data), knowledge, **params))
+
+
+def xges(
+    data: Any,
+    *,
+    lambda_value: float | None = None,
+    score_func: str | None = None,
+    max_parents: int | None = None,
+    knowledge: Knowledge | None = None,
+) -> StructureOutput:
+    """Like `ges`, but delete or reverse whenever that helps, then try doing without each edge."""
+    params = {"lambda_value": lambda_value, "score_func": score_func, "max_parents": max_parents}
+    return _run("xges", _climb_and_extend, ScoredProblem.of(as_table(data), knowledge, **params))
+
+
+def _run(
+    name: str, phases: Callable[[Search, Score, Worker], None], scored: ScoredProblem
+) -> StructureOutput:
+    s, score = new_search(scored, scored.rules == REQUIRED, is_class=True), scored.new_score()
+    run_alone(
+        lambda worker: phases(s, score, worker),
+        len(s.rules) <= _BRIEF_VARIABLES,
+        lambda moves: f"{name.upper()}: {moves:,} moves, {s.graph.degree.sum() // 2:,} edges",
+    )
+    order = np.empty(len(s.rules), int)
+    find_obedient_order(s.graph, s.rules, order)
+    return scored.class_output(s.graph, order, dag_cost(s.graph, order, score), name)
+
+
+def _forward_and_backward(s: Search, score: Score, worker: Worker) -> None:
+    for kinds in (INSERTS, DELETES):
+        s.moves.stale[:] = True
+        climb(s, score, kinds, False, worker)
+
+
+def _climb_and_extend(s: Search, score: Score, worker: Worker) -> None:
+    climb(s, score, ALL_MOVES, True, worker)
+    _extend(s, score, graph_of(s.graph.marks), worker)
+
+
+@kernel
+def _extend(s: Search, score: Score, best: Graph, worker: Worker) -> None:
+    """Force each deletion in turn, climb without that edge, and keep the result if it is better."""
+    d = len(s.merits)
+    order = np.empty(d, np.int64)
+    find_extension(best, order)
+    best_cost = dag_cost(best, order, score)
+    y = failures = 0
+    ceiling = np.inf  # the deletions at y are tried from the least harmful down
+    while failures < d and not must_stop(worker.stop):
+        s.moves.ceiling[DELETE, y] = ceiling
+        rate(s, score, y, DELETES, -np.inf, worker)
+        s.moves.ceiling[DELETE, y], s.moves.stale[y] = np.inf, True
+        x, gain = s.moves.partner[DELETE, y], s.moves.gain[DELETE, y]
+        ceiling = gain - TIE
+        if gain == -np.inf:
+            y, failures, ceiling = (y + 1) % d, failures + 1, np.inf
+        elif make_move(s, DELETE, y):
+            set_frozen(s, x, y, INSERTS)
+            gain += climb(s, score, ALL_MOVES, True, worker)
+            set_frozen(s, x, y, 0)
+            if gain > TIE:
+                climb(s, score, ALL_MOVES, True, worker)
+                # Summed afresh, because rounding in the gains must not pass for progress.
+                find_extension(s.graph, order)
+                cost = dag_cost(s.graph, order, score)
+                if cost < best_cost - TIE:
+                    best_cost, failures, ceiling = cost, 0, np.inf
+                    copy_graph(s.graph, best)
+            copy_graph(best, s.graph)
+            outdate_ratings(s)

@@ -1,0 +1,145 @@
+"""Hill climbing and tabu search over DAGs."""
+
+from typing import Any
+
+import numpy as np
+
+from andrey.compiled import kernel
+from andrey.data.table import as_table
+from andrey.errors import InputError, quoted
+from andrey.graphs.adjacency import Graph, copy_graph, graph_of
+from andrey.graphs.equivalence import extension_order
+from andrey.graphs.structure import GraphStructure
+from andrey.graphs.validity import find_cycle
+from andrey.knowledge import FORBIDDEN, REQUIRED, Knowledge
+from andrey.methods.operators.editing import make_move, outdate_ratings, set_frozen
+from andrey.methods.operators.greedy import best_move, climb, dag_cost
+from andrey.methods.operators.state import ALL_MOVES, DELETE, INSERT, Search, new_search
+from andrey.methods.scored import ScoredProblem
+from andrey.result import StructureOutput
+from andrey.scores.interface import TIE, Score
+from andrey.workers import Worker, run_alone
+
+Start = GraphStructure | StructureOutput | None
+
+_BRIEF_VARIABLES = 30
+
+
+def hc(
+    data: Any,
+    *,
+    lambda_value: float | None = None,
+    score_func: str | None = None,
+    max_parents: int | None = None,
+    start: Start = None,
+    knowledge: Knowledge | None = None,
+) -> StructureOutput:
+    """Learn a DAG by adding, removing or reversing the one edge that helps most, while any does.
+
+    lambda_value: the multiple of the textbook BIC penalty. See `default_lambda`.
+    start: a graph over some or all of the columns. By default, the required edges.
+    """
+    params = {"lambda_value": lambda_value, "score_func": score_func, "max_parents": max_parents}
+    return _run("hc", ScoredProblem.of(as_table(data), knowledge, **params, start=start))
+
+
+def tabu(
+    data: Any,
+    *,
+    lambda_value: float | None = None,
+    score_func: str | None = None,
+    max_parents: int | None = None,
+    start: Start = None,
+    tabu_length: int | None = None,
+    patience: int | None = None,
+    knowledge: Knowledge | None = None,
+) -> StructureOutput:
+    """Like `hc`, but then go on with the least harmful moves, and return the best DAG met.
+
+    tabu_length: for how many moves a move cannot be undone. By default, the number of columns.
+    patience: stop after this many moves without a better DAG. By default, ten times that number.
+    """
+    table = as_table(data)
+    params = {"lambda_value": lambda_value, "score_func": score_func, "max_parents": max_parents}
+    walk = {
+        "tabu_length": len(table.names) if tabu_length is None else tabu_length,
+        "patience": 10 * len(table.names) if patience is None else patience,
+    }
+    return _run("tabu", ScoredProblem.of(table, knowledge, **params, start=start, **walk))
+
+
+def _run(name: str, scored: ScoredProblem) -> StructureOutput:
+    s, score = new_search(scored, _start_arrows(scored), is_class=False), scored.new_score()
+    patience = int(scored.params.get("patience", 0))
+
+    def task(worker: Worker) -> None:
+        climb(s, score, ALL_MOVES, False, worker)
+        if patience:
+            recent = np.full((scored.params["tabu_length"], 2), -1)
+            _walk(s, score, graph_of(s.graph.marks), recent, patience, worker)
+            s.frozen[:], s.moves.stale[:] = 0, True
+            climb(s, score, ALL_MOVES, False, worker)
+
+    run_alone(
+        task,
+        len(s.rules) <= _BRIEF_VARIABLES and patience < 1000,
+        lambda moves: f"{name}: {moves:,} moves, {s.graph.degree.sum() // 2:,} edges",
+    )
+    order = extension_order(s.graph)
+    assert order is not None
+    return scored.dag_output(s.graph, dag_cost(s.graph, order, score), name)
+
+
+def _start_arrows(scored: ScoredProblem) -> np.ndarray:
+    """The start graph and the required edges. Also puts the start in a form that can be saved."""
+    arrows = scored.rules == REQUIRED
+    start = scored.params["start"]
+    if start is None:
+        return arrows
+    dag = getattr(start, "structure", start).to_dag()
+    if unknown := sorted(set(dag.labels) - set(scored.problem.table.names)):
+        raise InputError(f"The start graph has nodes that the data lack: {quoted(unknown)}.")
+    scored.params["start"] = [list(edge) for edge in dag.edges()]
+    names = scored.problem.names()
+    index = {name: v for v, name in enumerate(names)}
+    for a, _, b in dag.edges():
+        if a in index and b in index:  # a constant column keeps no edge
+            if scored.rules[index[a], index[b]] == FORBIDDEN:
+                raise InputError(f"The knowledge forbids {a!r} --> {b!r} of the start graph.")
+            arrows[index[a], index[b]] = True
+    if cycle := find_cycle(names[np.argwhere(arrows)].tolist()):
+        raise InputError(f"The start graph and the required edges form a cycle: {quoted(cycle)}.")
+    scored.check_parent_limit(arrows, "The start graph has")
+    return arrows
+
+
+@kernel
+def _walk(
+    s: Search, score: Score, best: Graph, recent: np.ndarray, patience: int, worker: Worker
+) -> None:
+    """Make the best move that undoes none of the `recent` ones. End at the best graph met."""
+    for y in range(len(s.merits)):
+        s.moves.stale[y] = True
+    behind = 0.0  # how much worse the graph is than `best`
+    step = since_best = 0
+    while since_best < patience:
+        kind, y = best_move(s, score, ALL_MOVES, False, -np.inf, worker)
+        if kind < 0:
+            break
+        x = s.moves.partner[kind, y]
+        behind -= s.moves.gain[kind, y]
+        make_move(s, kind, y)
+        oldest = recent[step % len(recent)]
+        if oldest[0] >= 0:
+            set_frozen(s, oldest[0], oldest[1], 0)
+        oldest[0], oldest[1] = x, y
+        undoing = INSERT if kind == DELETE else DELETE if kind == INSERT else kind
+        set_frozen(s, x, y, s.frozen[x, y] | 1 << undoing)
+        step += 1
+        since_best += 1
+        worker.done[0] += 1
+        if behind < -TIE:
+            copy_graph(s.graph, best)
+            behind, since_best = 0.0, 0
+    copy_graph(best, s.graph)
+    outdate_ratings(s)

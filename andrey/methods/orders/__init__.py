@@ -1,0 +1,1 @@
+"""Searches over orders of the variables, each variable taking parents from those before it."""

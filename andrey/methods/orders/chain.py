@@ -1,0 +1,52 @@
+"""One order search from start to end: the steps that BOSS and the default are made of."""
+
+import numpy as np
+
+from andrey.methods.orders.descent import BEST, descend, disturb
+from andrey.methods.orders.start import start_greedily
+from andrey.methods.orders.state import new_ordering, new_saved, restore, save
+from andrey.methods.scored import ScoredProblem
+from andrey.scores.interface import TIE
+from andrey.workers import Worker
+
+# Both are in units of the penalty for one edge.
+_GIVE_UP = 3.0  # after a kick, a variable is not moved on past a loss this large
+_HEAT = 0.3  # a needless edge is then kept after one kick in thirty
+
+
+class Chain:
+    """Between calls, `state` is the best order that this chain has met."""
+
+    def __init__(self, scored: ScoredProblem, seed: int, number: int = 0) -> None:
+        self.state = new_ordering(scored.rules, scored.max_parents, seed, number)
+        self._saved = new_saved(self.state, 2)
+        self._score = scored.new_score()
+        self._tiers = scored.problem.tiers()
+        self._penalty = scored.penalty
+
+    @property
+    def cost(self) -> float:
+        return float(self.state.cost.sum())
+
+    def search(self, worker: Worker) -> None:
+        """BOSS: find a first order, and relocate every variable until a pass gains nothing."""
+        start_greedily(self.state, self._score, self._tiers, worker)
+        cost = np.inf
+        while self.cost < cost - TIE and len(self.state.order) > 1:
+            cost = self.cost
+            self.state.awake[:] = True
+            descend(self.state, self._score, np.inf, worker)
+
+    def restart(self, worker: Worker, kicks: int) -> None:
+        """Spend half the kicks wandering, for better or worse, and half on settling down."""
+        give_up = _GIVE_UP * self._penalty
+        save(self.state, self._saved, BEST)
+        for heat in (_HEAT * self._penalty, 0.0):
+            disturb(self.state, self._score, self._saved, kicks // 2, heat, give_up, worker)
+        if self.cost > self._saved.cost[BEST] + TIE:
+            restore(self.state, self._score, self._saved, BEST)
+
+    def follow(self, leader: "Chain") -> None:
+        """Take over the order of another chain."""
+        save(leader.state, self._saved, BEST)
+        restore(self.state, self._score, self._saved, BEST)

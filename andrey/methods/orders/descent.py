@@ -1,0 +1,78 @@
+"""Descending to a local optimum by relocations, and leaving it again by random kicks."""
+
+import math
+
+import numpy as np
+
+from andrey.compiled import kernel, routine
+from andrey.methods.orders.moves import relocate, replace_parent, tuck
+from andrey.methods.orders.state import Ordering, Saved, draw, restore, save, total_cost
+from andrey.scores.interface import TIE, Score
+from andrey.workers import Worker, must_stop
+
+CURRENT, BEST = 0, 1  # the two saved copies
+
+_MOST_EDGES = 3
+
+
+@kernel
+def descend(s: Ordering, score: Score, give_up: float, worker: Worker) -> None:
+    """Relocate the variables that are awake, over and over, until that gains nothing."""
+    d = len(s.order)
+    cost = np.inf
+    while total_cost(s) < cost - TIE:
+        cost = total_cost(s)
+        first = draw(s.random, d)
+        for turn in range(d):
+            v = (first + turn) % d
+            if s.awake[v] and not must_stop(worker.stop):
+                relocate(s, score, v, give_up)
+                s.awake[v] = False
+                worker.done[0] += 1
+
+
+@kernel
+def disturb(
+    s: Ordering, score: Score, saved: Saved, kicks: int, heat: float, give_up: float, worker: Worker
+) -> None:
+    """Kick the order and descend nearby, `kicks` times, keeping the best order met in `saved`.
+
+    A result that is worse by c is kept with probability exp(-c / heat), and otherwise undone.
+    Only the variables near a kick wake up, so it costs far less than a search afresh.
+    """
+    cost = total_cost(s)
+    save(s, saved, CURRENT)
+    for _ in range(kicks):
+        if must_stop(worker.stop):
+            return
+        for v in range(len(s.order)):
+            s.awake[v] = False
+        if not _kick(s, score):
+            continue
+        descend(s, score, give_up, worker)
+        chance = (draw(s.random, 2**30) + 1) / 2**30
+        if total_cost(s) <= cost + TIE - heat * math.log(chance):
+            cost = total_cost(s)
+            save(s, saved, CURRENT)
+            if cost < saved.cost[BEST] - TIE:
+                save(s, saved, BEST)
+        else:
+            restore(s, score, saved, CURRENT)
+
+
+@routine
+def _kick(s: Ordering, score: Score) -> bool:
+    """Tuck or replace a few edges that touch. False if the variable drawn has no parent."""
+    y = draw(s.random, len(s.order))
+    if s.size[y] == 0:
+        return False
+    for _ in range(1 + draw(s.random, _MOST_EDGES)):
+        if s.size[y] > 0:
+            x = s.parents[y, draw(s.random, s.size[y])]
+            if draw(s.random, 4) == 0:
+                replace_parent(s, score, x, y)
+            else:
+                tuck(s, score, x, y)
+            if s.size[y] == 0 or draw(s.random, 2) == 0:
+                y = x
+    return True

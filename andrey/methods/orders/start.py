@@ -1,0 +1,49 @@
+"""The first order of a search."""
+
+import numpy as np
+
+from andrey.compiled import kernel
+from andrey.knowledge import FORBIDDEN, REQUIRED
+from andrey.methods.orders.state import NOBODY, Ordering, refit, set_family
+from andrey.scores.interface import TIE, Score, family_cost
+from andrey.workers import Worker, must_stop
+
+
+@kernel
+def start_greedily(s: Ordering, score: Score, tiers: np.ndarray, worker: Worker) -> None:
+    """Place next the variable that those already placed explain best.
+
+    A variable then follows its strongest relatives, so that grow-shrink need not find weak links
+    first (as in FLOP; Wienöbst, Henckel and Weichwald 2025). `tiers` has each variable's tier,
+    or -1; earlier tiers are placed first.
+    """
+    d = len(s.order)
+    alone = np.empty(d)  # the cost with only the required parents
+    waiting_for = np.zeros(d, np.int64)
+    for y in range(d):
+        family, size = s.families[0], 0
+        for x in range(d):
+            if s.rules[x, y] == REQUIRED:
+                family[size] = x
+                size += 1
+        alone[y], waiting_for[y] = family_cost(score, y, family[:size]), size
+        set_family(s, score, y, family[:size], alone[y])
+        s.place[y] = d
+
+    for place in range(d):
+        open_tier = 2**62
+        for y in range(d):
+            if s.place[y] == d and 0 <= tiers[y] < open_tier:
+                open_tier = tiers[y]
+        best, best_gain = NOBODY, -np.inf
+        for y in range(d):
+            is_ready = s.place[y] == d and waiting_for[y] == 0 and tiers[y] <= open_tier
+            if is_ready and alone[y] - s.cost[y] > best_gain + TIE:
+                best, best_gain = y, alone[y] - s.cost[y]
+        s.order[place], s.place[best] = best, place
+        for y in range(d):
+            if s.place[y] == d and s.rules[best, y] != FORBIDDEN:
+                waiting_for[y] -= s.rules[best, y] == REQUIRED
+                is_new = s.helpful[y, best] or s.rules[best, y] == REQUIRED
+                if is_new and waiting_for[y] == 0 and not must_stop(worker.stop):
+                    refit(s, score, y)

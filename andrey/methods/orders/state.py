@@ -1,0 +1,189 @@
+"""An order of the variables with its DAG, and the fitting of one family to its predecessors."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from andrey.compiled import kernel, routine
+from andrey.knowledge import FORBIDDEN, REQUIRED
+from andrey.scores.interface import TIE, Score, family_cost, scan_additions, scan_removals
+
+NOBODY = -1
+
+
+class Ordering(NamedTuple):
+    order: np.ndarray  # the variable at each place
+    place: np.ndarray  # the inverse of `order`
+    parents: np.ndarray  # `parents[y, :size[y]]` all come before y; the width is the parent limit
+    size: np.ndarray
+    cost: np.ndarray
+    # [y, x]: x would lower the cost of y as one more parent. A change of order matters to y only
+    # if it takes away a parent or brings a helpful variable, which is rare.
+    helpful: np.ndarray
+    stamp: np.ndarray  # per variable, a random number that changes whenever its family does
+    awake: np.ndarray  # per variable: a family near it has changed since it was last moved
+    rules: np.ndarray  # see andrey.knowledge
+    random: np.ndarray  # the generator's one word of state
+    effort: np.ndarray  # one count of work done, which stands in for time and is reproducible
+    # Working space.
+    families: np.ndarray  # two trial families
+    numbers: np.ndarray  # two rows of d
+    flags: np.ndarray
+    nodes: np.ndarray
+
+
+class Saved(NamedTuple):
+    """Copies of an `Ordering` to go back to. The first index is the copy."""
+
+    order: np.ndarray
+    parents: np.ndarray
+    size: np.ndarray
+    stamp: np.ndarray
+    cost: np.ndarray  # the total
+
+
+def new_ordering(rules: np.ndarray, max_parents: int, seed: int, chain: int = 0) -> Ordering:
+    """Room for a search. Each `chain` has its own random numbers."""
+    d = len(rules)
+    return Ordering(
+        order=np.arange(d),
+        place=np.arange(d),
+        parents=np.empty((d, max_parents), int),
+        size=np.zeros(d, int),
+        cost=np.zeros(d),
+        helpful=np.zeros((d, d), bool),
+        stamp=np.zeros(d, int),
+        awake=np.ones(d, bool),
+        rules=rules,
+        random=np.random.SeedSequence([seed, chain]).generate_state(1, np.uint64),
+        effort=np.zeros(1, int),
+        families=np.empty((2, max_parents), int),
+        numbers=np.empty((2, d)),
+        flags=np.zeros(d, bool),
+        nodes=np.empty(d, int),
+    )
+
+
+def new_saved(s: Ordering, copies: int) -> Saved:
+    order, size, stamp = np.full((3, copies, len(s.order)), -1)
+    return Saved(order, np.empty((copies, *s.parents.shape), int), size, stamp, np.empty(copies))
+
+
+@routine
+def draw(random: np.ndarray, bound: int) -> int:
+    """A number below `bound`, from the high bits of a linear congruential generator (Knuth's)."""
+    random[0] = random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return np.int64(random[0] >> np.uint64(16)) % bound  # type: ignore[return-value]
+
+
+@routine
+def total_cost(s: Ordering) -> float:
+    total = 0.0
+    for cost in s.cost:
+        total += cost
+    return total
+
+
+@routine
+def is_among(x: int, family: np.ndarray) -> bool:
+    for member in family:
+        if member == x:
+            return True
+    return False
+
+
+@routine
+def copy_family(source: np.ndarray, target: np.ndarray, without: int) -> int:
+    size = 0
+    for member in source:
+        if member != without:
+            target[size] = member
+            size += 1
+    return size
+
+
+@routine
+def grow_shrink(
+    s: Ordering, score: Score, y: int, family: np.ndarray, size: int, before: int, barred: int
+) -> tuple[int, float]:
+    """Improve `family[:size]` with variables placed before `before`, except `barred`.
+
+    Add the best parent while one helps, then drop the worst likewise. Return the size and cost.
+    """
+    merits, gains = s.numbers[0], s.numbers[1]
+    while size < len(family):
+        scan_additions(score, y, family[:size], merits)
+        s.effort[0] += size + 2
+        best, best_merit = NOBODY, 0.0
+        for x in range(len(merits)):
+            if merits[x] > best_merit and s.place[x] < before:
+                if x != barred and s.rules[x, y] != FORBIDDEN:
+                    best, best_merit = x, merits[x]
+        if best == NOBODY:
+            break
+        family[size] = best
+        size += 1
+    while True:
+        cost = scan_removals(score, y, family[:size], gains)
+        worst, best_gain = NOBODY, 0.0
+        for i in range(size):
+            if gains[i] > best_gain + TIE and s.rules[family[i], y] != REQUIRED:
+                worst, best_gain = family[i], gains[i]
+        if worst == NOBODY:
+            return size, cost
+        size = copy_family(family[:size], family, worst)
+
+
+@routine
+def flag_helpful(s: Ordering, score: Score, y: int, family: np.ndarray, flags: np.ndarray) -> None:
+    merits = s.numbers[0]
+    scan_additions(score, y, family, merits)
+    s.effort[0] += len(family) + 2
+    for x in range(len(flags)):
+        flags[x] = merits[x] > 0
+
+
+@routine
+def set_family(s: Ordering, score: Score, y: int, family: np.ndarray, cost: float) -> None:
+    s.awake[y] = True
+    for parent in s.parents[y, : s.size[y]]:
+        s.awake[parent] = True
+    for parent in family:
+        s.awake[parent] = True
+    s.size[y] = copy_family(family, s.parents[y], y)
+    s.cost[y] = cost
+    s.stamp[y] = draw(s.random, 2**47)
+    flag_helpful(s, score, y, family, s.helpful[y])
+
+
+@routine
+def refit(s: Ordering, score: Score, y: int) -> None:
+    """Fit the family of `y` to the present order, starting from the parents that it can keep."""
+    family, size = s.families[0], 0
+    for parent in s.parents[y, : s.size[y]]:
+        if s.place[parent] < s.place[y]:
+            family[size] = parent
+            size += 1
+    size, cost = grow_shrink(s, score, y, family, size, s.place[y], y)
+    set_family(s, score, y, family[:size], cost)
+
+
+@kernel
+def save(s: Ordering, saved: Saved, copy: int) -> None:
+    saved.cost[copy] = total_cost(s)
+    for y in range(len(s.order)):
+        saved.order[copy, y] = s.order[y]
+        if saved.stamp[copy, y] != s.stamp[y]:
+            saved.stamp[copy, y] = s.stamp[y]
+            saved.size[copy, y] = copy_family(s.parents[y, : s.size[y]], saved.parents[copy, y], y)
+
+
+@kernel
+def restore(s: Ordering, score: Score, saved: Saved, copy: int) -> None:
+    for y in range(len(s.order)):
+        s.order[y] = saved.order[copy, y]
+        s.place[s.order[y]] = y
+        if saved.stamp[copy, y] != s.stamp[y]:
+            family = saved.parents[copy, y, : saved.size[copy, y]]
+            set_family(s, score, y, family, family_cost(score, y, family))
+            s.stamp[y] = saved.stamp[copy, y]

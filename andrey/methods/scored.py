@@ -1,0 +1,110 @@
+"""What the score-based searches share: the score, its penalty, the parent limit and the result."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from andrey.data.checks import SPARE_ROWS
+from andrey.data.table import Table
+from andrey.errors import InputError
+from andrey.graphs.adjacency import Graph, graph_of
+from andrey.graphs.equivalence import extension_order
+from andrey.graphs.marks import ARROW, TAIL, positions
+from andrey.knowledge import REQUIRED, Knowledge
+from andrey.methods.classes import mark_known_class
+from andrey.methods.problem import Problem, gaussian_problem
+from andrey.parameters import check_parameters
+from andrey.result import StructureOutput
+from andrey.scores.gaussian import gaussian_bic
+from andrey.scores.interface import Score
+
+MOST_PARENTS = 255
+
+
+def default_lambda(rows: int, columns: int) -> float:
+    """The extended BIC (Chen and Chen 2008): an edge costs ln(rows) + 2.5 ln(columns).
+
+    The number of pairs grows as the square of the columns. Any multiple above 2 therefore keeps the
+    expected number of chance edges falling as the table widens.
+    """
+    return 1 + 2.5 * math.log(max(columns, 1)) / math.log(rows)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredProblem:
+    problem: Problem
+    correlation: np.ndarray
+    max_parents: int  # as asked, or as many as the table allows
+    params: dict[str, Any]
+
+    @classmethod
+    def of(cls, table: Table, knowledge: Knowledge | None, **params: Any) -> "ScoredProblem":
+        """`params` are the method's settings, to check and to record."""
+        check_parameters(**params, knowledge=knowledge)
+        problem, correlation = gaussian_problem(table, knowledge)
+        rows, d = problem.rows, len(correlation)
+        params["lambda_value"] = float(params["lambda_value"] or default_lambda(rows, d))
+        params["score_func"] = "bic"
+        # In a wide table enough parents fit anything, and the BIC would reward that without end.
+        limit = max(d - 1, 0) if rows >= d + SPARE_ROWS else min(d - 1, rows // 4)
+        limit = min(limit, MOST_PARENTS)
+        if params["max_parents"] is not None:
+            limit = min(limit, int(params["max_parents"]))
+        scored = cls(problem, correlation, limit, params)
+        if knowledge is not None:
+            scored.check_parent_limit(problem.rules == REQUIRED, "The knowledge requires")
+        return scored
+
+    @property
+    def rules(self) -> np.ndarray:
+        return self.problem.rules
+
+    @property
+    def penalty(self) -> float:
+        """The cost of one more parent."""
+        return self.params["lambda_value"] * math.log(self.problem.rows)
+
+    def new_score(self) -> Score:
+        return gaussian_bic(self.correlation, self.problem.rows, self.penalty, self.max_parents)
+
+    def check_parent_limit(self, arrows: np.ndarray, who: str) -> None:
+        for y in np.flatnonzero(arrows.sum(axis=0) > self.max_parents):
+            raise InputError(
+                f"{who} {arrows[:, y].sum()} parents for {self.problem.names()[y]!r}, "
+                f"but max_parents is {self.max_parents}."
+            )
+
+    def class_output(
+        self, g: Graph, order: np.ndarray, cost: float, algorithm: str, **extra: Any
+    ) -> StructureOutput:
+        """The class of the DAG that `order` makes of the skeleton of `g`."""
+        self._note_parent_limit(g, order)
+        kind = mark_known_class(g, order, self.rules)
+        return self.problem.output(g.marks, kind, algorithm, self.params, score=cost, **extra)
+
+    def dag_output(self, g: Graph, cost: float, algorithm: str) -> StructureOutput:
+        """The DAG `g`, with a list of the arrows that neither data nor knowledge decide."""
+        order = extension_order(g)
+        assert order is not None
+        self._note_parent_limit(g, order)
+        decided = graph_of(g.marks)
+        mark_known_class(decided, order, self.rules)
+        effects, causes = positions((g.marks == ARROW) & (decided.marks == TAIL))
+        reversible = self.problem.names()[np.column_stack([causes, effects])].tolist()
+        return self.problem.output(
+            g.marks, "dag", algorithm, self.params, score=cost, reversible=reversible
+        )
+
+    def _note_parent_limit(self, g: Graph, order: np.ndarray) -> None:
+        if self.max_parents in (len(order) - 1, self.params["max_parents"]):
+            return
+        rank = order.argsort()
+        for y in np.flatnonzero(g.degree >= max(self.max_parents, 1)):
+            if (rank[g.neighbours[: g.degree[y], y]] < rank[y]).sum() == self.max_parents:
+                self.problem.notes.append(
+                    f"A variable has {self.max_parents} parents, the most that this table allows. "
+                    "Raise lambda_value."
+                )
+                return

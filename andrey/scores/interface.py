@@ -1,0 +1,57 @@
+"""What a search asks of a score. Only compiled code calls these functions.
+
+A score is a named tuple of arrays, working space included, so each thread needs its own. A search
+is compiled once for each class of score, with that class's implementations in place.
+
+Scores are costs, on the scale of -2 log likelihood: lower is better. A graph's cost is the sum over
+its families, each a variable `y` and an array of `parents`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba.extending import overload
+
+from andrey.compiled import ROUTINE_OPTIONS, Function
+
+Score = Any
+
+# Costs this close are equal. Equivalent graphs differ by rounding, which must not decide anything.
+TIE = 1e-4
+
+
+def family_cost(score: Score, y: int, parents: np.ndarray) -> float:
+    raise NotImplementedError
+
+
+def scan_additions(score: Score, y: int, parents: np.ndarray, merits: np.ndarray) -> None:
+    """Rate every variable as one more parent of `y`.
+
+    A merit is positive if the cost would fall, higher the more it would, and -inf for a variable
+    that cannot be added. It need not be the fall itself, which may be dearer to compute.
+    """
+    raise NotImplementedError
+
+
+def scan_removals(score: Score, y: int, parents: np.ndarray, gains: np.ndarray) -> float:
+    """Set `gains[i]` to the fall in cost without `parents[i]`. Return the family's cost."""
+    raise NotImplementedError
+
+
+def scan_targets(score: Score, parents: np.ndarray, costs: np.ndarray) -> None:
+    """Set `costs[y]` to the cost of `y` with these parents, for every `y` not among them."""
+    raise NotImplementedError
+
+
+def implements(operation: Callable[..., Any], score_class: type) -> Callable[[Function], Function]:
+    """Make the decorated function the compiled form of `operation` for one class of score."""
+
+    def register(function: Function) -> Function:
+        @overload(operation, jit_options=ROUTINE_OPTIONS, strict=False)
+        def choose(*types: Any) -> Function | None:
+            return function if types[0].instance_class is score_class else None
+
+        return function
+
+    return register
