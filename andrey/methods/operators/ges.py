@@ -91,7 +91,7 @@ def _climb_and_extend(s: Search, score: Score, worker: Worker) -> None:
 
 @kernel
 def _extend(s: Search, score: Score, best: Graph, worker: Worker) -> None:
-    """Force each deletion in turn, climb without that edge, and keep the result if it is better."""
+    """Force each deletion in turn, climb without that arrow, and keep the result if it is better."""
     d = len(s.merits)
     order = np.empty(d, np.int64)
     find_extension(best, order)
@@ -107,7 +107,7 @@ def _extend(s: Search, score: Score, best: Graph, worker: Worker) -> None:
         if gain == -np.inf:
             y, failures, ceiling = (y + 1) % d, failures + 1, np.inf
         elif make_move(s, DELETE, y):
-            set_frozen(s, x, y, INSERTS)
+            s.frozen[y, x] = INSERTS  # the edge may still come back the other way round
             gain += climb(s, score, ALL_MOVES, True, worker)
             set_frozen(s, x, y, 0)
             if gain > TIE:

@@ -35,7 +35,7 @@ class Search(NamedTuple):
     max_parents: int
     rules: np.ndarray  # see andrey.knowledge
     has_rules: bool
-    frozen: np.ndarray  # symmetric: the kinds of move that are barred for now between two variables
+    frozen: np.ndarray  # [y, x]: the kinds of move with this partner that are barred for now
     # Working space.
     nodes: np.ndarray
     reached: np.ndarray
