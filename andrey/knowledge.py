@@ -9,7 +9,7 @@ import numpy as np
 
 from andrey.errors import InputError, quoted, suggestion
 from andrey.files import StrPath, read_text
-from andrey.graphs.validity import ancestor_bits, find_cycle
+from andrey.graphs.cycles import ancestor_bits, find_cycle
 
 # Entries of a rule matrix: `rules[a, b]` speaks of the arrow a --> b.
 FREE, FORBIDDEN, REQUIRED = 0, 1, 2

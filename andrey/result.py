@@ -19,14 +19,15 @@ _MEANINGS = {
         "---": f"one is a direct cause of the other, {_ASSUMPTION}; the data cannot tell which",
     },
     "pag": {
-        "-->": "a is a cause of b, perhaps an indirect one; b is no cause of a",
-        "<->": "neither causes the other; they share an unmeasured cause",
-        "o->": "b is no cause of a; a causes b, or they share an unmeasured cause, or both",
-        "o-o": "either causes the other, or they share an unmeasured cause",
+        "-->": "a is a cause of b, perhaps an indirect one. Ruled out: b causes a",
+        "<->": "they share an unmeasured cause. Ruled out: either causes the other",
+        "o->": "a causes b, or they share an unmeasured cause, or both. Ruled out: b causes a",
+        "o-o": "either causes the other, or they share an unmeasured cause. Nothing is ruled out",
         "o--": "b is a cause of a, or of which rows were selected",
         "---": "both bear on which rows were selected",
     },
 }
+_MEANINGS["mag"] = _MEANINGS["pag"]
 _MEANINGS["pdag"] = _MEANINGS["cpdag"]
 
 

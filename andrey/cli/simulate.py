@@ -10,7 +10,10 @@ from andrey.files import write_atomically
 @click.option("--out", metavar="PATH", help="The CSV file for the rows. Default: standard output.")
 @click.option("--truth", metavar="PATH", help="A JSON file for the true graph.")
 def simulate(regime: str, out: str | None, truth: str | None, **options: str | None) -> None:
-    """Draw data from a random graph. REGIME is linear_gauss_er (the default) or lingam_sf."""
+    """Draw data from a random graph.
+
+    REGIME is linear_gauss_er (the default), latent_gauss_er or lingam_sf.
+    """
     params = parse_parameters(options)
     check_output(out, (".csv",))
     check_output(truth, (".json",), [out])

@@ -69,10 +69,12 @@ def _scale_free(d: int, degree: float, rng: np.random.Generator) -> Arrows:
 class Regime(NamedTuple):
     draw_graph: Callable[[int, float, np.random.Generator], Arrows]
     noise: str
+    hidden_share: float = 0.0
 
 
 REGIMES = {
     "linear_gauss_er": Regime(_erdos_renyi, "gaussian"),
+    "latent_gauss_er": Regime(_erdos_renyi, "gaussian", hidden_share=0.1),
     "lingam_sf": Regime(_scale_free, "uniform"),
 }
 
@@ -90,7 +92,8 @@ def simulate(
     """Draw a graph of `d` nodes and mean `degree`, then `n` rows (10 d by default) from it.
 
     Coefficients have a random sign and a size uniform within `weights`. Columns are standardised
-    and shuffled, so that neither scale nor position gives away the causal order.
+    and shuffled, so that neither scale nor position gives away the causal order. In a regime with
+    hidden variables, `d` counts them too, and the truth is the PAG over the others.
     """
     if regime not in REGIMES:
         hint = suggestion(regime, REGIMES)
@@ -102,7 +105,13 @@ def simulate(
         raise InputError(f"{d} nodes cannot have a mean degree of {degree}.")
     rng = np.random.default_rng(seed)
     arrows = REGIMES[regime].draw_graph(d, degree, rng)
-    return sample_linear(d, arrows, n or 10 * d, rng, weights, noise or REGIMES[regime].noise)
+    whole = sample_linear(d, arrows, n or 10 * d, rng, weights, noise or REGIMES[regime].noise)
+    if not REGIMES[regime].hidden_share:
+        return whole
+    seen = d - round(REGIMES[regime].hidden_share * d)  # the columns are shuffled already
+    table = whole.table
+    observed = Table(table.names[:seen], table.values[:, :seen], table.levels[:seen])
+    return Dataset(observed, whole.truth.to_pag(hidden=table.names[seen:]))
 
 
 def sample_linear(

@@ -24,6 +24,7 @@ SYMBOLS_OF_KIND = {
     "dag": ("-->",),
     "cpdag": ("-->", "---"),
     "pdag": ("-->", "---"),
+    "mag": ("-->", "<->", "---"),
     "pag": tuple(SYMBOLS.values()),
 }
 

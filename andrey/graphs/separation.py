@@ -1,4 +1,4 @@
-"""d-separation, by a walk over (node, whether it was entered at an arrowhead)."""
+"""d- and m-separation, by a walk over (node, whether it was entered at an arrowhead)."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from andrey.graphs.marks import ARROW
 
 @kernel
 def connected_nodes(g: Graph, sources: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """Flag the nodes that are d-connected to `sources`. Both arguments flag nodes.
+    """Flag the nodes that are connected to `sources`. Both arguments flag nodes.
 
     A walk is open if its colliders are all given and its other nodes are not. A walk may go down
     to a given descendant and return, so descendants need no rule of their own.

@@ -13,6 +13,7 @@ import numpy as np
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.adjacency import Graph, graph_of, unshielded_triples
 from andrey.graphs.equivalence import dag_marks, extension_order, mark_class
+from andrey.graphs.mag import mag_of_dag
 from andrey.graphs.marks import (
     ARROW,
     CIRCLE,
@@ -25,6 +26,8 @@ from andrey.graphs.marks import (
     write_edge,
 )
 from andrey.graphs.meek import apply_meek_rules
+from andrey.graphs.mixed import to_matrix, to_mixed
+from andrey.graphs.pag import mag_marks_in, pag_of, visible_arrows
 from andrey.graphs.separation import connected_nodes
 from andrey.graphs.validity import find_defect
 
@@ -33,7 +36,7 @@ Nodes = str | Iterable[str]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GraphStructure:
-    """A DAG, CPDAG, PDAG or PAG. Build one with `from_edges`, `from_numpy` or `from_networkx`.
+    """A DAG, CPDAG, PDAG, MAG or PAG. Build one with `from_edges` or `from_numpy`.
 
     Graphs are equal if they have the same kind, nodes and edges, in whatever order.
     """
@@ -151,6 +154,43 @@ class GraphStructure:
         mark_class(graph, order)
         return GraphStructure(graph.marks, "cpdag", self.labels)
 
+    def to_mag(self, *, hidden: Nodes = ()) -> "GraphStructure":
+        """The MAG of a DAG over the nodes that are not `hidden`, or one MAG of a class."""
+        is_hidden = self._flags(hidden)
+        if is_hidden.any():
+            if self.kind != "dag":
+                raise InputError(f"Only a DAG can have nodes hidden, and this is a {self.kind}.")
+            observed = np.flatnonzero(~is_hidden).tolist()
+            marks = to_matrix(mag_of_dag(to_mixed(self.to_dag()._marks), observed))
+            return GraphStructure(marks, "mag", tuple(self.labels[v] for v in observed))
+        if self.kind not in ("mag", "pag"):
+            return GraphStructure(self.to_dag()._marks, "mag", self.labels)
+        member = mag_marks_in(self._marks)
+        if member is None or find_defect(member, "mag", self.labels):
+            raise InputError("These marks are not those of an equivalence class of MAGs.")
+        return GraphStructure(member, "mag", self.labels)
+
+    def to_pag(self, *, hidden: Nodes = ()) -> "GraphStructure":
+        """What independences among the nodes that are not `hidden` can reveal of this graph."""
+        mag = self.to_mag(hidden=hidden)
+        return GraphStructure(to_matrix(pag_of(to_mixed(mag._marks))), "pag", mag.labels)
+
+    def is_equivalence_class(self) -> bool:
+        """Whether the marks are exactly those that some class of DAGs, or of MAGs, shares.
+
+        A PAG that knowledge has oriented further is a valid graph, but is no such class.
+        """
+        try:
+            whole = self.to_pag() if self.kind in ("mag", "pag") else self.to_cpdag()
+        except InputError:
+            return False
+        return np.array_equal(whole._marks, self._marks)
+
+    def visible_edges(self) -> list[Edge]:
+        """Read as a MAG or PAG: the edges `a --> b` that no hidden common cause can accompany."""
+        arrows = visible_arrows(to_mixed(self._marks))
+        return [Edge(self.labels[a], "-->", self.labels[b]) for a, b in arrows]
+
     def apply_meek_rules(self) -> "GraphStructure":
         """This graph with every arrow added that its consistent extensions share."""
         graph, _ = self._extension()
@@ -159,14 +199,17 @@ class GraphStructure:
 
     def is_markov_equivalent(self, other: "GraphStructure") -> bool:
         """Whether the two graphs imply the same conditional independences."""
-        return self.to_cpdag() == other.to_cpdag()
+        return self.to_pag() == other.to_pag()
 
     def is_d_separated(self, x: Nodes, y: Nodes, given: Nodes = ()) -> bool:
-        """Whether `given` blocks every path from `x` to `y`. Each is a name or several."""
+        """Whether `given` blocks every path from `x` to `y`. Each is a name or several.
+
+        In a MAG or PAG this is m-separation.
+        """
         sources, targets, blockers = self._flags(x), self._flags(y), self._flags(given)
         if ((sources & targets) | (blockers & (sources | targets))).any():
             raise InputError("x, y and given must not share a node.")
-        return not (connected_nodes(self._one_dag, sources, blockers) & targets).any()
+        return not (connected_nodes(self._one_member, sources, blockers) & targets).any()
 
     @cached_property
     def defect(self) -> str | None:
@@ -201,7 +244,10 @@ class GraphStructure:
 
     def _extension(self) -> tuple[Graph, np.ndarray]:
         marks = self._marks
-        if self.kind == "pag" or ((marks == CIRCLE) | (marks + marks.T == 2 * ARROW)).any():
+        if (
+            self.kind in ("mag", "pag")
+            or ((marks == CIRCLE) | (marks + marks.T == 2 * ARROW)).any()
+        ):
             raise InputError("A graph that allows hidden common causes stands for no single DAG.")
         graph = graph_of(marks)
         order = extension_order(graph)
@@ -210,8 +256,8 @@ class GraphStructure:
         return graph, order
 
     @cached_property
-    def _one_dag(self) -> Graph:
-        return graph_of(self.to_dag()._marks)
+    def _one_member(self) -> Graph:
+        return graph_of(self.to_mag()._marks)
 
     @cached_property
     def _index(self) -> dict[str, int]:

@@ -73,11 +73,9 @@ def _structure(graph: GraphLike) -> GraphStructure:
 
 
 def _in_class(truth: GraphStructure, kind: str) -> GraphStructure:
-    if truth.kind != "dag" or kind == "dag":
-        return truth
-    if kind == "pag":
-        raise InputError("To score a PAG, give the truth as a PAG.")
-    return truth.to_cpdag()
+    if kind == "pag" and truth.kind != "pag":
+        return truth.to_pag()
+    return truth.to_cpdag() if truth.kind == "dag" and kind in ("cpdag", "pdag") else truth
 
 
 def _aligned(truth: GraphStructure, labels: tuple[str, ...]) -> np.ndarray:

@@ -91,7 +91,7 @@ def _climb_and_extend(s: Search, score: Score, worker: Worker) -> None:
 
 @kernel
 def _extend(s: Search, score: Score, best: Graph, worker: Worker) -> None:
-    """Force each deletion in turn, climb without that arrow, and keep the result if it is better."""
+    """Force each deletion in turn, climb without that arrow, and keep what is better."""
     d = len(s.merits)
     order = np.empty(d, np.int64)
     find_extension(best, order)

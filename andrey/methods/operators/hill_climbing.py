@@ -8,9 +8,9 @@ from andrey.compiled import kernel
 from andrey.data.table import as_table
 from andrey.errors import InputError, quoted
 from andrey.graphs.adjacency import Graph, copy_graph, graph_of
+from andrey.graphs.cycles import find_cycle
 from andrey.graphs.equivalence import extension_order
 from andrey.graphs.structure import GraphStructure
-from andrey.graphs.validity import find_cycle
 from andrey.knowledge import FORBIDDEN, REQUIRED, Knowledge
 from andrey.methods.operators.editing import make_move, outdate_ratings, set_frozen
 from andrey.methods.operators.greedy import best_move, climb, dag_cost
