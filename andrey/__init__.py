@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from andrey.knowledge import Knowledge
     from andrey.methods.auto import auto
     from andrey.methods.exact import exact_search
+    from andrey.methods.fci import fci, gfci
     from andrey.methods.operators.ges import ges, xges
     from andrey.methods.operators.hill_climbing import hc, tabu
     from andrey.methods.orders.boss import boss
@@ -30,8 +31,10 @@ __all__ = [
     "boss",
     "data",
     "exact_search",
+    "fci",
     "fit",
     "ges",
+    "gfci",
     "graphs",
     "grasp",
     "hc",

@@ -23,6 +23,12 @@ def fit(method, data, **params):
     return andrey.fit(data, method=method.name, **params)
 
 
+def farm_edges(method):
+    if method.kind != "pag":
+        return plain.FARM_EDGES
+    return {(a, "o->" if b == "crop" else mark, b) for a, mark, b in plain.FARM_EDGES}
+
+
 def tangled(seed):
     """Too few rows for so dense a graph, so that ties and conflicts abound."""
     return simulate("linear_gauss_er", d=10, n=80, degree=4, seed=seed)
@@ -45,7 +51,7 @@ def test_the_result_is_valid_and_says_how_it_was_made(method, tmp_path):
     assert result.metadata["version"] == andrey.__version__
     assert fit(method, frame, **result.metadata["params"]).structure == result.structure
     if method.name not in LOCAL_SEARCHES:
-        assert set(result.structure.edges()) == plain.FARM_EDGES
+        assert set(result.structure.edges()) == farm_edges(method)
 
     result.save(tmp_path / "result.json")
     for copy in (andrey.load(tmp_path / "result.json"), pickle.loads(pickle.dumps(result))):
@@ -127,8 +133,8 @@ def test_knowledge_is_obeyed_even_against_the_data(method, seed):
     graph = fit(method, frame, knowledge=known).structure
 
     assert graph.defect is None
-    assert graph.to_dag().skeleton() == graph.skeleton()
-    possible = set(graph.to_networkx().edges)
+    assert method.kind == "pag" or graph.to_dag().skeleton() == graph.skeleton()
+    possible = {(a, b) for a, b, mark in graph.to_networkx().edges(data="mark") if mark != "<->"}
     against_tiers = {
         (a, b) for k, tier in enumerate(tiers) for a in tier for t in tiers[:k] for b in t
     }
@@ -139,9 +145,12 @@ def test_knowledge_is_obeyed_even_against_the_data(method, seed):
 def test_knowledge_that_orients_more_gives_a_pdag(method):
     frame = plain.farm()[["crop", "price", "sales"]]
     graph = fit(method, frame, knowledge=Knowledge(tiers=[["sales"], ["price"]])).structure
-    assert graph.kind == ("dag" if method.kind == "dag" else "pdag")
+    assert graph.kind == ("pdag" if method.kind == "cpdag" else method.kind)
     if method.name not in LOCAL_SEARCHES:
-        assert set(graph.edges()) == {("sales", "-->", "price"), ("price", "-->", "crop")}
+        assert set(graph.edges()) == {
+            ("sales", "o->" if method.kind == "pag" else "-->", "price"),
+            ("price", "-->", "crop"),
+        }
     with pytest.raises(InputError, match="'prize'"):
         fit(method, frame, knowledge=Knowledge(tiers=[["prize"]]))
 
@@ -153,7 +162,7 @@ def test_the_sample_inputs(method, shared):
         )
 
     assert edges("clean") == edges("units_extreme") == edges("constant_inexact")
-    assert edges("clean") == plain.FARM_EDGES or method.name in LOCAL_SEARCHES
+    assert edges("clean") == farm_edges(method) or method.name in LOCAL_SEARCHES
     if method.kind == "cpdag":
         apart = Knowledge(forbidden=[("seed", "leaf"), ("leaf", "seed")])
         assert edges("chain", knowledge=apart) == {("seed", "---", "stem"), ("stem", "---", "leaf")}

@@ -10,8 +10,8 @@ from andrey import InputError, Knowledge
 from andrey.data import load_dataset, read_table, simulate
 from andrey.graphs.adjacency import graph_of, unshielded_triples
 from andrey.independence.fisher_z import FisherZ
-from andrey.methods.pc import passes
-from andrey.methods.pc.reconcile import reconcile
+from andrey.methods.constraints import passes
+from andrey.methods.constraints.reconcile import reconcile
 
 RULES = ["maxp", "majority", "conservative", "sepsets"]
 TEXTBOOK = {"alpha": 0.05, "collider_rule": "sepsets"}

@@ -11,6 +11,7 @@ _KEYWORDS = dict.fromkeys(name for method in METHODS.values() for name in method
 @click.argument("file", required=False)
 @click.option("--dataset", metavar="NAME", help="Packaged data, in place of FILE, such as sachs.")
 @click.option("--method", metavar="NAME", help=f"See `andrey methods`. Default: {DEFAULT_METHOD}.")
+@click.option("--hidden", is_flag=True, help="Allow for common causes that are not in the table.")
 @parameter_options(_KEYWORDS)
 @click.option("--out", metavar="PATH", help="Also save the result, as .json or as .txt.")
 @format_option
@@ -18,6 +19,7 @@ def fit(
     file: str | None,
     dataset: str | None,
     method: str | None,
+    hidden: bool,
     out: str | None,
     output_format: str,
     **options: str | None,
@@ -25,7 +27,7 @@ def fit(
     """Learn a causal graph from a CSV, TSV or Parquet FILE."""
     if (file is None) == (dataset is None):
         raise click.UsageError("Give either a FILE or --dataset.")
-    chosen = find_method(method)
+    chosen = find_method(method, hidden)
     params = parse_parameters(options)
     chosen.check(params)
     check_output(out, (".json", ".txt"), [file, *options.values()])

@@ -41,6 +41,10 @@ class IndependenceTest(ABC):
                     removed_at[x, y] = removed_at[y, x] = size
                     break
 
+    def separator(self, skeleton: Skeleton, x: int, y: int) -> tuple[int, ...]:
+        """The best set of the pass that separated x and y. No subset of it separates them."""
+        return max(_surveyed_sets(skeleton, x, y, -1), key=lambda given: self.log_p(x, y, given))
+
     def survey(
         self,
         skeleton: Skeleton,

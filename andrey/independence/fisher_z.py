@@ -21,7 +21,7 @@ from andrey.independence.skeleton import (
     next_subset,
 )
 from andrey.knowledge import FORBIDDEN, REQUIRED
-from andrey.workers import Worker, must_stop
+from andrey.workers import Worker, must_stop, run_briefly
 
 # With less of its variance left than this, a variable is fixed by the conditioning set, and the
 # test would only compare rounding errors.
@@ -37,15 +37,27 @@ class FisherZ(IndependenceTest):
         self.max_size = min(self.max_size, rows - 4)
 
     def log_p(self, x: int, y: int, given: Sequence[int]) -> float:
-        members = [x, y, *given]
-        precision = np.linalg.inv(self.correlation[np.ix_(members, members)])
-        r_squared = precision[0, 1] ** 2 / (precision[0, 0] * precision[1, 1])
-        return _log_tail(_statistic(r_squared, self.rows, len(given)))
+        members = [*given, x, y]
+        try:
+            factor = np.linalg.cholesky(self.correlation.take(members, 0).take(members, 1))
+        except np.linalg.LinAlgError:
+            return -math.inf  # some member is determined, so no independence can be shown
+        shared, own = (factor[-1, -2:] ** 2).tolist()
+        return _log_tail(_statistic(shared / (shared + own), self.rows, len(given)))
 
     def remove_edges(self, skeleton: Skeleton, size: int, alpha: float, worker: Worker) -> None:
         limit = math.tanh(_critical(alpha) / math.sqrt(self.rows - size - 3)) ** 2
         walk = _new_walk(len(self.correlation), size)
         _remove_edges(self.correlation, skeleton, size, limit, walk, worker)
+
+    def separator(self, skeleton: Skeleton, x: int, y: int) -> tuple[int, ...]:
+        size = int(skeleton.removed_at[x, y])
+        walk = _new_walk(len(self.correlation), size)
+        question = np.array([[x, x, y]]), np.array([-1]), 0.0, Survey.blank(1), walk
+        run_briefly(
+            lambda worker: _survey(self.correlation, self.rows, skeleton, *question, worker)
+        )
+        return tuple(walk.best[:size].tolist())
 
     def survey(
         self,
@@ -72,13 +84,14 @@ class _Walk(NamedTuple):
 
     nodes: np.ndarray  # the pool, then the other variables tested, and last of all x
     chosen: np.ndarray  # the current subset, as ascending places in `nodes`
+    best: np.ndarray  # the variables of the best set so far for the pair being surveyed
     factor: np.ndarray  # [k, j]: the Cholesky entry of nodes[j] under chosen member k
     variance: np.ndarray  # [k, j]: what is left of the variance of nodes[j]
     covariance: np.ndarray  # [k, j]: what is left of the covariance of nodes[j] with x
 
 
 def _new_walk(d: int, size: int) -> _Walk:
-    return _Walk(np.empty(d, int), np.empty(size + 1, int), *np.empty((3, size + 1, d)))
+    return _Walk(np.empty(d, int), *np.zeros((2, size + 1), int), *np.empty((3, size + 1, d)))
 
 
 @routine
@@ -229,6 +242,9 @@ def _try_sets(
         of_y, of_x = walk.variance[size, pool_size], walk.variance[size, pool_size + 1]
         if min(of_x, of_y) > _DETERMINED:
             z = _statistic(walk.covariance[size, pool_size] ** 2 / (of_x * of_y), rows, size)
+            if -z > max(tally.best_log_p[0, 0], tally.best_log_p[0, 1]):
+                for k in range(size):
+                    walk.best[k] = walk.nodes[walk.chosen[k]]
             for t in range(len(middles)):
                 side = 0
                 for k in range(size):

@@ -8,13 +8,14 @@ from andrey.compiled import routine
 from andrey.knowledge import FORBIDDEN
 
 ADJACENT = 127  # in `Skeleton.removed_at`; also bounds the size of a conditioning set
-EXCLUDED = -1
+EXCLUDED = -1  # kept apart by knowledge
+SETTLED = -2  # separated outside the passes, by a set that the search holds
 
 
 class Skeleton(NamedTuple):
     # int8, symmetric: the size of the smallest sets that separated the pair, or ADJACENT, or
-    # EXCLUDED for a pair never tested. So `removed_at >= k` is the graph as pass k found it, also
-    # while that pass runs, and no separating set needs to be stored.
+    # EXCLUDED or SETTLED. So `removed_at >= k` is the graph as pass k found it, also while that
+    # pass runs, and no separating set needs to be stored.
     removed_at: np.ndarray
     rules: np.ndarray  # see andrey.knowledge
 
@@ -27,6 +28,10 @@ class Survey(NamedTuple):
 
     best_log_p: np.ndarray  # the highest among those sets; -inf if there were none
     separating: np.ndarray  # how many of them separate x and y
+
+    @classmethod
+    def blank(cls, triples: int) -> "Survey":
+        return cls(np.full((triples, 2), -np.inf), np.zeros((triples, 2), int))
 
 
 @routine

@@ -45,6 +45,7 @@ class Method:
                 )
 
 
+_TESTED = ("alpha", "indep_test", "collider_rule", "max_depth", "threads")
 _SCORED = ("lambda_value", "score_func", "max_parents")
 
 METHODS = {
@@ -62,7 +63,21 @@ METHODS = {
             "pc",
             "cpdag",
             "Removes edges by independence tests, then orients colliders",
-            ("alpha", "indep_test", "collider_rule", "max_depth", "threads"),
+            _TESTED,
+        ),
+        Method(
+            "fci",
+            "fci",
+            "pag",
+            "Like PC, but allows for unmeasured common causes",
+            _TESTED,
+        ),
+        Method(
+            "gfci",
+            "fci",
+            "pag",
+            "The default's graph, corrected by tests for unmeasured common causes",
+            (*_TESTED, "lambda_value", "score_func", "seed"),
         ),
         Method(
             "ges",
@@ -116,21 +131,29 @@ METHODS = {
     ]
 }
 DEFAULT_METHOD = "auto"
+DEFAULT_WITH_HIDDEN_CAUSES = "gfci"
 
 
-def find_method(name: str | None) -> Method:
-    name = DEFAULT_METHOD if name is None else name
+def find_method(name: str | None, hidden: bool = False) -> Method:
+    if name is None:
+        name = DEFAULT_WITH_HIDDEN_CAUSES if hidden else DEFAULT_METHOD
     if not isinstance(name, str) or name not in METHODS:
         hint = suggestion(name, METHODS)
         raise InputError(f"There is no method {name!r}{hint}; choose from {quoted(METHODS, 99)}.")
+    if hidden and METHODS[name].kind != "pag":
+        able = [method.name for method in METHODS.values() if method.kind == "pag"]
+        raise InputError(f"{name!r} assumes that no cause is hidden; {quoted(able)} do not.")
     return METHODS[name]
 
 
-def fit(data: Any, *, method: str | None = None, **params: Any) -> "StructureOutput":
+def fit(
+    data: Any, *, method: str | None = None, hidden: bool = False, **params: Any
+) -> "StructureOutput":
     """Learn a causal graph from an array, a DataFrame or an Arrow table.
 
-    `method` names one of `andrey methods`; the other keywords are that method's.
+    `method` names one of `andrey methods`; the other keywords are that method's. With
+    `hidden=True` the graph allows for common causes that are not in the table.
     """
-    chosen = find_method(method)
+    chosen = find_method(method, hidden)
     chosen.check_keywords(params)
     return chosen.load()(data, **params)

@@ -43,7 +43,13 @@ class ScoredProblem:
     def of(cls, table: Table, knowledge: Knowledge | None, **params: Any) -> "ScoredProblem":
         """`params` are the method's settings, to check and to record."""
         check_parameters(**params, knowledge=knowledge)
-        problem, correlation = gaussian_problem(table, knowledge)
+        return cls.over(*gaussian_problem(table, knowledge), params)
+
+    @classmethod
+    def over(
+        cls, problem: Problem, correlation: np.ndarray, params: dict[str, Any]
+    ) -> "ScoredProblem":
+        """Fill in the defaults of `params`, for a table that is already prepared."""
         rows, d = problem.rows, len(correlation)
         params["lambda_value"] = float(params["lambda_value"] or default_lambda(rows, d))
         params["score_func"] = "bic"
@@ -53,7 +59,7 @@ class ScoredProblem:
         if params["max_parents"] is not None:
             limit = min(limit, int(params["max_parents"]))
         scored = cls(problem, correlation, limit, params)
-        if knowledge is not None:
+        if problem.knowledge is not None:
             scored.check_parent_limit(problem.rules == REQUIRED, "The knowledge requires")
         return scored
 

@@ -42,7 +42,7 @@ def reconcile(g: Graph, triples: np.ndarray, is_collider: np.ndarray) -> np.ndar
         _reconcile(g, triples, is_collider, accepted, worker)
 
     is_brief = len(triples) * d < _WORTH_A_THREAD
-    run_alone(task, is_brief, lambda done: f"PC: {done:,} of {len(triples):,} triples oriented")
+    run_alone(task, is_brief, lambda done: f"Orienting: {done:,} of {len(triples):,} triples")
     return accepted.rank.argsort()
 
 

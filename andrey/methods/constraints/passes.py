@@ -1,4 +1,4 @@
-"""PC's passes of tests: those that thin the skeleton, and the survey that decides colliders."""
+"""The passes of tests: those that thin the skeleton, and the survey that decides colliders."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,8 +16,19 @@ LONG_PASS = 10_000_000
 _WORTH_THREADS = 300_000
 
 
+def complete_skeleton(rules: np.ndarray) -> Skeleton:
+    """Every pair adjacent, but for those that the knowledge keeps apart."""
+    forbidden = rules == FORBIDDEN
+    removed_at = np.full(rules.shape, ADJACENT, np.int8)
+    if forbidden.any():
+        removed_at[forbidden & forbidden.T] = EXCLUDED
+    np.fill_diagonal(removed_at, EXCLUDED)
+    return Skeleton(removed_at, rules)
+
+
 @dataclass
 class Passes:
+    name: str  # of the method, for messages
     test: IndependenceTest
     alpha: float
     max_size: int
@@ -25,26 +36,19 @@ class Passes:
     tests: float = 0  # an upper bound on those done so far
     cut_short: bool = False  # whether `max_size` left conditioning sets untried
 
-    def find_skeleton(self, rules: np.ndarray) -> Skeleton:
+    def thin(self, skeleton: Skeleton) -> None:
         """Stable PC (Colombo and Maathuis 2014): pass k draws its sets from the graph it found."""
-        apart = rules == FORBIDDEN
-        removed_at = np.full(rules.shape, ADJACENT, np.int8)
-        if apart.any():
-            removed_at[apart & apart.T] = EXCLUDED
-        np.fill_diagonal(removed_at, EXCLUDED)
-        skeleton = Skeleton(removed_at, rules)
         size = 0
         while count := _count_tests(skeleton, size):
             if size > self.max_size:
                 self.cut_short = True
                 break
-            self._thin(skeleton, size, count)
+            self._pass(skeleton, size, count)
             size += 1
-        return skeleton
 
     def survey(self, skeleton: Skeleton, triples: np.ndarray, largest: np.ndarray) -> Survey:
         """See `IndependenceTest.survey`."""
-        survey = Survey(np.full((len(triples), 2), -np.inf), np.zeros((len(triples), 2), int))
+        survey = Survey.blank(len(triples))
         count = _count_surveyed(skeleton, triples, largest)
         self._run(
             lambda worker: self.test.survey(skeleton, triples, largest, self.alpha, survey, worker),
@@ -56,7 +60,7 @@ class Passes:
         )
         return survey
 
-    def _thin(self, skeleton: Skeleton, size: int, count: float) -> None:
+    def _pass(self, skeleton: Skeleton, size: int, count: float) -> None:
         self._run(
             lambda worker: self.test.remove_edges(skeleton, size, self.alpha, worker),
             f"given {size} variable{'s' * (size != 1)}",
@@ -70,12 +74,17 @@ class Passes:
     ) -> None:
         self.tests += count
         if count >= LONG_PASS:
-            say(f"PC is about to run up to {count:,.0f} tests {what}. For fewer, use {remedy}.")
+            say(
+                f"{self.name} is about to run up to {count:,.0f} tests {what}. "
+                f"For fewer, use {remedy}."
+            )
         if work < (_WORTH_THREADS if self.test.is_compiled else 1):
             run_briefly(task)
         else:
             team = self.threads if self.test.is_compiled else 1
-            run_team(task, team, lambda done: f"PC: {done:,} of about {count:,.0f} tests {what}")
+            run_team(
+                task, team, lambda done: f"{self.name}: {done:,} of about {count:,.0f} tests {what}"
+            )
 
 
 @kernel

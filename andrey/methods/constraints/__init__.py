@@ -1,0 +1,1 @@
+"""The stages that the searches by independence tests share."""

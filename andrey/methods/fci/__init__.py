@@ -1,0 +1,3 @@
+from andrey.methods.fci.search import fci, gfci
+
+__all__ = ["fci", "gfci"]

@@ -1,0 +1,118 @@
+"""FCI (Spirtes, Glymour and Scheines 2000), and GFCI (Ogarrio, Spirtes and Ramsey 2016)."""
+
+from typing import Any
+
+import numpy as np
+
+from andrey.data.table import as_table
+from andrey.errors import quoted
+from andrey.graphs.marks import NONE, positions
+from andrey.independence.base import TestFunction
+from andrey.independence.fisher_z import FisherZ
+from andrey.independence.skeleton import ADJACENT, Skeleton
+from andrey.knowledge import Knowledge
+from andrey.methods.constraints.tested import TestedProblem
+from andrey.methods.fci.distant import MOST_SETS, remove_distant_links
+from andrey.methods.fci.orientation import orient
+from andrey.methods.fci.separators import Separator, Separators
+from andrey.methods.fci.start import complete_start, scored_start
+from andrey.methods.orders.annealing import anneal
+from andrey.methods.problem import Problem, gaussian_problem
+from andrey.methods.scored import ScoredProblem
+from andrey.result import StructureOutput
+
+
+def fci(
+    data: Any,
+    *,
+    alpha: float | None = None,
+    indep_test: str | TestFunction | None = None,
+    collider_rule: str | None = None,
+    max_depth: int | None = None,
+    knowledge: Knowledge | None = None,
+    threads: int | None = None,
+) -> StructureOutput:
+    """Learn a PAG by testing conditional independence, allowing for unmeasured common causes.
+
+    The keywords are those of `pc`. Every collider rule gives a valid PAG.
+    """
+    tested = TestedProblem.of(
+        "fci",
+        as_table(data),
+        knowledge,
+        threads,
+        alpha=alpha,
+        indep_test=indep_test,
+        collider_rule=collider_rule,
+        max_depth=max_depth,
+    )
+    return _test_and_orient(tested, complete_start(tested.problem.rules), None)
+
+
+def gfci(
+    data: Any,
+    *,
+    alpha: float | None = None,
+    indep_test: str | TestFunction | None = None,
+    collider_rule: str | None = None,
+    max_depth: int | None = None,
+    lambda_value: float | None = None,
+    score_func: str | None = None,
+    seed: int = 0,
+    knowledge: Knowledge | None = None,
+    threads: int | None = None,
+) -> StructureOutput:
+    """Learn a PAG: find a DAG as `andrey.fit` does, then test the edges that hidden causes may add.
+
+    The keywords are those of `pc` and of `auto`.
+    """
+    table = as_table(data)
+    tested = TestedProblem.of(
+        "gfci",
+        table,
+        knowledge,
+        threads,
+        alpha=alpha,
+        indep_test=indep_test,
+        collider_rule=collider_rule,
+        max_depth=max_depth,
+        lambda_value=lambda_value,
+        score_func=score_func,
+        seed=seed,
+    )
+    test = tested.passes.test
+    if isinstance(test, FisherZ):
+        columns, correlation = tested.problem.columns, test.correlation
+    else:
+        prepared, correlation = gaussian_problem(table, None)
+        columns = prepared.columns
+    # A hidden cause can make a DAG need an arrow that is no causal one, and may be forbidden. So
+    # the score search runs without the knowledge, which the later stages apply.
+    free = Problem(table, columns, None, np.zeros(correlation.shape, np.int8), [])
+    scored = ScoredProblem.over(free, correlation, tested.params | {"max_parents": None})
+    tested.params |= {key: scored.params[key] for key in ("lambda_value", "score_func")}
+    best, search = anneal(scored, tested.passes.threads)
+
+    number = np.empty(len(table.names), int)
+    number[tested.problem.columns] = np.arange(len(tested.problem.columns))
+    start = scored_start(tested, best, number[columns], same_model=isinstance(test, FisherZ))
+    return _test_and_orient(tested, *start, search=f"{search}, then tests")
+
+
+def _test_and_orient(
+    tested: TestedProblem, skeleton: Skeleton, first: Separator | None, **extra: Any
+) -> StructureOutput:
+    tested.passes.thin(skeleton)
+    separators = Separators(tested, skeleton, first)
+    verdicts, unsettled = remove_distant_links(separators)
+    if unsettled:
+        names = tested.problem.names()
+        tested.problem.notes.append(
+            f"The search for a separating set stopped after {MOST_SETS:,} tries for the pairs "
+            f"{quoted(tuple(names[[*pair]]) for pair in unsettled)}, so their edges may be false."
+        )
+    marks = orient(separators, verdicts, tested.problem.rules)
+    changed = np.column_stack(positions((marks != NONE) != (skeleton.removed_at == ADJACENT)))
+    for x, y in changed[changed[:, 0] < changed[:, 1]].tolist():
+        tested.add_conflicts("edge_added" if marks[x, y] else "edge_dropped", [(x, y)])
+    return tested.output(marks, "pag", verdicts, **extra)
