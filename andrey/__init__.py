@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from andrey.methods.auto import auto
     from andrey.methods.exact import exact_search
     from andrey.methods.fci import fci, gfci
+    from andrey.methods.lingam.direct import direct_lingam
+    from andrey.methods.lingam.ica import ica_lingam
+    from andrey.methods.lingam.parce import bottom_up_parce_lingam
     from andrey.methods.operators.ges import ges, xges
     from andrey.methods.operators.hill_climbing import hc, tabu
     from andrey.methods.orders.boss import boss
@@ -29,7 +32,9 @@ __all__ = [
     "StructureOutput",
     "auto",
     "boss",
+    "bottom_up_parce_lingam",
     "data",
+    "direct_lingam",
     "exact_search",
     "fci",
     "fit",
@@ -38,6 +43,7 @@ __all__ = [
     "graphs",
     "grasp",
     "hc",
+    "ica_lingam",
     "load",
     "metrics",
     "pc",

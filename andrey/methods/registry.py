@@ -128,6 +128,29 @@ METHODS = {
             "The provably best DAG, for up to 23 variables",
             _SCORED,
         ),
+        Method(
+            "direct_lingam",
+            "lingam.direct",
+            "dag",
+            "Orients every edge from non-Gaussian noise, taking off one root at a time",
+            ("prune", "device", "threads"),
+        ),
+        Method(
+            "ica_lingam",
+            "lingam.ica",
+            "dag",
+            "Orients every edge from non-Gaussian noise, by independent components",
+            ("prune", "seed", "max_iter"),
+            takes_knowledge=False,
+        ),
+        Method(
+            "bottom_up_parce_lingam",
+            "lingam.parce",
+            "pag",
+            "Orders from the sinks up, and leaves open what hidden causes confound",
+            ("alpha",),
+            takes_knowledge=False,
+        ),
     ]
 }
 DEFAULT_METHOD = "auto"

@@ -1,0 +1,55 @@
+"""DirectLiNGAM (Shimizu et al. 2011), with the pairwise likelihood measure."""
+
+from typing import Any
+
+import numpy as np
+
+from andrey.knowledge import REQUIRED, Knowledge
+from andrey.methods.lingam.cpu import CpuResiduals
+from andrey.methods.lingam.device import load_cuda
+from andrey.methods.lingam.ordering import find_order
+from andrey.methods.lingam.pruning import prune_order
+from andrey.methods.lingam.sample import Sample
+from andrey.methods.problem import Problem
+from andrey.parameters import check_parameters
+from andrey.result import StructureOutput
+from andrey.workers import thread_budget
+
+
+def direct_lingam(
+    data: Any,
+    *,
+    prune: str | None = None,
+    device: str | None = None,
+    knowledge: Knowledge | None = None,
+    threads: int | None = None,
+) -> StructureOutput:
+    """Learn a weighted DAG from linear relations with non-Gaussian noise and no hidden cause.
+
+    prune: how each variable's parents are picked from those before it. "bic" (the default) is a
+        stepwise search by extended BIC; "adaptive_lasso" gives the lingam package's graph.
+    device: "cpu" (the default) or "cuda".
+    knowledge: tiers and required edges bind the order; a forbidden edge is only left out.
+
+    `metadata["causal_order"]` lists column positions, causes first.
+    """
+    check_parameters(prune=prune, device=device, knowledge=knowledge, threads=threads)
+    prune, device = prune or "bic", device or "cpu"
+    on_gpu = load_cuda() if device == "cuda" else None
+    sample = Sample.of(data, knowledge)
+    if on_gpu and len(sample.series) > 1:
+        residuals = on_gpu(sample.series)
+    else:
+        residuals = CpuResiduals(sample.series, sample.correlation, thread_budget(threads))
+    order = find_order(residuals, _known_precedence(sample.problem))
+    weights = prune_order(sample, order, prune)
+    return sample.output(order, weights, "dag", "direct_lingam", {"prune": prune, "device": device})
+
+
+def _known_precedence(problem: Problem) -> np.ndarray:
+    precedes = problem.rules == REQUIRED
+    if problem.knowledge is not None:
+        tier_of = {name: k for k, tier in enumerate(problem.knowledge.tiers) for name in tier}
+        tiers = np.array([tier_of.get(name, np.nan) for name in problem.names()])
+        precedes |= tiers[:, None] < tiers
+    return precedes

@@ -1,0 +1,122 @@
+"""ICA-LiNGAM (Shimizu et al. 2006): independent components, matched to variables, then ordered."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from andrey.methods.lingam.entropy import negentropies
+from andrey.methods.lingam.fastica import canonical_rows, fastica
+from andrey.methods.lingam.pruning import extended_penalty, prune_order
+from andrey.methods.lingam.regression import LEAST_VARIANCE, innovations
+from andrey.methods.lingam.sample import Sample
+from andrey.parameters import check_parameters
+from andrey.result import StructureOutput
+
+_MOST_RUNS = 8
+_UNCORRELATED = 1e-9
+
+
+class Estimate(NamedTuple):
+    score: float  # the extended BIC of the graph, with non-Gaussian noise; lower is better
+    order: np.ndarray
+    weights: np.ndarray
+    converged: bool
+
+
+def ica_lingam(
+    data: Any, *, prune: str | None = None, seed: int = 0, max_iter: int = 1000
+) -> StructureOutput:
+    """Learn a weighted DAG from linear relations with non-Gaussian noise and no hidden cause.
+
+    FastICA runs from a random start, and then again from the residuals of each graph that it gives.
+    The graph of the best score is returned. `direct_lingam` is more accurate on few rows.
+
+    prune: "bic" (the default) or "adaptive_lasso", as in `direct_lingam`.
+    seed: of the random start.
+    max_iter: the most iterations of FastICA, over all its runs.
+
+    The metadata hold `causal_order` (column positions), `iterations` and `converged`.
+    """
+    check_parameters(prune=prune, seed=seed, max_iter=max_iter)
+    prune = prune or "bic"
+    sample = Sample.of(data)
+    if len(sample.series) > 1:
+        best, iterations = _search(sample, int(seed), int(max_iter))
+    else:
+        d = len(sample.series)
+        best, iterations = Estimate(0.0, np.arange(d), np.zeros((d, d)), True), 0
+    if not best.converged:
+        sample.problem.notes.append(
+            f"FastICA did not converge in {iterations:,} iteration{'s' * (iterations > 1)}, so the "
+            "directions are unreliable. Raise max_iter, or use direct_lingam."
+        )
+    weights = best.weights if prune == "bic" else prune_order(sample, best.order, prune)
+    params = {"prune": prune, "seed": seed, "max_iter": max_iter}
+    return sample.output(
+        best.order,
+        weights,
+        "dag",
+        "ica_lingam",
+        params,
+        iterations=iterations,
+        converged=best.converged,
+    )
+
+
+def _search(sample: Sample, seed: int, max_iter: int) -> tuple[Estimate, int]:
+    d = len(sample.series)
+    whitening = innovations(sample.correlation) * _canonical_signs(sample)[:, None]
+    colouring = np.linalg.inv(whitening)
+    whitened = canonical_rows(whitening @ sample.series)
+    start = np.random.default_rng(seed).standard_normal((d, d))
+    estimates: list[Estimate] = []
+    iterations = 0
+    while len(estimates) < _MOST_RUNS and iterations < max_iter:
+        rotation = fastica(whitened, start, max_iter - iterations)
+        iterations += rotation.iterations
+        order = _causal_order(rotation.matrix @ whitening)
+        weights = prune_order(sample, order, "bic")
+        is_known = any(np.array_equal(weights != 0, seen.weights != 0) for seen in estimates)
+        estimates.append(Estimate(_score(sample, weights), order, weights, rotation.converged))
+        if is_known:
+            break
+        start = (np.eye(d) - weights.T) @ colouring
+        start *= (np.sign(start.sum(axis=1)) / np.linalg.norm(start, axis=1))[:, None]
+    return min(estimates, key=lambda e: (round(e.score, 4), not e.converged)), iterations
+
+
+def _canonical_signs(sample: Sample) -> np.ndarray:
+    """A sign for each variable that its data fix, up to one sign for all."""
+    signs = np.ones(len(sample.series))
+    for v in range(1, len(signs)):
+        earlier = sample.correlation[v, :v] * signs[:v]
+        evidence = earlier[np.abs(earlier).round(9).argmax()]
+        if abs(evidence) < _UNCORRELATED:
+            evidence = sample.series[v] ** 3 @ sample.series[0]
+        signs[v] = np.copysign(1, evidence)
+    return signs
+
+
+def _causal_order(unmixing: np.ndarray) -> np.ndarray:
+    """Give each variable its component, then take the one least fed by the rest, again and again."""
+    from scipy.optimize import linear_sum_assignment
+
+    sizes = np.maximum(np.abs(unmixing), 1e-30)
+    sizes = sizes[linear_sum_assignment(-np.log(sizes.T))[1]]
+    # The fourth power lets one real coefficient outweigh many that are sampling error.
+    inflow = (sizes / sizes.diagonal()[:, None]) ** 4
+    np.fill_diagonal(inflow, 0)
+    is_left = np.ones(len(inflow))
+    order = np.empty(len(inflow), np.int64)
+    for place in range(len(order)):
+        order[place] = np.where(is_left, inflow @ is_left, np.inf).argmin()
+        is_left[order[place]] = 0
+    return order
+
+
+def _score(sample: Sample, weights: np.ndarray) -> float:
+    residuals = sample.series - weights.T @ sample.series
+    variances = np.maximum(residuals.var(axis=1), LEAST_VARIANCE**2)
+    deviance = np.log(variances) - 2 * negentropies(residuals / np.sqrt(variances)[:, None])
+    edges = np.count_nonzero(weights)
+    return float(residuals.shape[1] * deviance.sum() + extended_penalty(sample) * edges)

@@ -1,0 +1,79 @@
+"""The standardised rows that every LiNGAM method reads, and the way back to a weighted result."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from andrey.data.correlation import canonical_order, correlate
+from andrey.data.dependence import check_dependence
+from andrey.data.table import as_table
+from andrey.errors import InputError
+from andrey.graphs.marks import ARROW, CIRCLE, NONE, TAIL, positions
+from andrey.knowledge import Knowledge
+from andrey.methods.lingam.normality import gaussian_notes
+from andrey.methods.problem import Problem
+from andrey.result import StructureOutput
+
+_FEWEST_ROWS = 6
+
+
+class Sample(NamedTuple):
+    """The columns that vary, in canonical order."""
+
+    problem: Problem
+    series: np.ndarray  # variables by rows, each of mean 0 and variance 1
+    correlation: np.ndarray
+    deviations: np.ndarray  # the standard deviation of each, in the table's units
+
+    @classmethod
+    def of(cls, data: Any, knowledge: Knowledge | None = None) -> "Sample":
+        table = as_table(data)
+        rows, width = table.values.shape
+        if rows < (needed := max(width + 1, _FEWEST_ROWS)):
+            raise InputError(
+                f"{rows} rows are too few for {width} columns: LiNGAM regresses each column on "
+                f"the others, so it needs more rows than columns, and here at least {needed}."
+            )
+        correlation = correlate(table)
+        correlation = correlation.take(canonical_order(table, correlation))
+        problem = Problem.of(table, correlation.columns, knowledge)
+        problem.notes += check_dependence(table, correlation)
+
+        series = np.ascontiguousarray(table.values.T[correlation.columns])
+        series -= series[:, :1].copy()  # first, so that a large offset costs the mean no digits
+        series /= correlation.deviations[:, None]
+        series -= series.mean(axis=1, keepdims=True)
+        return cls(problem, series, correlation.matrix, correlation.deviations)
+
+    def output(
+        self,
+        order: np.ndarray,
+        weights: np.ndarray,
+        kind: str,
+        algorithm: str,
+        params: dict[str, Any],
+        unordered: int = 0,
+        **extra: Any,
+    ) -> StructureOutput:
+        """The result for standardised `weights`. The first `unordered` of `order` form a block."""
+        problem, columns = self.problem, self.problem.columns
+        width = len(problem.table.names)
+        causes, effects = positions(weights != 0)
+        marks = np.zeros(weights.shape, np.int8)
+        marks[causes, effects], marks[effects, causes] = TAIL, ARROW
+        causal_order: list[Any] = columns[order].tolist()
+        if unordered > 1:
+            block = order[:unordered]
+            marks[np.ix_(block, block)] = CIRCLE
+            marks[block, block] = NONE
+            causal_order[:unordered] = [sorted(causal_order[:unordered])]
+        causal_order += sorted(set(range(width)).difference(columns.tolist()))
+
+        in_units = np.zeros((width, width))
+        in_units[columns[causes], columns[effects]] = (
+            weights[causes, effects] * self.deviations[effects] / self.deviations[causes]
+        )
+        problem.notes += gaussian_notes(self.series, weights, problem.names())
+        result = problem.output(marks, kind, algorithm, params, causal_order=causal_order, **extra)
+        return replace(result, weighted_adjacency=in_units)
