@@ -66,7 +66,7 @@ class CpuResiduals:
             np.empty(d),
             correlation.copy(),
             np.ones(d),
-            np.argsort(-closeness, axis=1).astype(np.int32),
+            np.argsort(-closeness, axis=1),
             np.full((d, d), np.nan, np.float32),
         )
         self._remaining = np.arange(d)
@@ -135,7 +135,7 @@ def _run_race(state: State, race: Race, worker: Worker) -> None:
 def _meet_next(state: State, i: int, met: int) -> float:
     """The next term of i's penalty. The partners it has met stay sorted by their gaps."""
     partners, gaps = state.partners[i], state.gaps[i]
-    j = np.int64(partners[met])
+    j = partners[met]
     if math.isnan(gaps[j]):
         low, high = min(i, j), max(i, j)
         rough = _rough_gap(state, low, high)
@@ -152,21 +152,21 @@ def _meet_next(state: State, i: int, met: int) -> float:
 
 @routine
 def _rough_gap(state: State, i: int, j: int) -> float:
-    slope = state.correlation[i, j]
+    slope, rows = state.correlation[i, j], state.rows
+    own = state.negentropies[i] - state.negentropies[j]
     if 1 - slope**2 < _TOO_CLOSE_FOR_SINGLE:
-        return _precise_gap(state, i, j)
+        return own + _precise_residual_gap(state.series[i], state.series[j], rows)
     x, y, scale = state.singles[i], state.singles[j], 1 / math.sqrt(1 - slope**2)
-    forward = state.negentropies[i] + rough_negentropy(y, x, slope, scale, state.rows)
-    return forward - state.negentropies[j] - rough_negentropy(x, y, slope, scale, state.rows)
+    forward = rough_negentropy(y, x, slope, scale, rows)
+    return own + forward - rough_negentropy(x, y, slope, scale, rows)
 
 
 @routine
-def _precise_gap(state: State, i: int, j: int) -> float:
-    x, y, rows = state.series[i], state.series[j], state.rows
+def _precise_residual_gap(x: np.ndarray, y: np.ndarray, rows: int) -> float:
+    """The part of a gap that the two residuals make."""
     slope = dot(x, y) / rows
     scale = 1 / math.sqrt(max(residual_squares(x, y, slope) / rows, _LEAST))
-    forward = precise_negentropy(x, y, 0.0, 1.0, rows) - precise_negentropy(y, x, 0.0, 1.0, rows)
-    forward += precise_negentropy(y, x, slope, scale, rows)
+    forward = precise_negentropy(y, x, slope, scale, rows)
     return forward - precise_negentropy(x, y, slope, scale, rows)
 
 
@@ -175,11 +175,19 @@ def _precise_gaps(
     state: State, candidates: np.ndarray, others: np.ndarray, gaps: np.ndarray, worker: Worker
 ) -> None:
     """Fill in the gaps of candidates that finished the race, but for those clearly above zero."""
-    for k in range(len(candidates)):
-        for place in range(worker.number, len(others), worker.team):
-            i, j = candidates[k], others[place]
-            if i != j and not state.gaps[i, j] > GAP_ERROR_MOST and not must_stop(worker.stop):
-                gaps[k, place] = _precise_gap(state, i, j)
+    series, rows = state.series, state.rows
+    own = np.zeros(len(series))
+    for i in candidates:
+        own[i] = precise_negentropy(series[i], series[i], 0.0, 1.0, rows)
+    for place in range(worker.number, len(others), worker.team):
+        j = others[place]
+        for k in range(len(candidates)):
+            i = candidates[k]
+            if i == j or state.gaps[i, j] > GAP_ERROR_MOST or must_stop(worker.stop):
+                continue
+            if own[j] == 0:
+                own[j] = precise_negentropy(series[j], series[j], 0.0, 1.0, rows)
+            gaps[k, place] = own[i] - own[j] + _precise_residual_gap(series[i], series[j], rows)
 
 
 @kernel

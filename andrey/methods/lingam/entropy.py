@@ -66,8 +66,8 @@ def rough_negentropy(x: np.ndarray, y: np.ndarray, slope: float, scale: float, r
             u = (xs[k] - b * ys[k]) * s
             block_log_cosh += _rough_log_cosh(u)
             block_odd += u * _rough_exp2(u * u * _single(-0.5 / _LN_2))
-        log_cosh += block_log_cosh
-        odd += block_odd
+        log_cosh += float(block_log_cosh)
+        odd += float(block_odd)
     return negentropy(log_cosh / rows, odd / rows)
 
 

@@ -34,8 +34,8 @@ def canonical_rows(whitened: np.ndarray) -> np.ndarray:
 def fastica(whitened: np.ndarray, start: np.ndarray, max_iter: int) -> Rotation:
     """Turn `start` to the nearest most non-Gaussian components.
 
-    A component with light tails is judged by its fourth moment, and one with heavy tails by ln cosh,
-    which outliers do not sway.
+    A component with light tails is judged by its fourth moment, and one with heavy tails by
+    ln cosh, which outliers do not sway.
     """
     rows = whitened.shape[1]
     matrix = _nearest_orthogonal(np.rint(_nearest_orthogonal(start) / _GRID))

@@ -9,15 +9,18 @@ import warnings
 from typing import Any
 
 import numpy as np
-from numba import cuda, float64
+from numba import config, cuda, float64
 
 from andrey.methods.lingam.entropy import EVEN_WEIGHT, GAUSSIAN_LOG_COSH, ODD_WEIGHT
 
-_TILE = 16  # a block of the Gram kernel computes this many products squared
-_LANES = 64  # threads that share one pair; a power of two
-_PARTNERS = 4  # pairs in a block. They have one series in common, which the cache then holds
-_RUN = 16  # terms that a thread adds in single precision before it moves them to a double
-_THREADS = 128
+# The simulator starts a Python thread for each GPU thread, so it gets small blocks. They also let
+# a small table cross every boundary between blocks.
+_SIMULATED = bool(config.ENABLE_CUDASIM)
+_TILE = 3 if _SIMULATED else 16  # a block of the Gram kernel computes this many products squared
+_LANES = 4 if _SIMULATED else 64  # threads that share one pair; a power of two
+_PARTNERS = 2 if _SIMULATED else 4  # pairs in a block; the cache holds the series that they share
+_RUN = 8  # terms that a thread adds in single precision before it moves them to a double
+_THREADS = 4 * _LANES
 _PADDED_TILE = _TILE + 1  # so that a column of a tile spreads over the banks of shared memory
 _SUMS = 4 * _PARTNERS  # two for each residual of a pair
 _LN_2 = math.log(2)

@@ -74,15 +74,18 @@ def _search(sample: Sample, seed: int, max_iter: int) -> tuple[Estimate, int]:
     while len(estimates) < _MOST_RUNS and iterations < max_iter:
         rotation = fastica(whitened, start, max_iter - iterations)
         iterations += rotation.iterations
-        order = _causal_order(rotation.matrix @ whitening)
-        weights = prune_order(sample, order, "bic")
+        orders = _causal_orders(rotation.matrix @ whitening)
+        estimate = min(
+            (_estimate(sample, order, rotation.converged) for order in orders), key=_rank
+        )
+        weights = estimate.weights
         is_known = any(np.array_equal(weights != 0, seen.weights != 0) for seen in estimates)
-        estimates.append(Estimate(_score(sample, weights), order, weights, rotation.converged))
+        estimates.append(estimate)
         if is_known:
             break
         start = (np.eye(d) - weights.T) @ colouring
         start *= (np.sign(start.sum(axis=1)) / np.linalg.norm(start, axis=1))[:, None]
-    return min(estimates, key=lambda e: (round(e.score, 4), not e.converged)), iterations
+    return min(estimates, key=_rank), iterations
 
 
 def _canonical_signs(sample: Sample) -> np.ndarray:
@@ -97,14 +100,21 @@ def _canonical_signs(sample: Sample) -> np.ndarray:
     return signs
 
 
-def _causal_order(unmixing: np.ndarray) -> np.ndarray:
-    """Give each variable its component, then take the one least fed by the rest, again and again."""
+def _causal_orders(unmixing: np.ndarray) -> list[np.ndarray]:
+    """Give each variable its component, and read an order from the coefficients in two ways."""
     from scipy.optimize import linear_sum_assignment
 
     sizes = np.maximum(np.abs(unmixing), 1e-30)
     sizes = sizes[linear_sum_assignment(-np.log(sizes.T))[1]]
+    # Against the variable's own coefficient, which finds a rough order even in poor components;
+    # and against the standard error, which finds the exact one in good components.
+    scales = sizes.diagonal()[:, None], np.linalg.norm(sizes, axis=0)
     # The fourth power lets one real coefficient outweigh many that are sampling error.
-    inflow = (sizes / sizes.diagonal()[:, None]) ** 4
+    return [_least_fed_first((sizes / scale) ** 4) for scale in scales]
+
+
+def _least_fed_first(inflow: np.ndarray) -> np.ndarray:
+    """`inflow[v, u]` is the evidence that u causes v."""
     np.fill_diagonal(inflow, 0)
     is_left = np.ones(len(inflow))
     order = np.empty(len(inflow), np.int64)
@@ -114,9 +124,14 @@ def _causal_order(unmixing: np.ndarray) -> np.ndarray:
     return order
 
 
-def _score(sample: Sample, weights: np.ndarray) -> float:
+def _estimate(sample: Sample, order: np.ndarray, converged: bool) -> Estimate:
+    weights = prune_order(sample, order, "bic")
     residuals = sample.series - weights.T @ sample.series
     variances = np.maximum(residuals.var(axis=1), LEAST_VARIANCE**2)
-    deviance = np.log(variances) - 2 * negentropies(residuals / np.sqrt(variances)[:, None])
-    edges = np.count_nonzero(weights)
-    return float(residuals.shape[1] * deviance.sum() + extended_penalty(sample) * edges)
+    deviances = np.log(variances) - 2 * negentropies(residuals / np.sqrt(variances)[:, None])
+    score = residuals.shape[1] * deviances.sum() + extended_penalty(sample) * np.sum(weights != 0)
+    return Estimate(float(score), order, weights, converged)
+
+
+def _rank(estimate: Estimate) -> tuple[float, bool]:
+    return round(estimate.score, 4), not estimate.converged

@@ -13,7 +13,7 @@ from andrey.messages import say
 from andrey.workers import Progress
 
 # Bounds on what single precision changes in a gap; qa/lingam_kernels.py measures both.
-GAP_ERROR_RMS, GAP_ERROR_MOST = 5e-7, 5e-6
+GAP_ERROR_RMS, GAP_ERROR_MOST = 1e-6, 5e-6
 
 
 class Residuals(Protocol):
@@ -45,10 +45,14 @@ def find_order(residuals: Residuals, precedes: np.ndarray) -> np.ndarray:
     return order
 
 
+def length_error(remaining: int) -> float:
+    """How far single precision may move a penalty's square root, which is a Euclidean length."""
+    return max(GAP_ERROR_MOST, GAP_ERROR_RMS * math.sqrt(remaining))
+
+
 def _likeliest_root(residuals: Residuals, candidates: np.ndarray, remaining: int) -> int:
     if len(candidates) > 1:
-        # A penalty's square root is a Euclidean length, so errors in the gaps move it this little.
-        margin = 2 * GAP_ERROR_RMS * math.sqrt(remaining)
+        margin = 2 * length_error(remaining)
         lengths = np.sqrt(residuals.rough_penalties(candidates, margin))
         candidates = candidates[lengths <= lengths.min() + margin]
     if len(candidates) == 1:

@@ -8,6 +8,7 @@ import numpy as np
 from andrey.independence.hsic import embed, residual_hsic_test
 from andrey.messages import say
 from andrey.methods.lingam.pruning import extended_penalty, prune_order, select_predictors
+from andrey.methods.lingam.regression import LEAST_VARIANCE
 from andrey.methods.lingam.sample import Sample
 from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
@@ -43,9 +44,8 @@ def bottom_up_parce_lingam(data: Any, *, alpha: float | None = _DEFAULT_ALPHA) -
     weights = prune_order(sample, order, "adaptive_lasso", extended_penalty(sample), len(block))
     if len(block) > 1:
         sample.problem.notes.append(
-            f"{len(block)} variables could not be ordered: they share a hidden cause, descend to "
-            "one that does, or are not linearly related. Among them, o-o joins every pair and "
-            "does not say that the two are linked."
+            f"{len(block)} variables could not be ordered, because of a hidden cause or a relation "
+            "that is not linear. Among them o-o joins every pair, whether linked or not."
         )
     return sample.output(
         order,
@@ -60,7 +60,8 @@ def bottom_up_parce_lingam(data: Any, *, alpha: float | None = _DEFAULT_ALPHA) -
 
 def _take_sinks(sample: Sample, alpha: float) -> tuple[list[int], list[int], list[float]]:
     remaining = list(range(len(sample.series)))
-    sinks, p_values = [], []
+    sinks: list[int] = []
+    p_values = []
     trials: dict[int, Trial] = {}
     progress = Progress()
     while len(remaining) > 1:
@@ -84,20 +85,26 @@ def _take_sinks(sample: Sample, alpha: float) -> tuple[list[int], list[int], lis
 
 
 def _try_as_sink(sample: Sample, v: int, remaining: list[int]) -> Trial:
-    """Test v's residual against what is each neighbour's own, given the other neighbours.
+    """A sink's residual is independent of every blend of the others. Test the revealing ones.
 
-    Only a variable that helps to predict v can be its child or share its hidden cause. Tests of the
-    rest would drown the evidence, and so would the variance that the neighbours have in common.
+    Only a neighbour, which helps to predict v, can be its child or share its hidden cause. And a
+    neighbour as it stands is a nearly Gaussian sum of many noises, which hides the dependence.
     """
-    others = np.array([u for u in remaining if u != v])
-    neighbours = select_predictors(sample, v, others)
+    neighbours = select_predictors(sample, v, np.array([u for u in remaining if u != v]))
     if len(neighbours) == 0:
         return Trial(0.0, [])
-    own_parts = np.linalg.pinv(sample.correlation[np.ix_(neighbours, neighbours)], hermitian=True)
-    own_parts = own_parts @ sample.series[neighbours]
-    residual = embed(sample.series[v] - sample.correlation[v, neighbours] @ own_parts)
-    least = min(residual_hsic_test(embed(part), residual).log_p_value for part in own_parts)
-    return Trial(_least_of(len(neighbours), least), neighbours.tolist())
+    series = sample.series[neighbours]
+    variances, axes = np.linalg.eigh(sample.correlation[np.ix_(neighbours, neighbours)])
+    variances = np.maximum(variances, LEAST_VARIANCE)
+    own_parts = axes / variances @ axes.T @ series  # each one's residual on the other neighbours
+    prediction = sample.correlation[v, neighbours] @ own_parts
+    blends = [prediction]
+    if len(neighbours) > 1:
+        decorrelated = axes / np.sqrt(variances) @ axes.T @ series
+        blends += [*own_parts, *decorrelated]
+    residual = embed(sample.series[v] - prediction)
+    least = min(residual_hsic_test(embed(blend), residual).log_p_value for blend in blends)
+    return Trial(_least_of(len(blends), least), neighbours.tolist())
 
 
 def _least_of(count: int, log_p_value: float) -> float:

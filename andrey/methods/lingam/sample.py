@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from andrey.data.checks import ROWS_FOR_ANY_WIDTH, SPARE_ROWS
 from andrey.data.correlation import canonical_order, correlate
 from andrey.data.dependence import check_dependence
 from andrey.data.table import as_table
@@ -14,8 +15,6 @@ from andrey.knowledge import Knowledge
 from andrey.methods.lingam.normality import gaussian_notes
 from andrey.methods.problem import Problem
 from andrey.result import StructureOutput
-
-_FEWEST_ROWS = 6
 
 
 class Sample(NamedTuple):
@@ -30,7 +29,7 @@ class Sample(NamedTuple):
     def of(cls, data: Any, knowledge: Knowledge | None = None) -> "Sample":
         table = as_table(data)
         rows, width = table.values.shape
-        if rows < (needed := max(width + 1, _FEWEST_ROWS)):
+        if rows < (needed := max(width + 1, min(width + SPARE_ROWS, ROWS_FOR_ANY_WIDTH))):
             raise InputError(
                 f"{rows} rows are too few for {width} columns: LiNGAM regresses each column on "
                 f"the others, so it needs more rows than columns, and here at least {needed}."
