@@ -28,7 +28,7 @@ class Embedding(NamedTuple):
     mean_slopes: np.ndarray
 
 
-class Dependence(NamedTuple):
+class Verdict(NamedTuple):
     statistic: float  # the rows times the biased estimate of HSIC
     log_p_value: float  # still ranks dependences whose p-values would all be 0
 
@@ -70,12 +70,12 @@ def embed(series: np.ndarray) -> Embedding:
     )
 
 
-def hsic_test(x: Embedding, y: Embedding) -> Dependence:
+def hsic_test(x: Embedding, y: Embedding) -> Verdict:
     """Test two series for independence."""
-    return _dependence(x, y, np.outer(x.variances, y.variances).ravel())
+    return _verdict(x, y, np.outer(x.variances, y.variances).ravel())
 
 
-def residual_hsic_test(predictor: Embedding, residual: Embedding) -> Dependence:
+def residual_hsic_test(predictor: Embedding, residual: Embedding) -> Verdict:
     """Test a least-squares residual against one of its predictors, or a linear blend of them.
 
     The fit leaves the two uncorrelated, which removes most of what `hsic_test` expects by chance.
@@ -86,15 +86,15 @@ def residual_hsic_test(predictor: Embedding, residual: Embedding) -> Dependence:
     taken = np.outer(residual.mean_slopes, residual.mean_slopes / 2 - residual.covariances)
     change = np.einsum("ac,bd->abcd", linear, taken + taken.T).reshape(_RANK**2, _RANK**2)
     covariance = change + np.diag(np.outer(predictor.variances, residual.variances).ravel())
-    return _dependence(predictor, residual, np.linalg.eigvalsh(covariance))
+    return _verdict(predictor, residual, np.linalg.eigvalsh(covariance))
 
 
-def _dependence(x: Embedding, y: Embedding, null_weights: np.ndarray) -> Dependence:
+def _verdict(x: Embedding, y: Embedding, null_weights: np.ndarray) -> Verdict:
     rows = x.features.shape[1]
     if y.features.shape[1] != rows:
         raise InputError(f"The series differ in length: {rows} and {y.features.shape[1]}.")
     statistic = float(np.square(x.features @ y.features.T).sum()) / rows
-    return Dependence(statistic, log_tail(statistic * (rows - 1) / rows, null_weights))
+    return Verdict(statistic, log_tail(statistic * (rows - 1) / rows, null_weights))
 
 
 def log_tail(value: float, weights: np.ndarray) -> float:

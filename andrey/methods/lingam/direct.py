@@ -47,9 +47,5 @@ def direct_lingam(
 
 
 def _known_precedence(problem: Problem) -> np.ndarray:
-    precedes = problem.rules == REQUIRED
-    if problem.knowledge is not None:
-        tier_of = {name: k for k, tier in enumerate(problem.knowledge.tiers) for name in tier}
-        tiers = np.array([tier_of.get(name, np.nan) for name in problem.names()])
-        precedes |= tiers[:, None] < tiers
-    return precedes
+    tiers = problem.tiers()
+    return (problem.rules == REQUIRED) | ((tiers[:, None] >= 0) & (tiers[:, None] < tiers))

@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from andrey.data.checks import ROWS_FOR_ANY_WIDTH, SPARE_ROWS
-from andrey.data.correlation import canonical_order, correlate
-from andrey.data.dependence import check_dependence
 from andrey.data.table import as_table
 from andrey.errors import InputError
 from andrey.graphs.marks import ARROW, CIRCLE, NONE, TAIL, positions
 from andrey.knowledge import Knowledge
 from andrey.methods.lingam.normality import gaussian_notes
-from andrey.methods.problem import Problem
+from andrey.methods.problem import Problem, gaussian_problem
 from andrey.result import StructureOutput
 
 
@@ -34,16 +32,17 @@ class Sample(NamedTuple):
                 f"{rows} rows are too few for {width} columns: LiNGAM regresses each column on "
                 f"the others, so it needs more rows than columns, and here at least {needed}."
             )
-        correlation = correlate(table)
-        correlation = correlation.take(canonical_order(table, correlation))
-        problem = Problem.of(table, correlation.columns, knowledge)
-        problem.notes += check_dependence(table, correlation)
+        problem, correlation = gaussian_problem(table, knowledge)
 
-        series = np.ascontiguousarray(table.values.T[correlation.columns])
-        series -= series[:, :1].copy()  # first, so that a large offset costs the mean no digits
-        series /= correlation.deviations[:, None]
+        series = np.ascontiguousarray(table.values.T[problem.columns])
+        # Offsets go first, so that they cost no digits, and spans, so that no square overflows.
+        series -= series.min(axis=1, keepdims=True)
+        spans = series.max(axis=1)
+        series /= spans[:, None]
         series -= series.mean(axis=1, keepdims=True)
-        return cls(problem, series, correlation.matrix, correlation.deviations)
+        spreads = np.sqrt(np.einsum("ij,ij->i", series, series) / rows)
+        series /= spreads[:, None]
+        return cls(problem, series, correlation, spans * spreads)
 
     def output(
         self,
