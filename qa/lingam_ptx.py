@@ -20,7 +20,7 @@ SIGNATURES = {
     "_own_negentropies": (MATRIX, PLACES, MATRIX, VECTOR),
     "_rough_pairs": PAIRS,
     "_precise_pairs": PAIRS,
-    "_sum_penalties": (MATRIX, PLACES, int64, VECTOR),
+    "_sum_penalties": (MATRIX, PLACES, int64, int64, VECTOR),
 }
 
 if __name__ == "__main__":

@@ -30,46 +30,39 @@ _LEAST = 1e-30
 class GpuResiduals:
     def __init__(self, series: np.ndarray) -> None:
         d = len(series)
-        self._series = cuda.to_device(series)
-        self._gram = cuda.device_array((d, d))
-        self._gaps = cuda.device_array((d, d))
-        self._own = cuda.device_array(d)
+        self._series, self._everyone = cuda.to_device(series), cuda.to_device(np.arange(d))
+        self._gram, self._gaps = cuda.device_array((d, d)), cuda.device_array((d, d))
+        self._own, self._sums = cuda.device_array(d), cuda.device_array(d)
         self._begin_step(np.arange(d))
 
     def rough_penalties(self, candidates: np.ndarray, margin: float) -> np.ndarray:
-        everyone = np.arange(len(self._remaining))
-        return self._penalties(_rough_pairs, everyone, True)[self._places(candidates)]
+        penalties = self._penalties(_rough_pairs, self._everyone, len(self._remaining), True)
+        return penalties[self._remaining.searchsorted(candidates)]
 
     def precise_penalties(self, candidates: np.ndarray) -> np.ndarray:
-        return self._penalties(_precise_pairs, self._places(candidates), False)
+        firsts = cuda.to_device(self._remaining.searchsorted(candidates))
+        return self._penalties(_precise_pairs, firsts, len(candidates), False)
 
     def remove(self, root: int) -> None:
-        grid = (len(self._remaining), 1)
-        arguments = self._series, self._listed, self._gram, int(self._places(root))
-        _launch(_regress_out, grid, (_THREADS, 1), *arguments)
-        self._begin_step(self._remaining[self._remaining != root])
+        place = int(self._remaining.searchsorted(root))
+        _launch(_regress_out, (len(self._remaining), 1), (_THREADS, 1), *self._step, place)
+        self._begin_step(np.delete(self._remaining, place))
 
     def _begin_step(self, remaining: np.ndarray) -> None:
-        self._remaining, self._listed = remaining, cuda.to_device(remaining)
-        tiles = -(-len(remaining) // _TILE)
-        _launch(_gram, (tiles, tiles), (_TILE, _TILE), self._series, self._listed, self._gram)
+        self._remaining = remaining
+        self._step = self._series, cuda.to_device(remaining), self._gram  # what kernels start with
+        tiles = math.ceil(len(remaining) / _TILE)
+        _launch(_gram, (tiles, tiles), (_TILE, _TILE), *self._step)
+        _launch(_own_negentropies, (len(remaining), 1), (_LANES, 1), *self._step, self._own)
 
-    def _places(self, variables: Any) -> np.ndarray:
-        return np.searchsorted(self._remaining, variables)
-
-    def _penalties(self, pairs: Any, places: np.ndarray, is_everyone: bool) -> np.ndarray:
-        count, firsts = len(self._remaining), cuda.to_device(places)
-        grid = (len(places), -(-count // _PARTNERS))
-        own, gaps = self._own, self._gaps
-        _launch(
-            _own_negentropies, (count, 1), (_LANES, 1), self._series, self._listed, self._gram, own
-        )
-        arguments = self._series, self._listed, self._gram, own, firsts, is_everyone, gaps
-        _launch(pairs, grid, (_LANES, _PARTNERS), *arguments)
-        penalties = cuda.device_array(len(places))
-        blocks = (-(-len(places) // _LANES), 1)
-        _launch(_sum_penalties, blocks, (_LANES, 1), gaps, firsts, count, penalties)
-        return penalties.copy_to_host()
+    def _penalties(self, pairs: Any, firsts: Any, count: int, is_everyone: bool) -> np.ndarray:
+        """Of the variables at the first `count` places in `firsts`."""
+        gaps, partners = self._gaps, len(self._remaining)
+        grid = count, math.ceil(partners / _PARTNERS)
+        _launch(pairs, grid, (_LANES, _PARTNERS), *self._step, self._own, firsts, is_everyone, gaps)
+        grid = math.ceil(count / _LANES), 1
+        _launch(_sum_penalties, grid, (_LANES, 1), gaps, firsts, count, partners, self._sums)
+        return self._sums.copy_to_host()[:count]
 
 
 def _launch(kernel: Any, grid: tuple[int, int], block: tuple[int, int], *arguments: Any) -> None:
@@ -210,12 +203,12 @@ _rough_pairs, _precise_pairs = _pairs_in(np.float32), _pairs_in(np.float64)
 
 
 @cuda.jit
-def _sum_penalties(gaps: Any, firsts: Any, count: int, penalties: Any) -> None:
+def _sum_penalties(gaps: Any, firsts: Any, count: int, partners: int, penalties: Any) -> None:
     """`gaps[j, i]` is i's gap with j, so that neighbouring threads read neighbouring values."""
     k = cuda.blockIdx.x * _LANES + cuda.threadIdx.x
-    if k < len(firsts):
+    if k < count:
         total = 0.0
-        for j in range(count):
+        for j in range(partners):
             if j != firsts[k] and gaps[j, firsts[k]] < 0:
                 total += gaps[j, firsts[k]] * gaps[j, firsts[k]]
         penalties[k] = total

@@ -5,27 +5,32 @@ import math
 import numpy as np
 
 from andrey.errors import quoted
-from andrey.graphs.marks import positions
+from andrey.graphs.marks import CIRCLE, NONE, positions
 
 # Strict, because a search for a causal order favours residuals that stray from Gaussian by chance.
 _LEVEL = 0.002
 _FEWEST_ROWS = 20  # the test's approximations need these
 
 
-def gaussian_notes(series: np.ndarray, weights: np.ndarray, names: np.ndarray) -> list[str]:
+def gaussian_notes(
+    series: np.ndarray, weights: np.ndarray, marks: np.ndarray, names: np.ndarray
+) -> list[str]:
     """A note on the edges that have a Gaussian-looking residual at both ends, if there are any."""
-    causes, effects = positions(weights != 0)
-    if len(causes) == 0:
+    starts, ends = positions(np.triu(marks != NONE))
+    if len(starts) == 0:
         return []
     is_gaussian = normality_p_values(series - weights.T @ series) > _LEVEL
-    doubtful = is_gaussian[causes] & is_gaussian[effects]
+    if not is_gaussian.all():
+        # A variable left unordered is a sum of noises, which may look Gaussian though none is.
+        is_gaussian &= (marks != CIRCLE).all(axis=1)
+    doubtful = is_gaussian[starts] & is_gaussian[ends]
     if not doubtful.any():
         return []
-    ends = sorted({*names[causes[doubtful]], *names[effects[doubtful]]})
+    named = sorted({*names[starts[doubtful]], *names[ends[doubtful]]})
     return [
-        f"The residuals of {quoted(ends)} look Gaussian, so the directions of the edges among them "
-        f"({doubtful.sum()} of {len(causes)}) are not identified. A method that returns a CPDAG, "
-        "such as pc, shows which directions hold without non-Gaussian noise."
+        f"The residuals of {quoted(named)} look Gaussian, so the directions of the edges among "
+        f"them ({doubtful.sum()} of {len(starts)}) are not identified. A method that returns a "
+        "CPDAG, such as pc, shows which directions hold without non-Gaussian noise."
     ]
 
 
