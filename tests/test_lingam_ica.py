@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.decomposition import FastICA
+from threadpoolctl import threadpool_limits
 
 import andrey
 from andrey.data import simulate
-from andrey.methods.lingam.fastica import canonical_rows, fastica
+from andrey.methods.lingam.fastica import fastica
 
 
 def whitened(sources, rng):
@@ -20,7 +21,7 @@ def test_light_and_heavy_tailed_sources_are_separated_together():
     noises = ["uniform", "laplace", "exponential", "uniform", "student"]
     sources = np.column_stack([plain.NOISES[noise](rng, 3000) for noise in noises])
     white = whitened(sources, rng)
-    rotation = fastica(canonical_rows(white), rng.normal(size=(5, 5)), 200)
+    rotation = fastica(white, rng.normal(size=(5, 5)), 200)
     assert rotation.converged
     assert np.abs(np.corrcoef(rotation.matrix @ white, sources.T)[:5, 5:]).max(axis=0).min() > 0.99
 
@@ -30,7 +31,7 @@ def test_the_fixed_point_is_scikit_learns(noise, contrast):
     rng = np.random.default_rng(1)
     white = whitened(plain.NOISES[noise](rng, (500, 6)), rng)
     peer = FastICA(whiten=False, fun=contrast, tol=1e-9, random_state=0).fit(white.T).components_
-    found = fastica(canonical_rows(white), rng.normal(size=(6, 6)), 200).matrix
+    found = fastica(white, rng.normal(size=(6, 6)), 200).matrix
     assert np.abs(found @ peer.T).max(axis=1).min() > 0.9995
 
 
@@ -63,6 +64,15 @@ def test_the_iteration_takes_the_same_path_in_any_units_and_order(seed, noise):
     found = andrey.ica_lingam(rng.permutation(values)[:, columns] * units, seed=seed).metadata
     assert found["iterations"] == expected["iterations"]
     assert columns[found["causal_order"]].tolist() == expected["causal_order"]
+
+
+def test_threads_of_the_matrix_library_do_not_change_the_path():
+    values = plain.model(0, 60, 2000, "gaussian")[0]
+    results = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            results.append(andrey.ica_lingam(values, max_iter=150).metadata)
+    assert results[0] == results[1]
 
 
 def test_the_seed_sets_the_start():

@@ -12,23 +12,16 @@ _DAMPING = 0.5  # the weight of the old position in a step, against the mean New
 _PATIENCE = 100  # after this many iterations the contrasts stay fixed, and the damping grows
 _TANH_WEIGHT = 4  # makes its steps about as long as those of the cube
 
-# Values are rounded to this, far below sampling error. The iteration can magnify the last digits,
-# which depend on the table's units and order, into another local optimum.
-_GRID = 2.0**-10
+# The iteration can magnify last digits into another local optimum, and those depend on units, on
+# the order of rows and on threads. So values are rounded to multiples of these, far below sampling
+# error, which makes every sum of their products exact.
+_SERIES_GRID, _MATRIX_GRID = 2.0**-10, 2.0**-14
 
 
 class Rotation(NamedTuple):
     matrix: np.ndarray  # orthogonal; its rows turn the whitened series into components
     iterations: int
     converged: bool
-
-
-def canonical_rows(whitened: np.ndarray) -> np.ndarray:
-    """The series in single precision, bit for bit the same for any order and signs of the rows."""
-    steps = np.rint(whitened / _GRID).astype(np.int64)
-    keys = np.random.default_rng(0).integers(1, 2**28, len(steps)) @ steps
-    steps *= np.where(keys < 0, -1, 1)
-    return steps.take(np.abs(keys).argsort(), axis=1).astype(np.float32) * np.float32(_GRID)
 
 
 def fastica(whitened: np.ndarray, start: np.ndarray, max_iter: int) -> Rotation:
@@ -38,32 +31,41 @@ def fastica(whitened: np.ndarray, start: np.ndarray, max_iter: int) -> Rotation:
     ln cosh, which outliers do not sway.
     """
     rows = whitened.shape[1]
-    matrix = _nearest_orthogonal(np.rint(_nearest_orthogonal(start) / _GRID))
+    whitened = _rounded(whitened.copy(), _SERIES_GRID)
+    matrix = _nearest_orthogonal(start)
     progress = Progress()
     for iteration in range(max_iter):
-        components = matrix.astype(np.float32) @ whitened
+        position = _rounded(matrix.copy(), _MATRIX_GRID)
+        components = _rounded(position @ whitened, _SERIES_GRID)
         scores = components * components
         if iteration < _PATIENCE:
             is_heavy = np.einsum("ij,ij->i", scores, scores) > 3 * rows
         scores *= components
-        tanh = np.tanh(components[is_heavy])
+        tanh = _rounded(np.tanh(components[is_heavy]), _SERIES_GRID)
         scores[is_heavy] = _TANH_WEIGHT * tanh
         mean_slopes = np.full(len(matrix), 3.0)
         mean_slopes[is_heavy] = _TANH_WEIGHT * (1 - np.einsum("ij,ij->i", tanh, tanh) / rows)
 
-        step = (scores @ components.T).astype(float) / rows
+        step = _rounded(scores, _SERIES_GRID) @ components.T / rows
         curvatures = step.diagonal() - mean_slopes
         step *= np.sign(curvatures)[:, None]
         damping = _DAMPING * max(1, iteration / _PATIENCE) * np.abs(curvatures).mean()
         np.fill_diagonal(step, np.abs(curvatures) + damping)
-        turn = _nearest_orthogonal(step)
-        matrix = turn @ matrix
+        before, matrix = matrix, _nearest_orthogonal(step @ position)
+        turn = 1 - np.einsum("ij,ij->i", before, matrix).min()
         # Damping shortens the steps, so their tolerance must shrink with it.
-        if 1 - turn.diagonal().min() < _TOLERANCE / max(1, iteration / _PATIENCE) ** 2:
+        if turn < _TOLERANCE / max(1, iteration / _PATIENCE) ** 2:
             return Rotation(matrix, iteration + 1, True)
         if progress.is_due():
             say(f"FastICA: iteration {iteration + 1:,} of at most {max_iter:,}.")
     return Rotation(matrix, max_iter, False)
+
+
+def _rounded(values: np.ndarray, grid: float) -> np.ndarray:
+    """In place. Beside a number this large, a double has no digits finer than the grid."""
+    values += 1.5 * 2**52 * grid
+    values -= 1.5 * 2**52 * grid
+    return values
 
 
 def _nearest_orthogonal(matrix: np.ndarray) -> np.ndarray:

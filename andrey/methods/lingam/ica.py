@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from andrey.methods.lingam.entropy import negentropies
-from andrey.methods.lingam.fastica import canonical_rows, fastica
+from andrey.methods.lingam.fastica import fastica
 from andrey.methods.lingam.pruning import extended_penalty, prune_order
 from andrey.methods.lingam.regression import LEAST_VARIANCE, innovations
 from andrey.methods.lingam.sample import Sample
@@ -67,7 +67,7 @@ def _search(sample: Sample, seed: int, max_iter: int) -> tuple[Estimate, int]:
     d = len(sample.series)
     whitening = innovations(sample.correlation) * _canonical_signs(sample)[:, None]
     colouring = np.linalg.inv(whitening)
-    whitened = canonical_rows(whitening @ sample.series)
+    whitened = whitening @ sample.series
     start = np.random.default_rng(seed).standard_normal((d, d))
     estimates: list[Estimate] = []
     iterations = 0
