@@ -43,7 +43,7 @@ class StructureOutput:
         document = to_document(self.structure, self.metadata)
         if self.weighted_adjacency is not None:
             index = {name: i for i, name in enumerate(self.structure.labels)}
-            for edge in document["edges"]:
+            for edge in (edge for edge in document["edges"] if edge["mark"] == "-->"):
                 edge["weight"] = self.weighted_adjacency[
                     index[edge["source"]], index[edge["target"]]
                 ]
@@ -54,6 +54,10 @@ class StructureOutput:
         write_atomically(path, self.to_json())
 
     def __str__(self) -> str:
+        return "\n".join([self.describe(), *(f"Note: {n}" for n in self.metadata.get("notes", []))])
+
+    def describe(self) -> str:
+        """The edges, what their marks mean, and the settings. `str` adds the notes."""
         graph = self.structure
         edges = graph.edges()
         lines = [f"{graph.kind.upper()}: {len(graph.labels)} variables, {len(edges)} edges", ""]

@@ -45,4 +45,6 @@ def fit(
                 out, f"{result}\n" if out.lower().endswith(".txt") else result.to_json()
             )
     finally:
-        click.echo(result.to_json() if output_format == "json" else f"{result}\n", nl=False)
+        click.echo(
+            result.to_json() if output_format == "json" else f"{result.describe()}\n", nl=False
+        )
