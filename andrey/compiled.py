@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 from numba.extending import register_jitable
 
@@ -58,7 +59,12 @@ class _PackageCache(FunctionCache):
         self._cache_file._source_stamp = _source_fingerprint()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        compiled = super().load_overload(sig, target_context)
+        # Numba would first import its whole compiler, which takes longer than most searches do.
+        # Loading needs only the runtime.
+        rtsys.initialize(target_context)
+        compiled = None
+        with self._guard_against_spurious_io_errors():
+            compiled = self._load_overload(sig, target_context)
         if compiled is None:
             _say_once("Compiling for this machine. That happens once; later runs start at once.")
         return compiled

@@ -17,7 +17,7 @@ class Parameter(NamedTuple):
 
 
 def _is_real(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    return isinstance(value, float | Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
 def _whole(least: int, help: str, *, most: int = 2**63 - 1, optional: bool = True) -> Parameter:

@@ -25,6 +25,10 @@ class Worker(NamedTuple):
     done: np.ndarray  # one count of this worker's own, in the task's unit of work
 
 
+# Never told to stop, and nobody reads its count.
+_UNWATCHED = Worker(0, 1, np.zeros(1, np.int64), np.zeros(1, np.int64))
+
+
 def thread_budget(threads: int | None) -> int:
     """The threads to use: as asked, or else `NUMBA_NUM_THREADS`, which defaults to every core."""
     return threads or numba.config.NUMBA_NUM_THREADS
@@ -32,7 +36,7 @@ def thread_budget(threads: int | None) -> int:
 
 def run_briefly(task: Callable[[Worker], object]) -> None:
     """Run a task too short to be worth a thread."""
-    task(Worker(0, 1, np.zeros(1, np.int64), np.zeros(1, np.int64)))
+    task(_UNWATCHED)
 
 
 def run_alone(

@@ -1,5 +1,7 @@
 """What a table must satisfy before a Gaussian test or score can read it."""
 
+from typing import NoReturn
+
 import numpy as np
 
 from andrey.data.table import Table
@@ -38,11 +40,7 @@ def require_continuous(table: Table) -> None:
     )
 
 
-def require_finite(table: Table, lowest: np.ndarray, highest: np.ndarray) -> None:
-    """`lowest` and `highest` are the columns' extremes, which any NaN or infinity reaches."""
-    if np.isfinite(highest - lowest).all():
-        return
-    column = int(np.isfinite(highest - lowest).argmin())
+def refuse_non_finite(table: Table, column: int) -> NoReturn:
     name, values = table.names[column], table.values[:, column]
     for what, rows in [("missing", np.isnan(values)), ("infinite", np.isinf(values))]:
         if rows.any():

@@ -1,15 +1,18 @@
 """The correlation matrix of a table, whatever its units and offsets."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from andrey.data.checks import require_continuous, require_finite, require_rows
+from andrey.compiled import kernel
+from andrey.data.checks import refuse_non_finite, require_continuous, require_rows
 from andrey.data.table import Table
 
 # Values this close, relative to their size, differ only as 0.1 + 0.2 differs from 0.3.
 _ROUNDING = 16 * np.finfo(float).eps
+_TILE = 8  # working in tiles keeps the cache warm, whether rows or columns are contiguous
 _CELLS_PER_BLOCK = 2**18
 _ROWS_PER_BLOCK_AT_MOST = 4096
 
@@ -30,46 +33,81 @@ def correlate(table: Table) -> Correlation:
     require_rows(table)
     require_continuous(table)
     values = table.values
-    rows, width = values.shape
-    with np.errstate(all="ignore"):
-        lowest, highest = values.min(axis=0), values.max(axis=0)
-        require_finite(table, lowest, highest)
-    span = highest - lowest
-    varies = span > _ROUNDING * np.maximum(highest, -lowest)
-    span[~varies] = 1.0
+    rows = len(values)
+    columns, means, spans, unusable = _summarise(values)
+    if unusable >= 0:
+        refuse_non_finite(table, unusable)
 
-    matrix = _centred_products(values, lowest + span / 2, span)
-    columns = np.flatnonzero(varies)
-    if len(columns) < width:
-        matrix = matrix.take(columns, 0).take(columns, 1)
-    norms = _scale_to_unit_diagonal(matrix)
-    return Correlation(matrix, columns, norms / np.sqrt(rows) * span[columns])
-
-
-def _centred_products(values: np.ndarray, middle: np.ndarray, span: np.ndarray) -> np.ndarray:
-    """Sums of products about the means, in units of `span` so that no square overflows.
-
-    Blocks of rows are centred on their own means and then pooled, so the table is never copied.
-    """
-    rows, width = values.shape
-    step = max(_CELLS_PER_BLOCK // width, min(4 * width, _ROWS_PER_BLOCK_AT_MOST))
-    buffer = np.empty_like(values[:step])
-    sizes, means = [], []
+    # Block by block, so that the table is never copied.
+    d = len(columns)
+    step = max(_CELLS_PER_BLOCK // max(d, 1), min(4 * d, _ROWS_PER_BLOCK_AT_MOST))
+    buffer = np.empty((min(step, rows), d))
     for start in range(0, rows, step):
-        block = np.subtract(values[start : start + step], middle, out=buffer[: rows - start])
-        block /= span
-        mean = np.ones(len(block)) @ block / len(block)
-        block -= mean
+        block = buffer[: rows - start]
+        _centre(values, start, columns, means, spans, block)
         if start == 0:
-            products = block.T @ block
+            matrix = block.T @ block
         else:
-            products += block.T @ block
-        sizes.append(len(block))
-        means.append(mean)
-    if len(sizes) > 1:
-        between = (means - np.average(means, axis=0, weights=sizes)) * np.sqrt(sizes)[:, None]
-        products += between.T @ between
-    return products
+            matrix += block.T @ block
+    return Correlation(matrix, columns, _normalise(matrix, rows) * spans)
+
+
+@kernel
+def _summarise(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """The columns that vary, their means and ranges, and the last that is not finite, or -1."""
+    rows, width = values.shape
+    lowest, highest, sums = np.empty(width), np.empty(width), np.empty(width)
+    for j in range(width):
+        lowest[j], highest[j], sums[j] = values[0, j], values[0, j], 0.0
+    for tile in range(0, rows, _TILE):
+        for j in range(width):
+            low, high, total, origin = lowest[j], highest[j], 0.0, values[0, j]
+            for i in range(tile, min(tile + _TILE, rows)):
+                value = values[np.uint64(i), j]
+                low, high = value if value < low else low, value if value > high else high
+                total += value - origin
+            lowest[j], highest[j], sums[j] = low, high, sums[j] + total
+    columns, means, spans = np.empty(width, np.int64), np.empty(width), np.empty(width)
+    count, unusable = 0, -1
+    for j in range(width):
+        span = highest[j] - lowest[j]
+        if not math.isfinite(span + sums[j]):
+            unusable = j
+        elif span > _ROUNDING * max(highest[j], -lowest[j]):
+            columns[count], means[count], spans[count] = j, values[0, j] + sums[j] / rows, span
+            count += 1
+    return columns[:count], means[:count], spans[:count], unusable
+
+
+@kernel
+def _centre(
+    values: np.ndarray,
+    start: int,
+    columns: np.ndarray,
+    means: np.ndarray,
+    spans: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Rows from `start` on, about their means and in units of their ranges: no square overflows."""
+    for tile in range(0, len(columns), _TILE * 16):
+        for i in range(len(out)):
+            for k in range(tile, min(tile + _TILE * 16, len(columns))):
+                j = np.uint64(k)
+                out[i, j] = (values[start + i, np.uint64(columns[j])] - means[j]) / spans[j]
+
+
+@kernel
+def _normalise(products: np.ndarray, rows: int) -> np.ndarray:
+    """Turn sums of products into correlations, and return the standard deviations."""
+    d = len(products)
+    scales, deviations = np.empty(d), np.empty(d)
+    for i in range(d):
+        scales[i], deviations[i] = 1 / math.sqrt(products[i, i]), math.sqrt(products[i, i] / rows)
+    for i in range(d):
+        for j in range(d):
+            products[i, j] *= scales[i] * scales[j]
+        products[i, i] = 1.0
+    return deviations
 
 
 def without_rounding(table: Table, correlation: Correlation) -> Correlation:
@@ -100,15 +138,8 @@ def without_rounding(table: Table, correlation: Correlation) -> Correlation:
         lower += low.T @ low
     small = lower - np.outer(totals, totals) / len(values)
     matrix = upper * 2.0**32 + ((mixed + mixed.T) * 2.0**16 + small)
-    _scale_to_unit_diagonal(matrix)
+    _normalise(matrix, len(values))
     return correlation._replace(matrix=matrix)
-
-
-def _scale_to_unit_diagonal(products: np.ndarray) -> np.ndarray:
-    norms = np.sqrt(products.diagonal())
-    products /= norms[:, None] * norms
-    np.fill_diagonal(products, 1.0)
-    return norms
 
 
 def canonical_order(table: Table, correlation: Correlation) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from andrey.compiled import kernel
 from andrey.data.checks import SPARE_ROWS
 from andrey.data.correlation import Correlation
 from andrey.data.table import Table
@@ -20,6 +21,7 @@ _RIDGE = 1e-12  # lets a singular correlation matrix factorise
 _BLURRED = 1e-14  # tests and scores, which read correlations, have two digits left here
 _EXACT = 1e-18
 
+_FEW_COLUMNS = 60  # up to here, calling LAPACK costs more than the factorisation
 _VALUES_INSPECTED = 200
 _CELLS_PER_BLOCK = 2**22
 
@@ -39,6 +41,8 @@ class Dependence(NamedTuple):
 
 def check_dependence(table: Table, correlation: Correlation) -> Dependence:
     """Raise if some columns determine another, and report on those that very nearly do."""
+    if len(correlation.matrix) <= _FEW_COLUMNS and _least_pivot(correlation.matrix) > _SUSPECT:
+        return Dependence(False, [])
 
     @functools.cache
     def rounding(v: int) -> float:
@@ -65,6 +69,23 @@ def check_dependence(table: Table, correlation: Correlation) -> Dependence:
         "digits, the limit of the arithmetic. The edges among them are unreliable."
     )
     return Dependence(is_delicate, [note])
+
+
+@kernel
+def _least_pivot(matrix: np.ndarray) -> float:
+    """The least share of a column that the earlier ones leave unexplained, or a suspect one."""
+    lower = np.empty((len(matrix), len(matrix)))
+    least = 1.0
+    for i in range(len(matrix)):
+        for j in range(i + 1):
+            left = matrix[i, j]
+            for k in range(j):
+                left -= lower[i, k] * lower[j, k]
+            lower[i, j] = left / lower[j, j] if j < i else math.sqrt(max(left, 0.0))
+        least = min(least, lower[i, i] ** 2)
+        if least <= _SUSPECT:
+            break
+    return least
 
 
 def _close_relations(table: Table, correlation: Correlation) -> list[_Relation]:

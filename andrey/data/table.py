@@ -55,7 +55,9 @@ def _from_array(data: Any) -> Table:
     names = default_labels(array.shape[1])
     if array.dtype.kind not in "fiu":
         return _from_columns(names, np.asarray(data, object).T, len(array))
-    values = np.asarray(np.ma.filled(array.astype(float, copy=False), np.nan))
+    values = array.astype(float, copy=False)
+    if type(values) is not np.ndarray:
+        values = np.asarray(np.ma.filled(values, np.nan))
     return Table(names, values, (None,) * len(names))
 
 

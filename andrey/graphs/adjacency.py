@@ -96,18 +96,24 @@ def copy_graph(source: Graph, target: Graph) -> None:
 
 @kernel
 def unshielded_triples(g: Graph) -> np.ndarray:
-    """Rows `(x, z, y)`: z is adjacent to x and y, which are not adjacent, and x < y."""
+    """Rows `(x, z, y)` with z adjacent to x and y, which are not, and x < y; sorted by x, y."""
+    d = len(g.degree)
     most = 0
     for degree in g.degree:
         most += degree * (degree - 1) // 2
     triples = np.empty((most, 3), np.int64)
+    two_steps_from = np.empty(d, np.int64)
+    for y in range(d):
+        two_steps_from[y] = -1
     count = 0
-    for z in range(len(g.degree)):
-        for x in g.neighbours[: g.degree[z], z]:
+    for x in range(d):
+        for z in g.neighbours[: g.degree[x], x]:
             for y in g.neighbours[: g.degree[z], z]:
-                if x < y and not adjacent(g, x, y):
-                    triples[count, 0] = x
-                    triples[count, 1] = z
-                    triples[count, 2] = y
-                    count += 1
+                two_steps_from[y] = x
+        for y in range(x + 1, d):
+            if two_steps_from[y] == x and not adjacent(g, x, y):
+                for z in g.neighbours[: g.degree[x], x]:
+                    if adjacent(g, y, z):
+                        triples[count, 0], triples[count, 1], triples[count, 2] = x, z, y
+                        count += 1
     return triples[:count]

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -270,6 +270,7 @@ class GraphStructure:
         return flags
 
 
+@lru_cache(maxsize=8)
 def default_labels(d: int) -> tuple[str, ...]:
     return tuple([f"x{i}" for i in range(d)])
 

@@ -4,6 +4,7 @@ Both passes walk the subsets of a pool in lexicographic order, and keep a Choles
 current subset. Neighbouring subsets share all but their last member, so each costs one new row.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from statistics import NormalDist
@@ -35,6 +36,7 @@ class FisherZ(IndependenceTest):
         self.correlation = correlation
         self.rows = rows
         self.max_size = min(self.max_size, rows - 4)
+        self._walks: dict[int, _Walk] = {}
 
     def log_p(self, x: int, y: int, given: Sequence[int]) -> float:
         members = [*given, x, y]
@@ -47,12 +49,12 @@ class FisherZ(IndependenceTest):
 
     def remove_edges(self, skeleton: Skeleton, size: int, alpha: float, worker: Worker) -> None:
         limit = math.tanh(_critical(alpha) / math.sqrt(self.rows - size - 3)) ** 2
-        walk = _new_walk(len(self.correlation), size)
+        walk = self._walk(worker.number)
         _remove_edges(self.correlation, skeleton, size, limit, walk, worker)
 
     def separator(self, skeleton: Skeleton, x: int, y: int) -> tuple[int, ...]:
         size = int(skeleton.removed_at[x, y])
-        walk = _new_walk(len(self.correlation), size)
+        walk = self._walk(0)
         question = np.array([[x, x, y]]), np.array([-1]), 0.0, Survey.blank(1), walk
         run_briefly(
             lambda worker: _survey(self.correlation, self.rows, skeleton, *question, worker)
@@ -68,13 +70,22 @@ class FisherZ(IndependenceTest):
         survey: Survey,
         worker: Worker,
     ) -> None:
-        walk = _new_walk(len(self.correlation), min(len(self.correlation), ADJACENT))
+        walk = self._walk(worker.number)
         critical = _critical(alpha)
         _survey(
             self.correlation, self.rows, skeleton, triples, largest, critical, survey, walk, worker
         )
 
+    def _walk(self, worker: int) -> "_Walk":
+        if worker not in self._walks:
+            d = len(self.correlation)
+            sizes = min(d, ADJACENT) + 1
+            indices = np.empty(d, int), np.empty(sizes, int), np.zeros(sizes, int)
+            self._walks[worker] = _Walk(*indices, *(np.empty((sizes, d)) for _ in range(3)))
+        return self._walks[worker]
 
+
+@functools.lru_cache
 def _critical(alpha: float) -> float:
     return -NormalDist().inv_cdf(max(alpha / 2, 5e-324))
 
@@ -88,10 +99,6 @@ class _Walk(NamedTuple):
     factor: np.ndarray  # [k, j]: the Cholesky entry of nodes[j] under chosen member k
     variance: np.ndarray  # [k, j]: what is left of the variance of nodes[j]
     covariance: np.ndarray  # [k, j]: what is left of the covariance of nodes[j] with x
-
-
-def _new_walk(d: int, size: int) -> _Walk:
-    return _Walk(np.empty(d, int), *np.zeros((2, size + 1), int), *np.empty((3, size + 1, d)))
 
 
 @routine

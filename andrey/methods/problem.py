@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from andrey.compiled import kernel
 from andrey.data.correlation import canonical_order, correlate, without_rounding
 from andrey.data.dependence import check_dependence
 from andrey.data.table import Table
 from andrey.errors import InputError, quoted
-from andrey.graphs.marks import NONE, positions
+from andrey.graphs.marks import NONE
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import REQUIRED, Knowledge
 from andrey.result import StructureOutput
@@ -27,9 +28,9 @@ class Problem:
     @classmethod
     def of(cls, table: Table, columns: np.ndarray, knowledge: Knowledge | None) -> "Problem":
         """A search over `columns`, in that order. The table's other columns are constant."""
-        constant = sorted(set(range(len(table.names))).difference(columns.tolist()))
-        notes = []
-        if constant:
+        constant, notes = [], []
+        if len(columns) < len(table.names):
+            constant = sorted(set(range(len(table.names))).difference(columns.tolist()))
             names = quoted((table.names[j] for j in constant), most=len(constant))
             notes.append(f"Constant, and so left without edges: {names}.")
         if knowledge is None:
@@ -61,9 +62,8 @@ class Problem:
         self, marks: np.ndarray, kind: str, algorithm: str, params: dict[str, Any], **extra: Any
     ) -> StructureOutput:
         """The result for marks over the search's variables, which the search vouches for."""
-        i, j = positions(marks != NONE)
         in_table = np.zeros((len(self.table.names),) * 2, np.int8)
-        in_table[self.columns[i], self.columns[j]] = marks[i, j]
+        _scatter(marks, self.columns, in_table)
         params = {k: v.item() if isinstance(v, np.generic) else v for k, v in params.items()}
         if self.knowledge is not None:
             params["knowledge"] = self.knowledge.to_dict()
@@ -78,10 +78,22 @@ class Problem:
         return StructureOutput(GraphStructure(in_table, kind, self.table.names), None, metadata)
 
 
-def gaussian_problem(table: Table, knowledge: Knowledge | None) -> tuple[Problem, np.ndarray]:
-    """Check a continuous table. Give its variables in canonical order, and their correlations."""
+@kernel
+def _scatter(marks: np.ndarray, columns: np.ndarray, in_table: np.ndarray) -> None:
+    for i in range(len(marks)):
+        for j in range(len(marks)):
+            if marks[i, j] != NONE:
+                in_table[columns[i], columns[j]] = marks[i, j]
+
+
+def gaussian_problem(
+    table: Table, knowledge: Knowledge | None, *, canonical: bool = True
+) -> tuple[Problem, np.ndarray]:
+    """Check a continuous table. Give its variables, by default in canonical order, and their
+    correlations."""
     correlation = correlate(table)
-    correlation = correlation.take(canonical_order(table, correlation))
+    if canonical:
+        correlation = correlation.take(canonical_order(table, correlation))
     problem = Problem.of(table, correlation.columns, knowledge)
     dependence = check_dependence(table, correlation)
     problem.notes += dependence.notes

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ class Method:
     data_types: tuple[str, ...] = ("continuous",)
     takes_knowledge: bool = True
 
+    @cache  # noqa: B019 - the registry lives as long as the process
     def load(self) -> Callable[..., "StructureOutput"]:
         return getattr(import_module(f"andrey.methods.{self.module}"), self.name)
 

@@ -4,12 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.independence.skeleton import EXCLUDED, Skeleton
+from andrey.compiled import kernel
+from andrey.graphs.marks import ARROW
+from andrey.independence.skeleton import Skeleton
 from andrey.methods.constraints.passes import Passes
 
 # Sets up to this much larger than the first that separated a pair have a say on its colliders.
 # Larger ones cost exponentially more, and are no more accurate.
 _EXTRA_SIZE = 1
+
+_RULES = ("maxp", "majority", "conservative", "sepsets")
+_MAX_P, _MAJORITY, _CONSERVATIVE = range(3)
 
 
 class Verdicts(NamedTuple):
@@ -23,34 +28,55 @@ class Verdicts(NamedTuple):
         return Verdicts(*(column[order] for column in self))
 
 
-def judge_triples(
-    triples: np.ndarray, degree: np.ndarray, skeleton: Skeleton, passes: Passes, rule: str
-) -> Verdicts:
+def judge_triples(triples: np.ndarray, skeleton: Skeleton, passes: Passes, rule: str) -> Verdicts:
     """Apply a collider rule. Each asks whether z belongs to the sets that separate x and y.
+    The triples of one pair must be together.
 
     - sepsets: a collider if z is in none of the smallest (Spirtes, Glymour and Scheines 2000).
     - conservative: decided only if all agree (Ramsey, Zhang and Spirtes 2006).
     - majority: decided by a vote (Colombo and Maathuis 2014).
     - maxp: decided by the set with the highest p-value (Ramsey 2016).
     """
-    triples = triples[np.lexsort(triples.T[[1, 2, 0]])]
-    x, _, y = triples.T
-    level = skeleton.removed_at[x, y].astype(int)
-    largest = np.full(len(level), -1) if rule == "sepsets" else level + _EXTRA_SIZE
-    # Knowledge removed these pairs untested, so any set may be the one that separates them.
-    largest[level == EXCLUDED] = passes.max_size
-    largest = np.minimum(np.minimum(largest, passes.max_size), np.maximum(degree[x], degree[y]))
-    survey = passes.survey(skeleton, triples, largest)
+    survey = passes.survey(skeleton, triples, None if rule == "sepsets" else _EXTRA_SIZE)
+    return Verdicts(triples, *_decide(survey.best_log_p, survey.separating, _RULES.index(rule)))
 
-    without, within = survey.separating.T
-    with np.errstate(invalid="ignore"):
-        lead = survey.best_log_p[:, 0] - survey.best_log_p[:, 1]
-    if rule == "maxp":
-        is_collider, is_open = lead > 0, ~(np.abs(lead) > 0)
-    elif rule == "majority":
-        is_collider, is_open = without > within, without == within
-    else:
-        is_collider, is_open = within == 0, (without > 0) & (within > 0) & (rule != "sepsets")
-    is_open |= without + within == 0
-    is_collider &= ~is_open
-    return Verdicts(triples, is_collider, is_open, np.where(is_collider, lead, -lead))
+
+@kernel
+def _decide(
+    best_log_p: np.ndarray, separating: np.ndarray, rule: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    count = len(separating)
+    is_collider, is_open = np.empty(count, np.bool_), np.empty(count, np.bool_)
+    strength = np.empty(count)
+    for t in range(count):
+        without, within = separating[t, 0], separating[t, 1]
+        lead = best_log_p[t, 0] - best_log_p[t, 1]
+        if without + within == 0:
+            vote = 0.0
+        elif rule == _MAX_P:
+            vote = lead
+        elif rule == _MAJORITY:
+            vote = without - within
+        elif rule == _CONSERVATIVE and without > 0 and within > 0:
+            vote = 0.0
+        else:
+            vote = -1.0 if within else 1.0
+        is_collider[t], is_open[t] = vote > 0, vote == 0
+        strength[t] = lead if vote > 0 else -lead
+    return is_collider, is_open, strength
+
+
+@kernel
+def sort_out(verdicts: Verdicts, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The colliders that `marks` lack, those they have against a verdict, and the open triples."""
+    triples = verdicts.triples
+    lists = np.empty((3, len(triples), 3), np.int64)
+    counts = np.zeros(3, np.int64)
+    for t in range(len(triples)):
+        x, z, y = triples[t, 0], triples[t, 1], triples[t, 2]
+        is_drawn = marks[z, x] == ARROW and marks[z, y] == ARROW
+        if verdicts.is_open[t] or is_drawn != verdicts.is_collider[t]:
+            k = 2 if verdicts.is_open[t] else 1 if is_drawn else 0
+            lists[k, counts[k], 0], lists[k, counts[k], 1], lists[k, counts[k], 2] = x, z, y
+            counts[k] += 1
+    return lists[0, : counts[0]], lists[1, : counts[1]], lists[2, : counts[2]]

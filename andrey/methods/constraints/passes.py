@@ -18,12 +18,17 @@ _WORTH_THREADS = 300_000
 
 def complete_skeleton(rules: np.ndarray) -> Skeleton:
     """Every pair adjacent, but for those that the knowledge keeps apart."""
-    forbidden = rules == FORBIDDEN
-    removed_at = np.full(rules.shape, ADJACENT, np.int8)
-    if forbidden.any():
-        removed_at[forbidden & forbidden.T] = EXCLUDED
-    np.fill_diagonal(removed_at, EXCLUDED)
-    return Skeleton(removed_at, rules)
+    return Skeleton(_possible_pairs(rules), rules)
+
+
+@kernel
+def _possible_pairs(rules: np.ndarray) -> np.ndarray:
+    removed_at = np.empty((len(rules), len(rules)), np.int8)
+    for x in range(len(rules)):
+        for y in range(len(rules)):
+            is_apart = x == y or (rules[x, y] == FORBIDDEN and rules[y, x] == FORBIDDEN)
+            removed_at[x, y] = EXCLUDED if is_apart else ADJACENT
+    return removed_at
 
 
 @dataclass
@@ -46,10 +51,12 @@ class Passes:
             self._pass(skeleton, size, count)
             size += 1
 
-    def survey(self, skeleton: Skeleton, triples: np.ndarray, largest: np.ndarray) -> Survey:
-        """See `IndependenceTest.survey`."""
+    def survey(self, skeleton: Skeleton, triples: np.ndarray, extra: int | None) -> Survey:
+        """Try each pair's smallest separating sets, and any of up to `extra` more neighbours."""
         survey = Survey.blank(len(triples))
-        count = _count_surveyed(skeleton, triples, largest)
+        largest, count = _plan_survey(
+            skeleton, triples, -ADJACENT if extra is None else extra, self.max_size
+        )
         self._run(
             lambda worker: self.test.survey(skeleton, triples, largest, self.alpha, survey, worker),
             "to decide colliders",
@@ -98,17 +105,25 @@ def _count_tests(skeleton: Skeleton, size: int) -> float:
 
 
 @kernel
-def _count_surveyed(skeleton: Skeleton, triples: np.ndarray, largest: np.ndarray) -> float:
+def _plan_survey(
+    skeleton: Skeleton, triples: np.ndarray, extra: int, max_size: int
+) -> tuple[np.ndarray, float]:
+    """For each triple the largest set of remaining neighbours to try, and the count of those."""
+    largest = np.empty(len(triples), np.int64)
     pools = np.empty(len(skeleton.rules), np.int64)
     for x in range(len(pools)):
         pools[x] = _neighbours_and_pool(skeleton, x)[1]
     total = 0.0
     for t in range(len(triples)):
         x, y = triples[t, 0], triples[t, 2]
+        level = skeleton.removed_at[x, y]
+        # Knowledge removes a pair untested, so any set may be the one that separates it.
+        wanted = max_size if level == EXCLUDED else min(level + extra, max_size)
+        largest[t] = max(min(wanted, max(pools[x], pools[y])), -1)
         if t == 0 or x != triples[t - 1, 0] or y != triples[t - 1, 2]:
             for size in range(largest[t] + 1):
                 total += _binomial(pools[x], size) + _binomial(pools[y], size)
-    return total
+    return largest, total
 
 
 @routine

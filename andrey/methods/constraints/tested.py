@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from andrey.data.table import Table
-from andrey.graphs.marks import ARROW
 from andrey.independence.base import IndependenceTest, UserTest
 from andrey.independence.fisher_z import FisherZ
 from andrey.knowledge import Knowledge
-from andrey.methods.constraints.colliders import Verdicts
+from andrey.methods.constraints.colliders import Verdicts, sort_out
 from andrey.methods.constraints.passes import Passes
 from andrey.methods.problem import Problem, gaussian_problem
 from andrey.parameters import check_parameters
@@ -46,13 +45,15 @@ class TestedProblem:
     ) -> "TestedProblem":
         """`params` are the method's settings, to check and to record."""
         check_parameters(**params, knowledge=knowledge, threads=threads)
+        # Ties must fall alike in any order of the columns, except where that order is the rule.
+        canonical = (algorithm, params["collider_rule"]) != ("pc", "sepsets")
         test: IndependenceTest
         if callable(params["indep_test"]):
-            by_name = np.array(sorted(range(len(table.names)), key=table.names.__getitem__))
-            problem = Problem.of(table, by_name, knowledge)
-            test, params["indep_test"] = UserTest(params["indep_test"], by_name), "custom"
+            order = np.argsort(table.names) if canonical else np.arange(len(table.names))
+            problem = Problem.of(table, order, knowledge)
+            test, params["indep_test"] = UserTest(params["indep_test"], order), "custom"
         else:
-            problem, correlation = gaussian_problem(table, knowledge)
+            problem, correlation = gaussian_problem(table, knowledge, canonical=canonical)
             test, params["indep_test"] = FisherZ(correlation, problem.rows), "fisherz"
         params["alpha"] = float(
             params["alpha"] or default_alpha(problem.rows, len(problem.columns))
@@ -70,19 +71,18 @@ class TestedProblem:
 
     def add_conflicts(self, kind: str, groups: Any) -> None:
         """Record one conflict of this kind for each group of variables."""
-        if len(groups):
-            named = self.problem.names()[np.asarray(groups, int)].tolist()
-            self.conflicts += [{"type": kind, "nodes": nodes} for nodes in named]
+        self.conflicts += [{"type": kind, "nodes": nodes} for nodes in self._named(groups)]
+
+    def _named(self, groups: Any) -> list[list[str]]:
+        return self.problem.names()[np.asarray(groups, int)].tolist() if len(groups) else []
 
     def output(
         self, marks: np.ndarray, kind: str, verdicts: Verdicts, **extra: Any
     ) -> StructureOutput:
         """The result, with a list of the verdicts that `marks` contradict or that were open."""
-        x, z, y = verdicts.triples.T
-        drawn = (marks[z, x] == ARROW) & (marks[z, y] == ARROW)
-        self.add_conflicts("collider_dropped", verdicts.triples[verdicts.is_collider & ~drawn])
-        added = drawn & ~verdicts.is_collider & ~verdicts.is_open
-        self.add_conflicts("collider_added", verdicts.triples[added])
+        dropped, added, undecided = sort_out(verdicts, marks)
+        self.add_conflicts("collider_dropped", dropped)
+        self.add_conflicts("collider_added", added)
 
         notes, count = self.problem.notes, len(self.conflicts)
         if self.passes.cut_short:
@@ -97,13 +97,12 @@ class TestedProblem:
                 f"place{'s' * (count > 1)}, listed under 'conflicts' in the metadata. "
                 "Trust the arrows there less."
             )
-        undecided = self.problem.names()[verdicts.triples[verdicts.is_open]].tolist()
         return self.problem.output(
             marks,
             kind,
             self.algorithm,
             self.params,
             conflicts=self.conflicts,
-            undecided=undecided,
+            undecided=self._named(undecided),
             **extra,
         )

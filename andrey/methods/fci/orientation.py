@@ -38,8 +38,7 @@ def orient(separators: Separators, verdicts: Verdicts, rules: np.ndarray) -> np.
 
     ranked = verdicts.strongest_first()
     _add_colliders(m, ranked)
-    degree = np.array([len(row) for row in m])
-    add_arrowheads(m, lambda *triple: separators.judge(np.array([triple]), degree).is_collider[0])
+    add_arrowheads(m, lambda *triple: separators.judge(np.array([triple])).is_collider[0])
 
     first = [*required, *((b, a) for a, b in barred)]
     mag = _nearest_mag(m, first, ranked.triples[~ranked.is_collider].tolist(), rules)

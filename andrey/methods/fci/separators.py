@@ -45,12 +45,10 @@ class Separators:
                 self._minimal[pair] = frozenset(self.passes.test.separator(self.skeleton, x, y))
         return self._minimal[pair]
 
-    def judge(self, triples: np.ndarray, degree: np.ndarray) -> Verdicts:
+    def judge(self, triples: np.ndarray) -> Verdicts:
         """For each (x, z, y), whether z is outside the sets that separate x and y."""
         is_settled = self.skeleton.removed_at[triples[:, 0], triples[:, 2]] == SETTLED
-        surveyed = judge_triples(
-            triples[~is_settled], degree, self.skeleton, self.passes, self._rule
-        )
+        surveyed = judge_triples(triples[~is_settled], self.skeleton, self.passes, self._rule)
         if not is_settled.any():
             return surveyed
         settled = triples[is_settled]
@@ -61,7 +59,7 @@ class Separators:
         return Verdicts(*map(np.concatenate, zip(sure, surveyed, strict=True)))
 
     def judge_unshielded(self, g: Graph) -> Verdicts:
-        return self.judge(unshielded_triples(g), g.degree)
+        return self.judge(unshielded_triples(g))
 
     def _settled_by(self, x: int, y: int) -> Collection[int]:
         pair = frozenset((x, y))

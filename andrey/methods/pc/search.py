@@ -58,7 +58,7 @@ def pc(
     if knowledge:
         _drop_unorientable_edges(skeleton, tested)
     g = graph_of(skeleton.removed_at == ADJACENT)
-    verdicts = judge_triples(unshielded_triples(g), g.degree, skeleton, tested.passes, tested.rule)
+    verdicts = judge_triples(unshielded_triples(g), skeleton, tested.passes, tested.rule)
     if knowledge:
         add_known_arrows(g, rules)
     if tested.rule == "sepsets":
@@ -84,7 +84,7 @@ def _drop_unorientable_edges(skeleton: Skeleton, tested: TestedProblem) -> None:
 def _orient_as_textbook(g: Graph, verdicts: Verdicts, tested: TestedProblem) -> str:
     """Orient `g` and return its kind. If it has no consistent extension, record why."""
     problem = tested.problem
-    orient_by_textbook(g, verdicts.triples[verdicts.is_collider], problem.columns)
+    orient_by_textbook(g, verdicts.triples[verdicts.is_collider])
     order = extension_order(g)
     if order is not None:
         return mark_known_class(g, order, problem.rules)
