@@ -197,3 +197,14 @@ def test_hidden_chooses_gfci_and_refuses_other_kinds(run):
     assert "Method: gfci" in run("fit", "--dataset", "sachs", "--hidden").stdout
     with pytest.raises(InputError, match="assumes that no cause is hidden"):
         andrey.fit(plain.farm(), method="pc", hidden=True)
+
+
+def test_gfci_ends_on_hubs():
+    rng = np.random.default_rng(0)
+    hub = rng.normal(size=(2000, 1))
+    children = hub * np.linspace(0.5, 1, 60) + rng.normal(size=(2000, 60))
+    star = andrey.gfci(np.column_stack([hub, children]))
+    assert len(star.structure.edges()) == 60
+    assert star.metadata["notes"] == []
+    factors = rng.normal(size=(1000, 3)) @ rng.normal(size=(3, 60)) + rng.normal(size=(1000, 60))
+    assert any("No test conditioned" in note for note in andrey.gfci(factors).metadata["notes"])

@@ -1,5 +1,6 @@
 """The passes of tests: those that thin the skeleton, and the survey that decides colliders."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -38,6 +39,7 @@ class Passes:
     alpha: float
     max_size: int
     threads: int
+    most_tests: float = math.inf  # a longer pass is not run, and lowers `max_size`
     tests: float = 0  # an upper bound on those done so far
     cut_short: bool = False  # whether `max_size` left conditioning sets untried
 
@@ -45,6 +47,8 @@ class Passes:
         """Stable PC (Colombo and Maathuis 2014): pass k draws its sets from the graph it found."""
         size = 0
         while count := _count_tests(skeleton, size):
+            if count > self.most_tests:
+                self.max_size = min(self.max_size, max(size - 1, 0))
             if size > self.max_size:
                 self.cut_short = True
                 break

@@ -12,7 +12,6 @@ pattern are tried, and in a sparse graph that is almost none.
 
 import functools
 from collections.abc import Iterator
-from itertools import chain, combinations, islice
 
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.mixed import to_mixed
@@ -23,8 +22,8 @@ from andrey.methods.constraints.colliders import Verdicts
 from andrey.methods.fci.separators import Separators
 from andrey.workers import Progress
 
-# Sets of neighbours tried for one edge: all of them, if its ends have up to 12 that matter.
-MOST_SETS = 2**12
+# Sets tried for one edge. That is all of them if its ends have up to 11 neighbours that matter.
+MOST_SETS = 2**9
 
 
 def remove_distant_links(separators: Separators) -> tuple[Verdicts, list[tuple[int, int]]]:
@@ -61,6 +60,7 @@ class _Round:
         for x, z, y in verdicts.triples[verdicts.is_collider | verdicts.is_open].tolist():
             self._colliders.setdefault((z, x), []).append(y)
             self._colliders.setdefault((z, y), []).append(x)
+        self._minimal = functools.cache(separators.minimal)
         self._is_no_ancestor = functools.cache(self._confirm_arrowhead)
 
     def find_separator(self, x: int, y: int) -> frozenset[int] | None:
@@ -84,18 +84,14 @@ class _Round:
             if not any(u != v for u in near_x for v in near_y):
                 return None
 
-        bases = self._bases(x, y, near_x, near_y)
-        tried = set()
-        for base in islice(bases, MOST_SETS):
-            given = self._hierarchy(x, y, base)
-            is_distant = not (
-                given <= self.neighbours[x].keys() or given <= self.neighbours[y].keys()
-            )
-            if is_distant and given not in tried and self._separators.separates(x, y, given):
+        for count, members in enumerate(self._hierarchies(x, y, near_x, near_y)):
+            if count == MOST_SETS:
+                self.unsettled.append((x, y))
+                break
+            given = members - {x, y}
+            is_near = given <= self.neighbours[x].keys() or given <= self.neighbours[y].keys()
+            if not is_near and self._separators.separates(x, y, given):
                 return given
-            tried.add(given)
-        if next(bases, None) is not None:
-            self.unsettled.append((x, y))
         return None
 
     def _blankets(self, x: int, y: int) -> set[frozenset[int]]:
@@ -150,29 +146,38 @@ class _Round:
                 return True
         return False
 
-    def _bases(
+    def _hierarchies(
         self, x: int, y: int, near_x: list[int], near_y: list[int]
-    ) -> Iterator[tuple[int, ...]]:
-        """Guesses at which neighbours are ancestors of x or y, the smallest first."""
-        pool = sorted(
-            {
-                v
-                for end, other in ((x, y), (y, x))
-                for v in self.neighbours[end]
-                if v != other
-                and (not self._is_no_ancestor(v, end) or self._may_be_ancestor(v, other, end, True))
-            }
-        )
-        for base in chain.from_iterable(combinations(pool, k) for k in range(2, len(pool) + 1)):
-            if any(u in base for u in near_x) and any(v in base for v in near_y):
-                yield base
+    ) -> Iterator[frozenset[int]]:
+        """One closed set for each guess at which neighbours are ancestors of x or y.
 
-    def _hierarchy(self, x: int, y: int, base: tuple[int, ...]) -> frozenset[int]:
-        members, seen = [x, y, *base], {x, y, *base}
-        for count, a in enumerate(members):
-            for b in members[:count]:
-                if self._removed_at[a, b] != ADJACENT:
-                    new = self._separators.minimal(a, b) - seen
-                    members += sorted(new)
-                    seen |= new
-        return frozenset(members[2:])
+        Many guesses close to the same set, so the sets grow from each other and none comes twice.
+        """
+        pool = {
+            v
+            for end, other in ((x, y), (y, x))
+            for v in self.neighbours[end]
+            if v != other
+            and (not self._is_no_ancestor(v, end) or self._may_be_ancestor(v, other, end, True))
+        }
+        seeds = [(u, v) for u in near_x for v in near_y if u != v]
+        queue: list[tuple[frozenset[int], tuple[int, ...]]] = [
+            (frozenset((x, y)), s) for s in seeds
+        ]
+        seen = set()
+        for start, added in queue:
+            members = self._closure(start, added)
+            if members not in seen:
+                seen.add(members)
+                yield members
+                queue += [(members, (v,)) for v in sorted(pool - members)]
+
+    def _closure(self, closed: frozenset[int], added: tuple[int, ...]) -> frozenset[int]:
+        """Add variables, then whatever separates a pair of the members, until nothing is new."""
+        members, done, waiting = {*closed, *added}, list(closed), list(added)
+        for a in waiting:
+            new = frozenset().union(*[self._minimal(a, b) for b in done]) - members
+            members |= new
+            waiting += new
+            done.append(a)
+        return frozenset(members)

@@ -21,6 +21,9 @@ from andrey.methods.problem import Problem, gaussian_problem
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 
+# One hidden cause of many columns gives hubs whose edges no test removes, at an exponential cost.
+_MOST_TESTS_IN_A_PASS = 10**8
+
 
 def fci(
     data: Any,
@@ -64,7 +67,8 @@ def gfci(
 ) -> StructureOutput:
     """Learn a PAG: find a DAG as `andrey.fit` does, then test the edges that hidden causes may add.
 
-    The keywords are those of `pc` and of `auto`.
+    The keywords are those of `pc` and of `auto`. Without `max_depth`, the tests stop short of a
+    pass of 100 million, and a note says so.
     """
     table = as_table(data)
     tested = TestedProblem.of(
@@ -80,6 +84,8 @@ def gfci(
         score_func=score_func,
         seed=seed,
     )
+    if max_depth is None:
+        tested.passes.most_tests = _MOST_TESTS_IN_A_PASS
     test = tested.passes.test
     if isinstance(test, FisherZ):
         columns, correlation = tested.problem.columns, test.correlation

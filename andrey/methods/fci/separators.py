@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 import numpy as np
 
 from andrey.graphs.adjacency import Graph, unshielded_triples
-from andrey.independence.skeleton import EXCLUDED, SETTLED, Skeleton
+from andrey.independence.skeleton import ADJACENT, EXCLUDED, SETTLED, Skeleton
 from andrey.methods.constraints.colliders import Verdicts, judge_triples
 from andrey.methods.constraints.tested import TestedProblem
 
@@ -34,9 +34,12 @@ class Separators:
         self._minimal[frozenset((x, y))] = self._minimised(x, y, given)
 
     def minimal(self, x: int, y: int) -> frozenset[int]:
-        """A separating set with no member to spare, so all its members are ancestors of x or y."""
+        """A separating set with no member to spare, so all its members are ancestors of x or y.
+
+        It is empty also where none is known.
+        """
         pair, level = frozenset((x, y)), self.skeleton.removed_at[x, y]
-        if level in (0, EXCLUDED):
+        if level in (0, EXCLUDED, ADJACENT):
             return frozenset()
         if pair not in self._minimal:
             if level == SETTLED:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from andrey.graphs.mixed import to_mixed
 from andrey.independence.skeleton import ADJACENT, SETTLED, Skeleton
 from andrey.knowledge import FORBIDDEN, FREE, REQUIRED
 from andrey.methods.constraints.passes import complete_skeleton
@@ -48,6 +49,7 @@ def scored_start(
             for x in family_set:
                 if not (linked[x] & linked[y]).any():
                     skeleton.rules[x, y] = REQUIRED
+        _spare_branches(linked | is_required | is_required.T, skeleton.rules)
     else:
         passes = tested.passes
         for x, y in np.argwhere(np.triu(is_apart)).tolist():
@@ -58,3 +60,15 @@ def scored_start(
                 is_apart[x, y] = is_apart[y, x] = False
     skeleton.removed_at[is_apart] = SETTLED
     return skeleton, separator
+
+
+def _spare_branches(linked: np.ndarray, rules: np.ndarray) -> None:
+    """Keep trees that hang off the graph out of conditioning sets: no cycle passes through them."""
+    neighbours = to_mixed(linked)
+    leaves = [v for v, row in enumerate(neighbours) if len(row) == 1]
+    for leaf in leaves:
+        for stem in neighbours[leaf]:
+            rules[stem, leaf], rules[leaf, stem] = REQUIRED, FORBIDDEN
+            del neighbours[stem][leaf]
+            if len(neighbours[stem]) == 1:
+                leaves.append(stem)

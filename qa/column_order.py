@@ -1,0 +1,53 @@
+"""Count the results that change when a table's columns are put in another order.
+
+Every registered method runs at its defaults on unnamed columns, so only the data can break a tie.
+"""
+
+import argparse
+import logging
+import sys
+
+import numpy as np
+
+import andrey
+from andrey.methods.exact import MAX_VARIABLES
+from andrey.methods.registry import METHODS
+
+SIZES = (10, 12, 14, 16, 20, 30)
+ORDERS_PER_MODEL = 3
+
+
+def count_changes(method: str, models: int) -> tuple[int, int]:
+    """How many of the reorderings changed the graph, and how many there were."""
+    changed = 0
+    for seed in range(models):
+        d = SIZES[seed % len(SIZES)]
+        if method == "exact_search" and d > MAX_VARIABLES:
+            d = SIZES[0]
+        values = andrey.data.simulate(
+            "latent_gauss_er", d=d, degree=2 + seed % 5 / 2, seed=seed
+        ).table.values
+        marks = andrey.fit(values, method=method).structure.to_numpy()
+        rng = np.random.default_rng(seed)
+        for _ in range(ORDERS_PER_MODEL):
+            order = rng.permutation(len(marks))
+            found = andrey.fit(values[:, order], method=method).structure.to_numpy()
+            changed += not np.array_equal(found, marks[np.ix_(order, order)])
+    return changed, models * ORDERS_PER_MODEL
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--models", type=int, default=237)
+    models = parser.parse_args().models
+    logging.getLogger("andrey").setLevel("WARNING")
+    total = 0
+    for method in METHODS:
+        changed, runs = count_changes(method, models)
+        print(f"{method}: {changed} of {runs} changed", flush=True)
+        total += changed
+    return int(total > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
