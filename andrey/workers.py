@@ -93,6 +93,22 @@ def run_team(
         raise failures[0]
 
 
+def run_here(task: Callable[[Worker], object], report: Callable[[int], str]) -> None:
+    """Run Python code on the calling thread, which a user's function may need, showing progress."""
+    worker = Worker(0, 1, np.zeros(1, np.int64), np.zeros(1, np.int64))
+    ended = threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(_SECONDS_BETWEEN_REPORTS):
+            say(report(int(worker.done[0])))
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        task(worker)
+    finally:
+        ended.set()
+
+
 class Progress:
     """A clock that comes due every few seconds, so that short work prints nothing."""
 

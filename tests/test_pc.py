@@ -1,4 +1,5 @@
 import logging
+import threading
 
 import numpy as np
 import plain
@@ -161,6 +162,12 @@ def test_max_depth_bounds_every_test_and_is_noted():
     assert max(map(len, asked)) == 1
     assert "more than 1 variable" in result.metadata["notes"][0]
     assert len(andrey.pc(plain.farm(), max_depth=0).structure.edges()) == 9
+
+
+def test_a_users_test_runs_on_the_callers_thread():
+    threads = set()
+    andrey.pc(plain.farm(), indep_test=lambda *_: threads.add(threading.current_thread()) or 0.0)
+    assert threads == {threading.current_thread()}
 
 
 @pytest.mark.parametrize("answer", [None, "0.5", float("nan"), 1.5])

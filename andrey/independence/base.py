@@ -34,8 +34,6 @@ class IndependenceTest(ABC):
             if removed_at[x, y] != ADJACENT or REQUIRED in skeleton.rules[[x, y], [y, x]]:
                 continue
             for given in combinations(_pool(skeleton, x, y, size), size):
-                if worker.stop[0]:
-                    return
                 worker.done[0] += 1
                 if self.log_p(x, y, given) > math.log(alpha):
                     removed_at[x, y] = removed_at[y, x] = size
@@ -61,8 +59,6 @@ class IndependenceTest(ABC):
         """
         for t, (x, z, y) in enumerate(triples.tolist()):
             for given in _surveyed_sets(skeleton, x, y, largest[t]):
-                if worker.stop[0]:
-                    return
                 worker.done[0] += 1
                 log_p, side = self.log_p(x, y, given), int(z in given)
                 survey.best_log_p[t, side] = max(survey.best_log_p[t, side], log_p)

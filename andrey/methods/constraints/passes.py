@@ -11,7 +11,7 @@ from andrey.independence.base import IndependenceTest
 from andrey.independence.skeleton import ADJACENT, EXCLUDED, Skeleton, Survey
 from andrey.knowledge import FORBIDDEN
 from andrey.messages import say
-from andrey.workers import Worker, run_briefly, run_team
+from andrey.workers import Worker, run_briefly, run_here, run_team
 
 LONG_PASS = 10_000_000
 _WORTH_THREADS = 300_000
@@ -89,13 +89,16 @@ class Passes:
                 f"{self.name} is about to run up to {count:,.0f} tests {what}. "
                 f"For fewer, use {remedy}."
             )
-        if work < (_WORTH_THREADS if self.test.is_compiled else 1):
+
+        def report(done: int) -> str:
+            return f"{self.name}: {done:,} of about {count:,.0f} tests {what}"
+
+        if not self.test.is_compiled:
+            run_here(task, report)
+        elif work < _WORTH_THREADS:
             run_briefly(task)
         else:
-            team = self.threads if self.test.is_compiled else 1
-            run_team(
-                task, team, lambda done: f"{self.name}: {done:,} of about {count:,.0f} tests {what}"
-            )
+            run_team(task, self.threads, report)
 
 
 @kernel

@@ -22,5 +22,5 @@ def order_output(
     constant = sorted(set(range(len(scored.problem.table.names))).difference(searched))
     cost = float(s.cost.sum())
     return scored.class_output(
-        graph_of(linked), s.order, cost, algorithm, causal_order=constant + searched, **extra
+        graph_of(linked), s.order, cost, algorithm, causal_order=searched + constant, **extra
     )
