@@ -75,8 +75,19 @@ def shared_marks(members):
 
 
 def oracle(arrows):
+    """d-separation, as separation in the moral graph of the ancestors (Lauritzen et al. 1990)."""
+    families = [{v, *np.flatnonzero(column).tolist()} for v, column in enumerate(arrows.T)]
     graph = nx.DiGraph(arrows)
-    return lambda i, j, given: float(nx.is_d_separator(graph, {i}, {j}, set(given)))
+    ancestors = [{v, *nx.ancestors(graph, v)} for v in graph]
+
+    def p_value(i, j, given):
+        kept = set().union(*(ancestors[v] for v in (i, j, *given)))
+        cliques, reached, before = [families[v].difference(given) for v in kept], {i}, set()
+        while reached != before:
+            before, reached = reached, reached.union(*(c for c in cliques if c & reached))
+        return float(j not in reached)
+
+    return p_value
 
 
 def fisher_z(values):

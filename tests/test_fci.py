@@ -60,7 +60,14 @@ def test_an_oracle_gives_the_true_pag_on_2000_models(method):
         assert result.metadata["conflicts"] == []
 
 
+@pytest.fixture
+def without_shortcut(monkeypatch):
+    """The second look at doubtful edges finds most distant separators before FCI+ is asked."""
+    monkeypatch.setattr(distant._Round, "_blankets", lambda *_: [])
+
+
 @BOTH
+@pytest.mark.usefixtures("without_shortcut")
 def test_edges_that_only_distant_variables_separate(method):
     """Random models hardly ever have one, so these grow around two small ones that do."""
     rng = np.random.default_rng(1)
@@ -107,6 +114,7 @@ def test_a_distant_separator_is_found_from_data(method):
     assert method(values, alpha=0.001).structure == true_pag(arrows, seen)
 
 
+@pytest.mark.usefixtures("without_shortcut")
 def test_a_limit_that_cuts_the_search_short_is_reported(monkeypatch):
     rng = np.random.default_rng(0)
     shallow = with_oracle(andrey.fci, *NEEDS_A_DISTANT_VARIABLE, rng, max_depth=2)
@@ -175,13 +183,14 @@ def test_the_textbook_settings_do_as_well_as_causal_learn():
     sachs = load_dataset("sachs")
     assert score(andrey.fci(sachs.table, **TEXTBOOK), sachs.truth)["shd_endpoint"] == 20
     ours, theirs = [], []
-    for seed in range(30):
+    for seed in range(100):
         dataset = simulate("latent_gauss_er", d=20, seed=seed)
         with contextlib.redirect_stdout(io.StringIO()):
             marks = peer_fci(dataset.table.values, "fisherz", 0.05, show_progress=False)[0].graph
         peer = GraphStructure.from_numpy(np.array([0, 2, 3, 1])[marks], kind="pag", validate=False)
         theirs.append(score(peer, dataset.truth)["shd_endpoint"])
         ours.append(score(andrey.fci(dataset.table, **TEXTBOOK), dataset.truth)["shd_endpoint"])
+    assert np.mean(ours) <= np.mean(theirs)
     assert np.median(ours) <= np.median(theirs)
 
 
@@ -206,5 +215,8 @@ def test_gfci_ends_on_hubs():
     star = andrey.gfci(np.column_stack([hub, children]))
     assert len(star.structure.edges()) == 60
     assert star.metadata["notes"] == []
-    factors = rng.normal(size=(1000, 3)) @ rng.normal(size=(3, 60)) + rng.normal(size=(1000, 60))
-    assert any("No test conditioned" in note for note in andrey.gfci(factors).metadata["notes"])
+    # Each column has both hubs as causes, so every edge is in a triangle and must be tested.
+    hubs = np.column_stack([hub, hub + rng.normal(size=(2000, 1))])
+    effects = hubs @ rng.uniform(0.5, 1, (2, 40)) + 2 * rng.normal(size=(2000, 40))
+    notes = andrey.gfci(np.column_stack([hubs, effects])).metadata["notes"]
+    assert any("No test conditioned" in note for note in notes)

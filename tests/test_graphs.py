@@ -135,7 +135,7 @@ def test_d_separation_agrees_with_networkx(arrows, data):
     for i, j in combinations(range(len(arrows)), 2):
         rest = blockers - {i, j}
         found = cpdag.is_d_separated(f"x{i}", f"x{j}", [f"x{v}" for v in rest])
-        assert found == reference(i, j, rest)
+        assert found == reference(i, j, rest) == nx.is_d_separator(nx.DiGraph(arrows), i, j, rest)
 
 
 def test_d_separation_refuses_overlapping_sets():
