@@ -10,6 +10,7 @@ PACKAGES = {
     "flopsearch": "flopsearch",
     "gcastle": "gcastle",
     "lingam": "lingam",
+    "pgmpy": "pgmpy",
     "xges": "xges",
 }
 """The name of each package in a campaign, and its folder."""

@@ -8,11 +8,17 @@ from andrey.version import VERSION
 
 if TYPE_CHECKING:
     from andrey import data, graphs, metrics
+    from andrey.analysis.edge_tests import independence_test
+    from andrey.analysis.parameters import fit_parameters
+    from andrey.analysis.scoring import graph_score
+    from andrey.data.bif import read_bif, write_bif
+    from andrey.data.network import BayesianNetwork
     from andrey.graphs import GraphStructure
     from andrey.knowledge import Knowledge
     from andrey.methods.auto import auto
     from andrey.methods.exact import exact_search
     from andrey.methods.fci import fci, gfci
+    from andrey.methods.hybrid import hybrid
     from andrey.methods.lingam.direct import direct_lingam
     from andrey.methods.lingam.ica import ica_lingam
     from andrey.methods.lingam.parce import bottom_up_parce_lingam
@@ -22,10 +28,12 @@ if TYPE_CHECKING:
     from andrey.methods.orders.grasp import grasp
     from andrey.methods.pc import pc
     from andrey.methods.registry import fit
+    from andrey.methods.trees import chow_liu, naive_bayes, tan
     from andrey.result import StructureOutput, load
 
 __version__ = VERSION
 __all__ = [
+    "BayesianNetwork",
     "GraphStructure",
     "InputError",
     "Knowledge",
@@ -33,21 +41,30 @@ __all__ = [
     "auto",
     "boss",
     "bottom_up_parce_lingam",
+    "chow_liu",
     "data",
     "direct_lingam",
     "exact_search",
     "fci",
     "fit",
+    "fit_parameters",
     "ges",
     "gfci",
+    "graph_score",
     "graphs",
     "grasp",
     "hc",
+    "hybrid",
     "ica_lingam",
+    "independence_test",
     "load",
     "metrics",
+    "naive_bayes",
     "pc",
+    "read_bif",
     "tabu",
+    "tan",
+    "write_bif",
     "xges",
 ]
 
@@ -58,6 +75,12 @@ _HOMES = {
     "StructureOutput": "result",
     "fit": "methods.registry",
     "load": "result",
+    "BayesianNetwork": "data.network",
+    "read_bif": "data.bif",
+    "write_bif": "data.bif",
+    "fit_parameters": "analysis.parameters",
+    "graph_score": "analysis.scoring",
+    "independence_test": "analysis.edge_tests",
 }
 
 

@@ -10,7 +10,7 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.core.types import unliteral
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from andrey.messages import say
 
@@ -46,6 +46,22 @@ def routine(function: Function) -> Function:
     otherwise cost more than most of these functions do.
     """
     return register_jitable(**ROUTINE_OPTIONS)(function)
+
+
+def implements(operation: Callable[..., Any], tuple_class: type) -> Callable[[Function], Function]:
+    """Make the decorated function the compiled form of `operation` for one class of named tuple.
+
+    That tuple is the first argument. Unlike passing a function, this keeps the cache working.
+    """
+
+    def register(function: Function) -> Function:
+        @overload(operation, jit_options=ROUTINE_OPTIONS, strict=False)
+        def choose(*types: Any) -> Function | None:
+            return function if types[0].instance_class is tuple_class else None
+
+        return function
+
+    return register
 
 
 class _PackageCache(FunctionCache):

@@ -1,7 +1,8 @@
 """Every keyword's allowed values, declared once, for the functions and the command line alike."""
 
+import csv
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -37,6 +38,20 @@ def _positive(help: str, *, optional: bool = True) -> Parameter:
 def _one_of(*choices: str, help: str) -> Parameter:
     allowed = " or ".join(map(repr, choices))
     return Parameter(f"{help}: {', '.join(choices)}.", allowed, lambda v: _is_in(v, choices), str)
+
+
+def _column(help: str) -> Parameter:
+    return Parameter(help, "a column's name", lambda value: isinstance(value, str), str)
+
+
+def _columns(help: str) -> Parameter:
+    """On the command line, the names are one line of CSV: a name with a comma goes in quotes."""
+    return Parameter(
+        f"{help} Put commas between names.",
+        "a list of column names",
+        lambda value: isinstance(value, Iterable),
+        lambda text: next(csv.reader([text], skipinitialspace=True)),
+    )
 
 
 def _is_in(value: object, choices: tuple[str, ...]) -> bool:
@@ -80,9 +95,9 @@ PARAMETERS = {
         float,
     ),
     "indep_test": Parameter(
-        "The independence test: fisherz.",
-        "'fisherz' or a function (i, j, given) -> p-value",
-        lambda v: callable(v) or _is_in(v, ("fisherz",)),
+        "The test: fisherz, chisq, gsq or mixed. By default it follows from the columns.",
+        "'fisherz', 'chisq', 'gsq', 'mixed' or a function (i, j, given) -> p-value",
+        lambda v: callable(v) or _is_in(v, ("fisherz", "chisq", "gsq", "mixed")),
         str,
     ),
     "collider_rule": _one_of(
@@ -92,7 +107,20 @@ PARAMETERS = {
     "lambda_value": _positive(
         "Multiple of the textbook BIC penalty. By default it follows from the table's size."
     ),
-    "score_func": _one_of("bic", help="The score"),
+    "edge_cost": Parameter(
+        "A further cost for each edge. It has a default only where lambda-value takes its own.",
+        "a number from 0",
+        lambda v: _is_real(v) and v >= 0,
+        float,
+    ),
+    "score_func": _one_of("bic", "bdeu", "k2", help="The score"),
+    "equivalent_sample_size": _positive("The weight of BDeu's prior, in rows. By default 10."),
+    "root": _column("The column at the root of the tree."),
+    "class_node": _column("The column to predict."),
+    "columns": _columns("Use only these columns."),
+    "exclude": _columns("Leave out these columns."),
+    "categorical": _columns("Take these columns as categories."),
+    "continuous": _columns("Take these columns as numbers."),
     "max_parents": _whole(0, "The most parents that a variable may have."),
     "restarts": _whole(0, "Rounds of disturbing the best order and searching on.", optional=False),
     "depth": _whole(1, "The longest sequence of tucks that GRaSP tries.", most=20, optional=False),

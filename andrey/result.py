@@ -86,6 +86,17 @@ class StructureOutput:
         return f"<StructureOutput of {self.metadata.get('algorithm')}: {self.structure!r}>"
 
 
+GraphLike = GraphStructure | StructureOutput
+
+
+def structure_of(graph: GraphLike) -> GraphStructure:
+    if isinstance(graph, StructureOutput):
+        return graph.structure
+    if not isinstance(graph, GraphStructure):
+        raise InputError(f"Expected a GraphStructure or a result, not {type(graph).__name__}.")
+    return graph
+
+
 def load(path: StrPath) -> StructureOutput:
     """Read a result that `save` or `andrey fit --out` wrote."""
     graph, document = read_document(path)

@@ -1,6 +1,6 @@
 """Count the results that change when a table's columns are put in another order.
 
-Every registered method runs at its defaults on unnamed columns, so only the data can break a tie.
+Each registered method runs at its defaults on unnamed columns, so only the data can break a tie.
 """
 
 import argparse
@@ -15,6 +15,8 @@ from andrey.methods.registry import METHODS
 
 SIZES = (10, 12, 14, 16, 20, 30)
 ORDERS_PER_MODEL = 3
+# The classifiers need a categorical class, which these models lack.
+COMPARED = [name for name, method in METHODS.items() if "class_node" not in method.options]
 
 
 def count_changes(method: str, models: int) -> tuple[int, int]:
@@ -42,7 +44,7 @@ def main() -> int:
     models = parser.parse_args().models
     logging.getLogger("andrey").setLevel("WARNING")
     total = 0
-    for method in METHODS:
+    for method in COMPARED:
         changed, runs = count_changes(method, models)
         print(f"{method}: {changed} of {runs} changed", flush=True)
         total += changed

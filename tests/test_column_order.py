@@ -3,11 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from andrey.methods.registry import METHODS
-
 QA = runpy.run_path(str(Path(__file__).parents[1] / "qa/column_order.py"))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", QA["COMPARED"])
 def test_no_result_changes_with_the_order_of_the_columns(method):
     assert QA["count_changes"](method, models=5) == (0, 15)

@@ -14,12 +14,14 @@ from andrey import InputError, Knowledge
 from andrey.data import read_table, simulate
 from andrey.methods.registry import METHODS
 
+# The two classifiers need a class column, and are held to the rest in their own tests.
+UNSUPERVISED = {name: m for name, m in METHODS.items() if "class_node" not in m.options}
 INFORMED = {name: method for name, method in METHODS.items() if method.takes_knowledge}
 
-LOCAL_SEARCHES = ("hc", "tabu")
+LOCAL_SEARCHES = ("hc", "tabu", "chow_liu")  # these need not find the true graph
 
 
-@pytest.fixture(params=METHODS.values(), ids=list(METHODS))
+@pytest.fixture(params=UNSUPERVISED.values(), ids=list(UNSUPERVISED))
 def method(request):
     return request.param
 
@@ -42,6 +44,7 @@ def tangled(seed):
     return simulate("linear_gauss_er", d=10, n=80, degree=4, seed=seed)
 
 
+@pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
 def test_the_registry_describes_the_function(method):
     function = getattr(andrey, method.name)
     data, *keywords = inspect.signature(function).parameters.values()
@@ -112,7 +115,7 @@ def test_unusable_data_are_refused(method):
     for data, reason in [
         (frame.assign(inches=frame.rain / 25.4), "'rain' and 'inches'"),
         (frame.assign(gap=frame.rain.where(frame.soil > 0)), "'gap'"),
-        (frame.assign(zone=["a", "b"] * 300), "'zone'"),
+        (frame.assign(typo=["1"] * 599 + ["l"]), "'typo'"),
         (frame.head(4), "4 rows are too few for 5 columns"),
     ]:
         with pytest.raises(InputError, match=reason):

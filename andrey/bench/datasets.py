@@ -10,7 +10,7 @@ import numpy as np
 import andrey.data
 from andrey import GraphStructure
 from andrey.bench import settings
-from andrey.bench.settings import NAME, Rule, Table, distinct, listed, whole
+from andrey.bench.settings import FLAG, NAME, Rule, Table, distinct, listed, whole
 from andrey.errors import InputError, quoted
 from andrey.graphs.formats import read_graph
 
@@ -26,7 +26,7 @@ _SIMULATOR_RULES = {"degree": _NUMBER, "weights": _RANGE, "noise": NAME}
 _SAMPLE_RULES = {"name": NAME, "n": distinct(whole(2)), "seeds": SEEDS}
 _RULES = {
     "regime": {"regime": NAME, "d": distinct(whole(2)), **_SAMPLE_RULES, **_SIMULATOR_RULES},
-    "dataset": {"dataset": NAME, **_SAMPLE_RULES},
+    "dataset": {"dataset": NAME, "categorical": FLAG, **_SAMPLE_RULES},
     "file": {"file": NAME, "truth": NAME, "name": NAME},
 }
 
@@ -68,8 +68,7 @@ class Dataset:
         else:
             assert self.published is not None
             made = andrey.data.load_dataset(self.published, seed=seed, **self.options)
-        values = np.ascontiguousarray(made.data.to_numpy(dtype=np.float64))
-        return Sample(values, tuple(made.data.columns), made.truth, continuous=True)
+        return _sample(made.table, made.truth)
 
 
 def parse_datasets(table: Table, default_seeds: tuple[int, ...], folder: Path) -> list[Dataset]:
@@ -103,6 +102,8 @@ def _published(table: Table, seeds: tuple[int, ...]) -> list[Dataset]:
     settings.check_known(published, andrey.data.DATASETS, "dataset")
     name, datasets = table.get("name", published), []
     for options in [{"n": n} for n in listed(table["n"])] if "n" in table else [{}]:
+        if table.get("categorical"):
+            options["categorical"] = True
         one, other = (andrey.data.load_dataset(published, seed=s, **options).data for s in (0, 1))
         n, d = one.shape
         # Measured data are the same under every seed, and must not count as several datasets.
@@ -131,5 +132,9 @@ def _read_files(file: Path, truth_file: Path | None) -> Sample:
     truth = None if truth_file is None else read_graph(truth_file, labels=table.names)
     if truth is not None and (unmatched := set(truth.labels) ^ set(table.names)):
         raise InputError(f"Only one of {file} and {truth_file} has {quoted(sorted(unmatched))}.")
+    return _sample(table, truth)
+
+
+def _sample(table: andrey.data.Table, truth: GraphStructure | None) -> Sample:
     continuous = all(levels is None for levels in table.levels)
     return Sample(np.ascontiguousarray(table.values), table.names, truth, continuous)

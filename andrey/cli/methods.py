@@ -17,4 +17,4 @@ def methods(output_format: str) -> None:
     for method in METHODS.values():
         flags = " ".join("--" + name.replace("_", "-") for name in method.keywords())
         click.echo(f"{method.name}: {method.summary}.")
-        click.echo(f"    {' or '.join(method.data_types)} data to a {method.kind.upper()}; {flags}")
+        click.echo(f"    {', '.join(method.data_types)} data to a {method.kind.upper()}; {flags}")

@@ -4,6 +4,7 @@ from andrey.data.datasets import DATASETS, load_dataset
 from andrey.data.reading import read_table
 from andrey.data.simulation import REGIMES, Dataset, simulate
 from andrey.data.table import Table, as_table
+from andrey.data.types import select
 
 __all__ = [
     "DATASETS",
@@ -13,5 +14,6 @@ __all__ = [
     "as_table",
     "load_dataset",
     "read_table",
+    "select",
     "simulate",
 ]

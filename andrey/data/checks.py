@@ -36,7 +36,7 @@ def require_continuous(table: Table) -> None:
         example = f"data row {row + 1} of {names[0]!r} holds {word[:60]!r}"
     raise InputError(
         f"This method needs numbers, but {quoted(names)} {'are' if names[1:] else 'is'} "
-        f"categorical: {example}. Correct the cells, or remove the column."
+        f"categorical: {example}. Correct the cells, or leave the column out (--exclude)."
     )
 
 
@@ -56,4 +56,4 @@ def is_number(text: str) -> bool:
         float(text)
     except ValueError:
         return False
-    return True
+    return "_" not in text

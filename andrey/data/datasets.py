@@ -5,34 +5,55 @@ from pathlib import Path
 
 import numpy as np
 
-from andrey.data.simulation import Dataset, sample_linear
+from andrey.data.bif import read_bif
+from andrey.data.network import BayesianNetwork
+from andrey.data.simulation import Dataset, check_size, sample_linear
 from andrey.data.table import Table
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.marks import ARROW, TAIL
 from andrey.graphs.structure import GraphStructure
 from andrey.parameters import check_parameters
 
-DATASETS = ("sachs", "asia", "alarm", "hepar2", "andes")
+DATASETS = (
+    "sachs",
+    "asia",
+    "alarm",
+    "hepar2",
+    "andes",
+    "child",
+    "insurance",
+    "win95pts",
+    "pigs",
+    "link",
+)
 
 _FOLDER = Path(__file__).with_name("published")
 _SIMULATED_ROWS = 1000
 
 
-def load_dataset(name: str, *, n: int | None = None, seed: int = 0) -> Dataset:
+def load_dataset(
+    name: str, *, n: int | None = None, seed: int = 0, categorical: bool = False
+) -> Dataset:
     """Sachs's 853 measured cells, or linear-Gaussian rows (1,000 by default) on a known network.
 
-    For Sachs, `n` draws that many of the cells.
+    For Sachs, `n` draws that many of the cells. With `categorical`, the rows come from the
+    network's own probability tables.
     """
     if name not in DATASETS:
         hint = suggestion(name, DATASETS)
-        raise InputError(f"There is no dataset {name!r}{hint}; choose from {quoted(DATASETS)}.")
+        raise InputError(f"There is no dataset {name!r}{hint}; choose from {quoted(DATASETS, 99)}.")
     check_parameters(n=n, seed=seed)
-    if name == "sachs":
+    if name == "sachs" and not categorical:
         return _sachs(n, seed)
+    rng = np.random.default_rng(seed)
+    if categorical:
+        nodes = list(read_bif(_FOLDER / f"{name}.bif").nodes.items())
+        check_size(n or _SIMULATED_ROWS, len(nodes))
+        shuffled = BayesianNetwork(dict(nodes[v] for v in rng.permutation(len(nodes))))
+        return Dataset(shuffled.sample_table(n or _SIMULATED_ROWS, rng), shuffled.structure)
     parents = _network(name)
     names = list(parents)
     arrows = [(names.index(a), names.index(b)) for b in names for a in parents[b]]
-    rng = np.random.default_rng(seed)
     return sample_linear(len(names), arrows, n or _SIMULATED_ROWS, rng, names=names)
 
 

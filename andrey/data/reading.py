@@ -10,7 +10,10 @@ from andrey.files import StrPath
 
 
 def read_table(path: StrPath) -> Table:
-    """Read Parquet, or UTF-8 text with a header: tabs between cells in `.tsv`, else commas."""
+    """Read Parquet, or UTF-8 text with a header.
+
+    Cells end at tabs in `.tsv` and `.txt` files, and at commas in any other.
+    """
     import pyarrow
 
     suffixes = [suffix.lower() for suffix in Path(path).suffixes]
@@ -18,7 +21,7 @@ def read_table(path: StrPath) -> Table:
         if suffixes[-1:] in ([".parquet"], [".pq"]):
             arrow = _read_parquet(path)
         else:
-            arrow = _read_text(path, "\t" if ".tsv" in suffixes else ",")
+            arrow = _read_text(path, "\t" if {".tsv", ".txt"} & set(suffixes) else ",")
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 CSV.") from None
     except OSError as error:

@@ -38,9 +38,7 @@ class Dataset:
     @cached_property
     def data(self) -> Any:
         """The observations as a DataFrame."""
-        import pandas
-
-        return pandas.DataFrame(self.table.values, columns=self.table.names, copy=False)
+        return self.table.to_frame()
 
 
 def _erdos_renyi(d: int, degree: float, rng: np.random.Generator) -> Arrows:
@@ -114,6 +112,11 @@ def simulate(
     return Dataset(observed, whole.truth.to_pag(hidden=table.names[seen:]))
 
 
+def check_size(n: int, d: int) -> None:
+    if n * d > MAX_CELLS:
+        raise InputError(f"{n:,} rows by {d:,} columns is past the limit of {MAX_CELLS:,} cells.")
+
+
 def sample_linear(
     d: int,
     arrows: Arrows,
@@ -124,8 +127,7 @@ def sample_linear(
     names: list[str] | None = None,
 ) -> Dataset:
     """Rows from a linear model on the given DAG. Without `names`, columns are named by position."""
-    if n * d > MAX_CELLS:
-        raise InputError(f"{n:,} rows by {d:,} columns is past the limit of {MAX_CELLS:,} cells.")
+    check_size(n, d)
     place = rng.permutation(d).tolist()
     coefficients = rng.uniform(*weights, len(arrows)) * rng.choice([-1, 1], len(arrows))
     parents: dict[int, dict[int, float]] = {v: {} for v in range(d)}

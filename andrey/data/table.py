@@ -20,8 +20,29 @@ class Table:
     names: tuple[str, ...]
     # float64, rows by columns, NaN where missing. It may be the caller's memory: never write to it.
     values: np.ndarray
-    # None for a continuous column. A categorical column holds positions in its sorted levels.
+    # None for a continuous column. Any other holds positions in its levels, which all occur.
     levels: tuple[Levels, ...]
+    settled: frozenset[str] = frozenset()  # columns whose type was declared, and is not in doubt
+
+    def take(self, columns: list[int]) -> "Table":
+        names = tuple(self.names[j] for j in columns)
+        levels = tuple(self.levels[j] for j in columns)
+        return Table(names, self.values[:, columns], levels, self.settled)
+
+    def to_frame(self) -> Any:
+        import pandas
+
+        frame = pandas.DataFrame(self.values, columns=self.names, copy=False)
+        if not any(self.levels):
+            return frame
+        return pandas.DataFrame(
+            {
+                name: pandas.Categorical.from_codes(column.fillna(-1).astype(int), levels)
+                if levels
+                else column
+                for (name, column), levels in zip(frame.items(), self.levels, strict=True)
+            }
+        )
 
 
 def as_table(data: Any) -> Table:
@@ -51,7 +72,7 @@ def _from_array(data: Any) -> Table:
         raise InputError("The rows of data differ in length.") from None
     if array.ndim != 2:
         raise InputError(f"data must have rows and columns, not the shape {array.shape}.")
-    _check_width(array.shape[1])
+    check_width(array.shape[1])
     names = default_labels(array.shape[1])
     if array.dtype.kind not in "fiu":
         return _from_columns(names, np.asarray(data, object).T, len(array))
@@ -70,14 +91,16 @@ def _from_frame(frame: Any) -> Table:
 
 def _from_columns(names: tuple[str, ...], columns: Iterable[Any], rows: int) -> Table:
     values = np.empty((rows, len(names)), order="F")
-    levels = []
+    levels, settled = [], set()
     for position, (name, column) in enumerate(zip(names, columns, strict=True)):
-        values[:, position], column_levels = _typed_column(name, column)
+        values[:, position], column_levels, is_declared = _typed_column(name, column)
         levels.append(column_levels)
-    return Table(names, values, tuple(levels))
+        if is_declared:
+            settled.add(name)
+    return Table(names, values, tuple(levels), frozenset(settled))
 
 
-def _typed_column(name: str, column: Any) -> tuple[np.ndarray, Levels]:
+def _typed_column(name: str, column: Any) -> tuple[np.ndarray, Levels, bool]:
     import pyarrow
     import pyarrow.compute as compute
     from pyarrow import types
@@ -90,13 +113,17 @@ def _typed_column(name: str, column: Any) -> tuple[np.ndarray, Levels]:
     kind = column.type
     numeric = (types.is_integer, types.is_floating, types.is_decimal, types.is_null)
     if any(test(kind) for test in numeric):
-        return column.cast("float64", safe=False).to_numpy(zero_copy_only=False), None
+        return column.cast("float64", safe=False).to_numpy(zero_copy_only=False), None, False
     textual = (types.is_string, types.is_large_string, types.is_string_view)
     if any(test(kind) for test in (*textual, types.is_boolean, types.is_dictionary)):
         text = column.cast("large_string")
         levels = compute.unique(text).drop_null().sort()
         codes = compute.index_in(text, levels).cast("float64")
-        return codes.to_numpy(zero_copy_only=False), tuple(levels.to_pylist())
+        return (
+            codes.to_numpy(zero_copy_only=False),
+            tuple(levels.to_pylist()) or None,
+            types.is_dictionary(kind),
+        )
     if types.is_binary(kind):
         raise InputError(f"Column {name!r} is not UTF-8 text. Save it as UTF-8, or remove it.")
     raise InputError(
@@ -106,7 +133,7 @@ def _typed_column(name: str, column: Any) -> tuple[np.ndarray, Levels]:
 
 
 def _checked_names(columns: Sequence[object]) -> tuple[str, ...]:
-    _check_width(len(columns))
+    check_width(len(columns))
     names = tuple(map(str, columns))
     if len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]
@@ -114,6 +141,6 @@ def _checked_names(columns: Sequence[object]) -> tuple[str, ...]:
     return names
 
 
-def _check_width(columns: int) -> None:
+def check_width(columns: int) -> None:
     if not 2 <= columns <= MAX_NODES:
         raise InputError(f"A table needs from 2 to {MAX_NODES:,} columns; this has {columns:,}.")

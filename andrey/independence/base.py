@@ -21,11 +21,16 @@ class IndependenceTest(ABC):
     """A test need only give `log_p`. A compiled one also overrides the two passes."""
 
     is_compiled = False  # whether its passes release the GIL and split their work among workers
+    effort = 1.0  # the time of one test, as a multiple of a compiled Fisher z
     max_size = ADJACENT - 1  # the largest conditioning set it can use
 
     @abstractmethod
     def log_p(self, x: int, y: int, given: Sequence[int]) -> float:
         """The logarithm of the p-value for: x and y are independent, given `given`."""
+
+    def measure(self, x: int, y: int, given: Sequence[int]) -> tuple[float, float, float]:
+        """A chi-square statistic, its degrees of freedom, and `log_p`."""
+        raise NotImplementedError
 
     def remove_edges(self, skeleton: Skeleton, size: int, alpha: float, worker: Worker) -> None:
         """Remove each edge whose ends are separated by `size` neighbours of one of them."""

@@ -39,13 +39,17 @@ class FisherZ(IndependenceTest):
         self._walks: dict[int, _Walk] = {}
 
     def log_p(self, x: int, y: int, given: Sequence[int]) -> float:
+        return self.measure(x, y, given)[2]
+
+    def measure(self, x: int, y: int, given: Sequence[int]) -> tuple[float, float, float]:
         members = [*given, x, y]
         try:
             factor = np.linalg.cholesky(self.correlation.take(members, 0).take(members, 1))
         except np.linalg.LinAlgError:
-            return -math.inf  # some member is determined, so no independence can be shown
+            return 1e6, 1.0, -math.inf  # some member is determined, so no independence can be shown
         shared, own = (factor[-1, -2:] ** 2).tolist()
-        return _log_tail(_statistic(shared / (shared + own), self.rows, len(given)))
+        z = _statistic(shared / (shared + own), max(self.rows, len(given) + 3), len(given))
+        return z * z, 1.0, _log_tail(z)
 
     def remove_edges(self, skeleton: Skeleton, size: int, alpha: float, worker: Worker) -> None:
         limit = math.tanh(_critical(alpha) / math.sqrt(self.rows - size - 3)) ** 2

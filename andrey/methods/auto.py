@@ -16,7 +16,9 @@ def auto(
     data: Any,
     *,
     lambda_value: float | None = None,
+    edge_cost: float | None = None,
     score_func: str | None = None,
+    equivalent_sample_size: float | None = None,
     max_parents: int | None = None,
     time_limit: float | None = None,
     seed: int = 0,
@@ -25,7 +27,7 @@ def auto(
 ) -> StructureOutput:
     """Learn a CPDAG by BOSS, restarting it with annealing until that stops paying.
 
-    lambda_value: the multiple of the textbook BIC penalty. See `default_lambda`.
+    lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     time_limit: search for this many seconds, and return the best graph so far. Without it, the
         same data and seed always give the same graph.
     """
@@ -34,7 +36,9 @@ def auto(
         as_table(data),
         knowledge,
         lambda_value=lambda_value,
+        edge_cost=edge_cost,
         score_func=score_func,
+        equivalent_sample_size=equivalent_sample_size,
         max_parents=max_parents,
         time_limit=time_limit,
         seed=seed,

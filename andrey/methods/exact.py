@@ -22,13 +22,15 @@ def exact_search(
     data: Any,
     *,
     lambda_value: float | None = None,
+    edge_cost: float | None = None,
     score_func: str | None = None,
+    equivalent_sample_size: float | None = None,
     max_parents: int | None = None,
     knowledge: Knowledge | None = None,
 ) -> StructureOutput:
     """Find a DAG that no other outscores, for up to 23 columns.
 
-    lambda_value: the multiple of the textbook BIC penalty. See `default_lambda`.
+    lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     """
     table = as_table(data)
     if len(table.names) > MAX_VARIABLES:
@@ -37,7 +39,14 @@ def exact_search(
             f"{len(table.names)}. The default method has no such limit."
         )
     scored = ScoredProblem.of(
-        table, knowledge, lambda_value=lambda_value, score_func=score_func, max_parents=max_parents
+        table,
+        knowledge,
+        finds_class=False,
+        lambda_value=lambda_value,
+        edge_cost=edge_cost,
+        score_func=score_func,
+        equivalent_sample_size=equivalent_sample_size,
+        max_parents=max_parents,
     )
     d = len(scored.rules)
     bits = 1 << np.arange(d)
@@ -46,7 +55,7 @@ def exact_search(
     score, limit = scored.new_score(), scored.max_parents
     run_alone(
         lambda worker: _fill(score, limit, required, forbidden, family, total, worker),
-        d <= 16,
+        scored.is_brief(16),
         lambda done: f"Exact search: {done / 2**d:.0%} of the sets of variables",
     )
     return scored.dag_output(graph_of(_best_dag(family, total)), float(total[-1]), "exact_search")

@@ -26,13 +26,19 @@ class Problem:
     notes: list[str]
 
     @classmethod
-    def of(cls, table: Table, columns: np.ndarray, knowledge: Knowledge | None) -> "Problem":
-        """A search over `columns`, in that order. The table's other columns are constant."""
+    def of(
+        cls,
+        table: Table,
+        columns: np.ndarray,
+        knowledge: Knowledge | None,
+        reason: str = "Constant",
+    ) -> "Problem":
+        """A search over `columns`, in that order. `reason` says why the others are left out."""
         constant, notes = [], []
         if len(columns) < len(table.names):
             constant = sorted(set(range(len(table.names))).difference(columns.tolist()))
             names = quoted((table.names[j] for j in constant), most=len(constant))
-            notes.append(f"Constant, and so left without edges: {names}.")
+            notes.append(f"{reason}, and so left without edges: {names}.")
         if knowledge is None:
             return cls(table, columns, None, np.zeros((len(columns),) * 2, np.int8), notes)
         rules = knowledge.rules(table.names)
@@ -73,6 +79,9 @@ class Problem:
             "notes": self.notes,
             "version": VERSION,
             "rows": self.rows,
+            "categorical": [
+                n for n, levels in zip(self.table.names, self.table.levels, strict=True) if levels
+            ],
             **extra,
         }
         return StructureOutput(GraphStructure(in_table, kind, self.table.names), None, metadata)

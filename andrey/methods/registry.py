@@ -22,7 +22,7 @@ class Method:
     kind: str
     summary: str
     options: tuple[str, ...]
-    data_types: tuple[str, ...] = ("continuous",)
+    data_types: tuple[str, ...] = ("continuous", "categorical", "mixed")
     takes_knowledge: bool = True
 
     @cache  # noqa: B019 - the registry lives as long as the process
@@ -47,8 +47,9 @@ class Method:
                 )
 
 
+COLUMN_KEYWORDS = ("columns", "exclude", "categorical", "continuous")
 _TESTED = ("alpha", "indep_test", "collider_rule", "max_depth", "threads")
-_SCORED = ("lambda_value", "score_func", "max_parents")
+_SCORED = ("lambda_value", "edge_cost", "score_func", "equivalent_sample_size", "max_parents")
 
 METHODS = {
     method.name: method
@@ -79,7 +80,7 @@ METHODS = {
             "fci",
             "pag",
             "The default's graph, corrected by tests for unmeasured common causes",
-            (*_TESTED, "lambda_value", "score_func", "seed"),
+            (*_TESTED, "lambda_value", "edge_cost", "score_func", "equivalent_sample_size", "seed"),
         ),
         Method(
             "ges",
@@ -131,11 +132,43 @@ METHODS = {
             _SCORED,
         ),
         Method(
+            "hybrid",
+            "hybrid",
+            "cpdag",
+            "The default's search, within the skeleton that tests allow",
+            ("alpha", "indep_test", "max_depth", *_SCORED, "seed", "threads"),
+        ),
+        Method(
+            "chow_liu",
+            "trees",
+            "dag",
+            "The tree of the greatest mutual information",
+            ("root",),
+            takes_knowledge=False,
+        ),
+        Method(
+            "tan",
+            "trees",
+            "dag",
+            "A classifier: naive Bayes, with a tree among the features",
+            ("class_node", "root"),
+            takes_knowledge=False,
+        ),
+        Method(
+            "naive_bayes",
+            "trees",
+            "dag",
+            "A classifier: the class points at every feature",
+            ("class_node",),
+            takes_knowledge=False,
+        ),
+        Method(
             "direct_lingam",
             "lingam.direct",
             "dag",
             "Orients every edge from non-Gaussian noise, taking off one root at a time",
             ("prune", "device", "threads"),
+            data_types=("continuous",),
         ),
         Method(
             "ica_lingam",
@@ -143,6 +176,7 @@ METHODS = {
             "dag",
             "Orients every edge from non-Gaussian noise, by independent components",
             ("prune", "seed", "max_iter"),
+            data_types=("continuous",),
             takes_knowledge=False,
         ),
         Method(
@@ -151,6 +185,7 @@ METHODS = {
             "pag",
             "Orders from the sinks up, and leaves open what hidden causes confound",
             ("alpha",),
+            data_types=("continuous",),
             takes_knowledge=False,
         ),
     ]
@@ -178,7 +213,14 @@ def fit(
 
     `method` names one of `andrey methods`; the other keywords are that method's. With
     `hidden=True` the graph allows for common causes that are not in the table.
+    `columns`, `exclude`, `categorical` and `continuous` are those of `andrey.data.select`.
     """
     chosen = find_method(method, hidden)
+    choice = {key: params.pop(key) for key in COLUMN_KEYWORDS if key in params}
     chosen.check_keywords(params)
+    if choice:
+        from andrey.data import as_table, select
+
+        check_parameters(**choice)
+        data = select(as_table(data), **choice)
     return chosen.load()(data, **params)

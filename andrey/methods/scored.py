@@ -1,6 +1,6 @@
 """What the score-based searches share: the score, its penalty, the parent limit and the result."""
 
-import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,51 +14,59 @@ from andrey.graphs.equivalence import extension_order
 from andrey.graphs.marks import ARROW, TAIL, positions
 from andrey.knowledge import REQUIRED, Knowledge
 from andrey.methods.classes import mark_known_class
-from andrey.methods.problem import Problem, gaussian_problem
+from andrey.methods.models import Model
+from andrey.methods.problem import Problem
 from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
-from andrey.scores.gaussian import gaussian_bic
 from andrey.scores.interface import Score
 
 MOST_PARENTS = 255
 
 
-def default_lambda(rows: int, columns: int) -> float:
-    """The extended BIC (Chen and Chen 2008): an edge costs ln(rows) + 2.5 ln(columns).
-
-    The number of pairs grows as the square of the columns. Any multiple above 2 therefore keeps the
-    expected number of chance edges falling as the table widens.
-    """
-    return 1 + 2.5 * math.log(max(columns, 1)) / math.log(rows)
-
-
 @dataclass(frozen=True, eq=False)
 class ScoredProblem:
     problem: Problem
-    correlation: np.ndarray
+    new_score: Callable[[], Score]
+    penalty: float  # about what a needless edge costs
     max_parents: int  # as asked, or as many as the table allows
+    is_gaussian: bool
     params: dict[str, Any]
 
     @classmethod
-    def of(cls, table: Table, knowledge: Knowledge | None, **params: Any) -> "ScoredProblem":
+    def of(
+        cls, table: Table, knowledge: Knowledge | None, *, finds_class: bool = True, **params: Any
+    ) -> "ScoredProblem":
         """`params` are the method's settings, to check and to record."""
         check_parameters(**params, knowledge=knowledge)
-        return cls.over(*gaussian_problem(table, knowledge), params)
+        model = Model.of(table, knowledge, score_func=params["score_func"])
+        return cls.over(model, params, finds_class=finds_class)
 
     @classmethod
     def over(
-        cls, problem: Problem, correlation: np.ndarray, params: dict[str, Any]
+        cls, model: Model, params: dict[str, Any], *, finds_class: bool = True
     ) -> "ScoredProblem":
         """Fill in the defaults of `params`, for a table that is already prepared."""
-        rows, d = problem.rows, len(correlation)
-        params["lambda_value"] = float(params["lambda_value"] or default_lambda(rows, d))
-        params["score_func"] = "bic"
+        if finds_class and params["score_func"] == "k2":
+            raise InputError(
+                "K2 scores equivalent DAGs differently, so it cannot find a class of them. "
+                "Use 'bdeu', or one of the methods hc, tabu and exact_search."
+            )
+        model.fill_in_score(params)
+        problem = model.problem
+        rows, d = problem.rows, len(problem.columns)
         # In a wide table enough parents fit anything, and the BIC would reward that without end.
         limit = max(d - 1, 0) if rows >= d + SPARE_ROWS else min(d - 1, rows // 4)
         limit = min(limit, MOST_PARENTS)
         if params["max_parents"] is not None:
             limit = min(limit, int(params["max_parents"]))
-        scored = cls(problem, correlation, limit, params)
+        scored = cls(
+            problem,
+            model.score_maker(params, limit),
+            model.edge_penalty(params),
+            limit,
+            model.is_gaussian,
+            params,
+        )
         if problem.knowledge is not None:
             scored.check_parent_limit(problem.rules == REQUIRED, "The knowledge requires")
         return scored
@@ -67,13 +75,9 @@ class ScoredProblem:
     def rules(self) -> np.ndarray:
         return self.problem.rules
 
-    @property
-    def penalty(self) -> float:
-        """The cost of one more parent."""
-        return self.params["lambda_value"] * math.log(self.problem.rows)
-
-    def new_score(self) -> Score:
-        return gaussian_bic(self.correlation, self.problem.rows, self.penalty, self.max_parents)
+    def is_brief(self, variables: int) -> bool:
+        """Whether a search that is quick on so many Gaussian variables needs no thread."""
+        return self.is_gaussian and len(self.rules) <= variables
 
     def check_parent_limit(self, arrows: np.ndarray, who: str) -> None:
         for y in np.flatnonzero(arrows.sum(axis=0) > self.max_parents):

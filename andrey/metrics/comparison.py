@@ -7,9 +7,7 @@ import numpy as np
 from andrey.errors import InputError, quoted
 from andrey.graphs.marks import ARROW, NONE, Edge, positions, write_edge
 from andrey.graphs.structure import GraphStructure
-from andrey.result import StructureOutput
-
-GraphLike = GraphStructure | StructureOutput
+from andrey.result import GraphLike, structure_of
 
 
 def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
@@ -19,7 +17,7 @@ def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
     and `other_marks`. `shd_endpoint` counts the marks that differ. A precision or recall with
     nothing to count is None.
     """
-    found_graph, true_graph = _structure(estimate), _structure(truth)
+    found_graph, true_graph = structure_of(estimate), structure_of(truth)
     labels = found_graph.labels
     true = _aligned(_in_class(true_graph, found_graph.kind), labels)
     found = found_graph.to_numpy()
@@ -62,14 +60,6 @@ def _precision_and_recall(name: str, found: np.ndarray, true: np.ndarray) -> dic
         f"{name}_false_positives": claimed - right,
         f"{name}_false_negatives": actual - right,
     }
-
-
-def _structure(graph: GraphLike) -> GraphStructure:
-    if isinstance(graph, StructureOutput):
-        return graph.structure
-    if not isinstance(graph, GraphStructure):
-        raise InputError(f"Expected a GraphStructure or a result, not {type(graph).__name__}.")
-    return graph
 
 
 def _in_class(truth: GraphStructure, kind: str) -> GraphStructure:

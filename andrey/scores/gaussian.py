@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.compiled import routine
+from andrey.compiled import implements, routine
 from andrey.scores import interface
-from andrey.scores.interface import implements
 
 # Correlations cannot resolve a residual variance below this, so none is taken to be smaller.
 _FLOOR = 1e-15

@@ -7,13 +7,9 @@ Scores are costs, on the scale of -2 log likelihood: lower is better. A graph's 
 its families, each a variable `y` and an array of `parents`.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.extending import overload
-
-from andrey.compiled import ROUTINE_OPTIONS, Function
 
 Score = Any
 
@@ -29,7 +25,8 @@ def scan_additions(score: Score, y: int, parents: np.ndarray, merits: np.ndarray
     """Rate every variable as one more parent of `y`.
 
     A merit is positive if the cost would fall, higher the more it would, and -inf for a variable
-    that cannot be added. It need not be the fall itself, which may be dearer to compute.
+    that cannot be added. It need not be the fall itself, which may be dearer to compute, and
+    negative merits may be ranked roughly.
     """
     raise NotImplementedError
 
@@ -40,18 +37,8 @@ def scan_removals(score: Score, y: int, parents: np.ndarray, gains: np.ndarray) 
 
 
 def scan_targets(score: Score, parents: np.ndarray, costs: np.ndarray) -> None:
-    """Set `costs[y]` to the cost of `y` with these parents, for every `y` not among them."""
+    """Set `costs[y]` to the cost of `y` with these parents, for every `y` not among them.
+
+    A cost above that of having no parents may be overstated.
+    """
     raise NotImplementedError
-
-
-def implements(operation: Callable[..., Any], score_class: type) -> Callable[[Function], Function]:
-    """Make the decorated function the compiled form of `operation` for one class of score."""
-
-    def register(function: Function) -> Function:
-        @overload(operation, jit_options=ROUTINE_OPTIONS, strict=False)
-        def choose(*types: Any) -> Function | None:
-            return function if types[0].instance_class is score_class else None
-
-        return function
-
-    return register

@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 import pytest
-from andrey.adapters import causal_learn, flopsearch, gcastle, lingam, xges
+from andrey.adapters import causal_learn, flopsearch, gcastle, lingam, pgmpy, xges
 from andrey.adapters.marks import from_adjacency
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -27,6 +27,12 @@ KEYWORDS = {
     **dict.fromkeys(["lambda_bic", "lambda_value", "random_state", "seed", "uc_rule"], 1),
     **dict.fromkeys(["indep_test", "independence_test_method"], "fisherz"),
     **dict.fromkeys(["extended_search", "stable"], False),
+    **dict.fromkeys(["max_cond_vars", "max_indegree", "tabu_length"], 3),
+    "categorical": False,
+    "ci_test": "fisher_z",
+    "n_jobs": 1,
+    "scoring_method": "bic-g",
+    "significance_level": 0.05,
     "max_iter": 500,
     "measure": "pwling",
     "variant": "stable",
@@ -91,6 +97,18 @@ def test_causal_learn_itself(name):
     marks = method.to_marks(method.prepare()(sample()))
     found = GraphStructure.from_numpy(marks, kind=method.kind, labels=LABELS, validate=False)
     assert set(found.edges()) == set(EDGES[method.kind])
+
+
+@pytest.mark.parametrize("name", pgmpy.METHODS)
+def test_pgmpy_itself(name):
+    method = pgmpy.METHODS[name]
+    found = method.to_marks(method.prepare(**{"n_jobs": 1} if name == "pc" else {})(sample()))
+    graph = GraphStructure.from_numpy(found, kind="cpdag", labels=LABELS, validate=False)
+    if name == "pc":
+        assert set(graph.edges()) == set(EDGES["cpdag"])
+    else:  # it may stop at a local optimum, with more edges
+        assert graph.defect is None
+        assert {frozenset((a, b)) for a, _, b in EDGES["dag"]} <= graph.skeleton()
 
 
 def test_causal_learn_order_searches_receive_the_penalty():

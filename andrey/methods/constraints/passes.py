@@ -95,7 +95,7 @@ class Passes:
 
         if not self.test.is_compiled:
             run_here(task, report)
-        elif work < _WORTH_THREADS:
+        elif work * self.test.effort < _WORTH_THREADS:
             run_briefly(task)
         else:
             run_team(task, self.threads, report)

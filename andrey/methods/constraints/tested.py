@@ -7,11 +7,11 @@ import numpy as np
 
 from andrey.data.table import Table
 from andrey.independence.base import IndependenceTest, UserTest
-from andrey.independence.fisher_z import FisherZ
 from andrey.knowledge import Knowledge
 from andrey.methods.constraints.colliders import Verdicts, sort_out
 from andrey.methods.constraints.passes import Passes
-from andrey.methods.problem import Problem, gaussian_problem
+from andrey.methods.models import Model
+from andrey.methods.problem import Problem
 from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
 from andrey.workers import thread_budget
@@ -32,6 +32,7 @@ class TestedProblem:
     problem: Problem
     passes: Passes
     params: dict[str, Any]
+    model: Model | None  # None with a test of the user's own
     conflicts: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
@@ -46,24 +47,28 @@ class TestedProblem:
         """`params` are the method's settings, to check and to record."""
         check_parameters(**params, knowledge=knowledge, threads=threads)
         # Ties must fall alike in any order of the columns, except where that order is the rule.
-        canonical = (algorithm, params["collider_rule"]) != ("pc", "sepsets")
+        canonical = (algorithm, params.get("collider_rule")) != ("pc", "sepsets")
         test: IndependenceTest
+        model = None
         if callable(params["indep_test"]):
             order = np.argsort(table.names) if canonical else np.arange(len(table.names))
             problem = Problem.of(table, order, knowledge)
             test, params["indep_test"] = UserTest(params["indep_test"], order), "custom"
         else:
-            problem, correlation = gaussian_problem(table, knowledge, canonical=canonical)
-            test, params["indep_test"] = FisherZ(correlation, problem.rows), "fisherz"
+            names = params["indep_test"], params.get("score_func")
+            model = Model.of(table, knowledge, *names, canonical=canonical)
+            problem = model.problem
+            test, params["indep_test"] = model.test(params["indep_test"])
         params["alpha"] = float(
             params["alpha"] or default_alpha(problem.rows, len(problem.columns))
         )
-        params["collider_rule"] = params["collider_rule"] or "maxp"
+        if "collider_rule" in params:
+            params["collider_rule"] = params["collider_rule"] or "maxp"
         max_size = test.max_size
         if params["max_depth"] is not None:
             max_size = min(int(params["max_depth"]), max_size)
         passes = Passes(algorithm.upper(), test, params["alpha"], max_size, thread_budget(threads))
-        return cls(algorithm, problem, passes, params)
+        return cls(algorithm, problem, passes, params, model)
 
     @property
     def rule(self) -> str:

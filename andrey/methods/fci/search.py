@@ -1,5 +1,6 @@
 """FCI (Spirtes, Glymour and Scheines 2000), and GFCI (Ogarrio, Spirtes and Ramsey 2016)."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,6 @@ from andrey.data.table import as_table
 from andrey.errors import quoted
 from andrey.graphs.marks import NONE, positions
 from andrey.independence.base import TestFunction
-from andrey.independence.fisher_z import FisherZ
 from andrey.independence.skeleton import ADJACENT, Skeleton
 from andrey.knowledge import Knowledge
 from andrey.methods.constraints.tested import TestedProblem
@@ -16,8 +16,9 @@ from andrey.methods.fci.distant import MOST_SETS, remove_distant_links
 from andrey.methods.fci.orientation import orient
 from andrey.methods.fci.separators import Separator, Separators
 from andrey.methods.fci.start import complete_start, scored_start
+from andrey.methods.models import Model
 from andrey.methods.orders.annealing import anneal
-from andrey.methods.problem import Problem, gaussian_problem
+from andrey.methods.problem import Problem
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 
@@ -60,7 +61,9 @@ def gfci(
     collider_rule: str | None = None,
     max_depth: int | None = None,
     lambda_value: float | None = None,
+    edge_cost: float | None = None,
     score_func: str | None = None,
+    equivalent_sample_size: float | None = None,
     seed: int = 0,
     knowledge: Knowledge | None = None,
     threads: int | None = None,
@@ -81,27 +84,25 @@ def gfci(
         collider_rule=collider_rule,
         max_depth=max_depth,
         lambda_value=lambda_value,
+        edge_cost=edge_cost,
         score_func=score_func,
+        equivalent_sample_size=equivalent_sample_size,
         seed=seed,
     )
     if max_depth is None:
         tested.passes.most_tests = _MOST_TESTS_IN_A_PASS
-    test = tested.passes.test
-    if isinstance(test, FisherZ):
-        columns, correlation = tested.problem.columns, test.correlation
-    else:
-        prepared, correlation = gaussian_problem(table, None)
-        columns = prepared.columns
+    model = tested.model or Model.of(table, None, score_func=score_func)
+    columns = model.problem.columns
     # A hidden cause can make a DAG need an arrow that is no causal one, and may be forbidden. So
     # the score search runs without the knowledge, which the later stages apply.
-    free = Problem(table, columns, None, np.zeros(correlation.shape, np.int8), [])
-    scored = ScoredProblem.over(free, correlation, tested.params | {"max_parents": None})
-    tested.params |= {key: scored.params[key] for key in ("lambda_value", "score_func")}
+    free = replace(model, problem=Problem.of(table, columns, None))
+    scored = ScoredProblem.over(free, tested.params | {"max_parents": None})
+    tested.params |= {key: scored.params[key] for key in tested.params}
     best, search = anneal(scored, tested.passes.threads)
 
     number = np.empty(len(table.names), int)
     number[tested.problem.columns] = np.arange(len(tested.problem.columns))
-    start = scored_start(tested, best, number[columns], same_model=isinstance(test, FisherZ))
+    start = scored_start(tested, best, number[columns], same_model=tested.model is not None)
     return _test_and_orient(tested, *start, search=f"{search}, then tests")
 
 

@@ -38,16 +38,24 @@ def ges(
     data: Any,
     *,
     lambda_value: float | None = None,
+    edge_cost: float | None = None,
     score_func: str | None = None,
+    equivalent_sample_size: float | None = None,
     max_parents: int | None = None,
     knowledge: Knowledge | None = None,
 ) -> StructureOutput:
     """Learn a CPDAG by adding the best edge while one helps, then removing edges likewise.
 
-    lambda_value: the multiple of the textbook BIC penalty. See `default_lambda`.
+    lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     max_parents: no DAG of the result gives a variable more parents.
     """
-    params = {"lambda_value": lambda_value, "score_func": score_func, "max_parents": max_parents}
+    params: dict[str, Any] = {
+        "lambda_value": lambda_value,
+        "edge_cost": edge_cost,
+        "score_func": score_func,
+        "equivalent_sample_size": equivalent_sample_size,
+        "max_parents": max_parents,
+    }
     return _run("ges", _forward_and_backward, ScoredProblem.of(as_table(data), knowledge, **params))
 
 
@@ -55,12 +63,20 @@ def xges(
     data: Any,
     *,
     lambda_value: float | None = None,
+    edge_cost: float | None = None,
     score_func: str | None = None,
+    equivalent_sample_size: float | None = None,
     max_parents: int | None = None,
     knowledge: Knowledge | None = None,
 ) -> StructureOutput:
     """Like `ges`, but delete or reverse whenever that helps, then try doing without each edge."""
-    params = {"lambda_value": lambda_value, "score_func": score_func, "max_parents": max_parents}
+    params: dict[str, Any] = {
+        "lambda_value": lambda_value,
+        "edge_cost": edge_cost,
+        "score_func": score_func,
+        "equivalent_sample_size": equivalent_sample_size,
+        "max_parents": max_parents,
+    }
     return _run("xges", _climb_and_extend, ScoredProblem.of(as_table(data), knowledge, **params))
 
 
@@ -70,7 +86,7 @@ def _run(
     s, score = new_search(scored, scored.rules == REQUIRED, is_class=True), scored.new_score()
     run_alone(
         lambda worker: phases(s, score, worker),
-        len(s.rules) <= _BRIEF_VARIABLES,
+        scored.is_brief(_BRIEF_VARIABLES),
         lambda moves: f"{name.upper()}: {moves:,} moves, {s.graph.degree.sum() // 2:,} edges",
     )
     order = np.empty(len(s.rules), int)

@@ -29,25 +29,37 @@ def hc(
     data: Any,
     *,
     lambda_value: float | None = None,
+    edge_cost: float | None = None,
     score_func: str | None = None,
+    equivalent_sample_size: float | None = None,
     max_parents: int | None = None,
     start: Start = None,
     knowledge: Knowledge | None = None,
 ) -> StructureOutput:
     """Learn a DAG by adding, removing or reversing the one edge that helps most, while any does.
 
-    lambda_value: the multiple of the textbook BIC penalty. See `default_lambda`.
+    lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     start: a graph over some or all of the columns. By default, the required edges.
     """
-    params = {"lambda_value": lambda_value, "score_func": score_func, "max_parents": max_parents}
-    return _run("hc", ScoredProblem.of(as_table(data), knowledge, **params, start=start))
+    params = {
+        "lambda_value": lambda_value,
+        "edge_cost": edge_cost,
+        "score_func": score_func,
+        "equivalent_sample_size": equivalent_sample_size,
+        "max_parents": max_parents,
+    }
+    return _run(
+        "hc", ScoredProblem.of(as_table(data), knowledge, finds_class=False, **params, start=start)
+    )
 
 
 def tabu(
     data: Any,
     *,
     lambda_value: float | None = None,
+    edge_cost: float | None = None,
     score_func: str | None = None,
+    equivalent_sample_size: float | None = None,
     max_parents: int | None = None,
     start: Start = None,
     tabu_length: int | None = None,
@@ -60,12 +72,20 @@ def tabu(
     patience: stop after this many moves without a better DAG. By default, ten times that number.
     """
     table = as_table(data)
-    params = {"lambda_value": lambda_value, "score_func": score_func, "max_parents": max_parents}
+    params = {
+        "lambda_value": lambda_value,
+        "edge_cost": edge_cost,
+        "score_func": score_func,
+        "equivalent_sample_size": equivalent_sample_size,
+        "max_parents": max_parents,
+    }
     walk = {
         "tabu_length": len(table.names) if tabu_length is None else tabu_length,
         "patience": 10 * len(table.names) if patience is None else patience,
     }
-    return _run("tabu", ScoredProblem.of(table, knowledge, **params, start=start, **walk))
+    return _run(
+        "tabu", ScoredProblem.of(table, knowledge, finds_class=False, **params, start=start, **walk)
+    )
 
 
 def _run(name: str, scored: ScoredProblem) -> StructureOutput:
@@ -82,7 +102,7 @@ def _run(name: str, scored: ScoredProblem) -> StructureOutput:
 
     run_alone(
         task,
-        len(s.rules) <= _BRIEF_VARIABLES and patience < 1000,
+        scored.is_brief(_BRIEF_VARIABLES) and patience < 1000,
         lambda moves: f"{name}: {moves:,} moves, {s.graph.degree.sum() // 2:,} edges",
     )
     order = extension_order(s.graph)

@@ -18,7 +18,9 @@ def boss(
     data: Any,
     *,
     lambda_value: float | None = None,
+    edge_cost: float | None = None,
     score_func: str | None = None,
+    equivalent_sample_size: float | None = None,
     max_parents: int | None = None,
     restarts: int = 4,
     seed: int = 0,
@@ -26,7 +28,7 @@ def boss(
 ) -> StructureOutput:
     """Learn a CPDAG by moving each variable to its best place in a causal order.
 
-    lambda_value: the multiple of the textbook BIC penalty. See `default_lambda`.
+    lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     restarts: each disturbs the best order in about as many places as there are variables, searches
         on from each, and keeps what is better.
     """
@@ -34,7 +36,9 @@ def boss(
         as_table(data),
         knowledge,
         lambda_value=lambda_value,
+        edge_cost=edge_cost,
         score_func=score_func,
+        equivalent_sample_size=equivalent_sample_size,
         max_parents=max_parents,
         restarts=restarts,
         seed=seed,
@@ -51,7 +55,7 @@ def boss(
 
     run_alone(
         task,
-        d <= BRIEF_VARIABLES and restarts <= 10,
+        scored.is_brief(BRIEF_VARIABLES) and restarts <= 10,
         lambda moves: f"BOSS: {moves:,} moves, score {chain.cost:,.0f}",
     )
     return order_output(scored, chain.state, "boss")

@@ -36,7 +36,9 @@ def grasp(
     data: Any,
     *,
     lambda_value: float | None = None,
+    edge_cost: float | None = None,
     score_func: str | None = None,
+    equivalent_sample_size: float | None = None,
     max_parents: int | None = None,
     depth: int = 3,
     seed: int = 0,
@@ -44,14 +46,16 @@ def grasp(
 ) -> StructureOutput:
     """Learn a CPDAG by tucks: reversing an edge, and repairing the causal order around it.
 
-    lambda_value: the multiple of the textbook BIC penalty. See `default_lambda`.
+    lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     depth: the longest sequence of tucks tried in search of a better order.
     """
     scored = ScoredProblem.of(
         as_table(data),
         knowledge,
         lambda_value=lambda_value,
+        edge_cost=edge_cost,
         score_func=score_func,
+        equivalent_sample_size=equivalent_sample_size,
         max_parents=max_parents,
         depth=depth,
         seed=seed,
@@ -62,7 +66,7 @@ def grasp(
         start_greedily(s, score, scored.problem.tiers(), worker)
         _relax(s, score, new_saved(s, depth), _SLACK * scored.penalty, worker)
 
-    is_brief = len(s.order) <= BRIEF_VARIABLES and depth <= 3
+    is_brief = scored.is_brief(BRIEF_VARIABLES) and depth <= 3
     run_alone(task, is_brief, lambda tucks: f"GRaSP: {tucks:,} tucks, score {s.cost.sum():,.0f}")
     return order_output(scored, s, "grasp")
 

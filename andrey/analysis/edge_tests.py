@@ -1,0 +1,98 @@
+"""A test for each edge of a graph."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from andrey.analysis.inputs import graph_and_table, parents_by_name
+from andrey.errors import InputError
+from andrey.graphs.structure import GraphStructure
+from andrey.methods.models import Model
+from andrey.parameters import check_parameters
+from andrey.result import GraphLike, StructureOutput, printable
+
+_FIELDS = ("source", "mark", "target", "given", "statistic", "dof", "p_value", "significant")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TestedEdges(StructureOutput):
+    """A result whose `metadata["edge_tests"]` has a record for each edge that was tested."""
+
+    @property
+    def tests(self) -> Any:
+        """Those records as a DataFrame."""
+        import pandas
+
+        return pandas.DataFrame(self.metadata["edge_tests"], columns=_FIELDS)
+
+    def describe(self) -> str:
+        lines = [
+            f"  {printable(t['source'])} {t['mark']} {printable(t['target'])}: statistic "
+            f"{t['statistic']:.3f}, {t['dof']:.4g} dof, p = {t['p_value']:.3g}"
+            for t in self.metadata["edge_tests"]
+        ]
+        return "\n".join([super().describe(), "", "Tests:", *lines])
+
+
+def independence_test(
+    out: GraphLike,
+    data: Any,
+    *,
+    alpha: float = 0.05,
+    prune: bool = False,
+    indep_test: str | None = None,
+    given_parents: bool = False,
+) -> TestedEdges:
+    """Test whether the two ends of each edge are independent.
+
+    A chi-square on a table of two by two has Yates' correction. The p-values flatter an edge that
+    was chosen from the same rows.
+
+    prune: drop the edges whose p-value exceeds `alpha`.
+    given_parents: condition on the other parents of the effect; for an edge without a direction,
+        on those that it has in one DAG of the class.
+    """
+    check_parameters(alpha=alpha, indep_test=indep_test)
+    if callable(indep_test) or alpha is None:
+        raise InputError("independence_test needs an alpha, and takes a test by its name.")
+    graph, table = graph_and_table(out, data)
+    model = Model.of(table, None, indep_test)
+    test, name = model.test(indep_test, yates=True)
+    number = {label: v for v, label in enumerate(model.problem.names())}
+    has_dag = given_parents and graph.kind in ("cpdag", "pdag")
+    parents = parents_by_name(graph.to_dag() if has_dag else graph)
+
+    records: list[dict[str, Any]] = []
+    for a, mark, b in graph.edges():
+        family = parents[a if b in parents[a] else b] if given_parents else ()
+        given = [v for v in family if v in number and v not in (a, b)]
+        value, freedom, log_p = 0.0, 0.0, 0.0  # a constant column depends on nothing
+        if a in number and b in number:
+            value, freedom, log_p = test.measure(number[a], number[b], [number[v] for v in given])
+        p = math.exp(log_p)
+        records.append(
+            dict(zip(_FIELDS, (a, mark, b, given, value, freedom, p, p <= alpha), strict=True))
+        )
+
+    metadata = dict(out.metadata) if isinstance(out, StructureOutput) else {}
+    metadata |= {"edge_tests": records, "edge_test": {"name": name, "alpha": float(alpha)}}
+    weights = out.weighted_adjacency if isinstance(out, StructureOutput) else None
+    failed = {frozenset((r["source"], r["target"])) for r in records if not r["significant"]}
+    if prune and failed:
+        graph = _without(graph, failed)
+        weights = None if weights is None else np.where(graph.to_numpy() > 0, weights, 0.0)
+        for stale in ("score", "reversible", "conflicts", "undecided"):
+            metadata.pop(stale, None)
+    return TestedEdges(graph, weights, metadata)
+
+
+def _without(graph: GraphStructure, pairs: set[frozenset[str]]) -> GraphStructure:
+    """Removing edges from a CPDAG may leave marks that no class has; it is then a PDAG."""
+    kept = [edge for edge in graph.edges() if frozenset((edge.source, edge.target)) not in pairs]
+    pruned = GraphStructure.from_edges(kept, kind=graph.kind, labels=graph.labels, validate=False)
+    if pruned.defect is None:
+        return pruned
+    looser = "pag" if graph.kind in ("mag", "pag") else "pdag"
+    return GraphStructure.from_edges(kept, kind=looser, labels=graph.labels)

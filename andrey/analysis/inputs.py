@@ -1,0 +1,31 @@
+"""A graph and the columns of a table that it speaks of."""
+
+from typing import Any
+
+from andrey.data.table import Table, as_table
+from andrey.data.types import select
+from andrey.errors import InputError, quoted
+from andrey.graphs.structure import GraphStructure
+from andrey.result import GraphLike, StructureOutput, structure_of
+
+
+def graph_and_table(graph: GraphLike, data: Any) -> tuple[GraphStructure, Table]:
+    """The table has the graph's columns in its order, with the types that a result gave them."""
+    structure, table = structure_of(graph), as_table(data)
+    if lacking := [name for name in structure.labels if name not in table.names]:
+        raise InputError(f"The data lack the columns {quoted(lacking)}.")
+    if not isinstance(graph, StructureOutput) or "categorical" not in graph.metadata:
+        return structure, select(table, columns=structure.labels)
+    categorical = graph.metadata["categorical"]
+    continuous = [name for name in structure.labels if name not in categorical]
+    return structure, select(
+        table, columns=structure.labels, categorical=categorical, continuous=continuous
+    )
+
+
+def parents_by_name(dag: GraphStructure) -> dict[str, tuple[str, ...]]:
+    parents: dict[str, tuple[str, ...]] = dict.fromkeys(dag.labels, ())
+    for cause, mark, effect in dag.edges():
+        if mark == "-->":
+            parents[effect] += (cause,)
+    return parents

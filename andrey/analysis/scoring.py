@@ -1,0 +1,44 @@
+"""The score of a given graph."""
+
+from typing import Any
+
+import numpy as np
+
+from andrey.analysis.inputs import graph_and_table
+from andrey.graphs.adjacency import graph_of
+from andrey.graphs.equivalence import extension_order
+from andrey.methods.models import Model
+from andrey.methods.operators.greedy import dag_cost
+from andrey.parameters import check_parameters
+from andrey.result import GraphLike
+
+
+def graph_score(
+    graph: GraphLike,
+    data: Any,
+    *,
+    score_func: str | None = None,
+    lambda_value: float | None = None,
+    edge_cost: float | None = None,
+    equivalent_sample_size: float | None = None,
+) -> float:
+    """The cost that the searches minimise, as in `metadata["score"]`. Lower is better.
+
+    Settings default as in a search; `lambda_value=1` is the textbook BIC. For categorical data the
+    cost is then -2 times the logarithmic score that pgmpy reports.
+    """
+    params = {
+        "score_func": score_func,
+        "lambda_value": lambda_value,
+        "edge_cost": edge_cost,
+        "equivalent_sample_size": equivalent_sample_size,
+    }
+    check_parameters(**params)
+    structure, table = graph_and_table(graph, data)
+    model = Model.of(table, None, score_func=score_func)
+    model.fill_in_score(params)
+    columns = model.problem.columns
+    g = graph_of(structure.to_dag().to_numpy()[np.ix_(columns, columns)])
+    order = extension_order(g)
+    assert order is not None
+    return dag_cost(g, order, model.score_maker(params, int(g.degree.max(initial=0)))())

@@ -1,0 +1,160 @@
+"""Compiled passes for any test whose statistic has a chi-square distribution."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from andrey.compiled import kernel, routine
+from andrey.independence.base import IndependenceTest
+from andrey.independence.skeleton import ADJACENT, Skeleton, Survey, gather_pool, next_subset
+from andrey.knowledge import REQUIRED
+from andrey.workers import Worker, must_stop
+
+Engine = Any  # a named tuple of arrays, working space included, that implements `statistic`
+
+
+def statistic(engine: Engine, x: int, y: int, given: np.ndarray) -> tuple[float, float]:
+    """The statistic and its degrees of freedom. Calls in a row often differ in y alone."""
+    raise NotImplementedError
+
+
+class ChiSquareTest(IndependenceTest):
+    is_compiled = True
+
+    def __init__(self, new_engine: Callable[[], Engine], effort: float) -> None:
+        self.effort = effort
+        self._new_engine = new_engine
+        self._engines: dict[int, Engine] = {}
+
+    def measure(self, x: int, y: int, given: Sequence[int]) -> tuple[float, float, float]:
+        return _measure(self._engine(0), x, y, np.array(given, int))
+
+    def log_p(self, x: int, y: int, given: Sequence[int]) -> float:
+        return self.measure(x, y, given)[2]
+
+    def remove_edges(self, skeleton: Skeleton, size: int, alpha: float, worker: Worker) -> None:
+        _remove_edges(self._engine(worker.number), skeleton, size, math.log(alpha), worker)
+
+    def survey(
+        self,
+        skeleton: Skeleton,
+        triples: np.ndarray,
+        largest: np.ndarray,
+        alpha: float,
+        survey: Survey,
+        worker: Worker,
+    ) -> None:
+        engine = self._engine(worker.number)
+        _survey(engine, skeleton, triples, largest, math.log(alpha), survey, worker)
+
+    def _engine(self, worker: int) -> Engine:
+        if worker not in self._engines:
+            self._engines[worker] = self._new_engine()
+        return self._engines[worker]
+
+
+@kernel
+def _measure(engine: Engine, x: int, y: int, given: np.ndarray) -> tuple[float, float, float]:
+    value, freedom = statistic(engine, x, y, given)
+    return value, freedom, log_tail(value, freedom)
+
+
+@kernel
+def _remove_edges(
+    engine: Engine, skeleton: Skeleton, size: int, log_alpha: float, worker: Worker
+) -> None:
+    removed_at, rules = skeleton
+    pool, chosen, given = (
+        np.empty(len(rules), np.int64),
+        np.empty(size, np.int64),
+        np.empty(size, np.int64),
+    )
+    for x in range(worker.number, len(rules), worker.team):
+        pool_size = gather_pool(skeleton, x, x, size, pool)
+        for place in range(size):
+            chosen[place] = place
+        has_next = size <= pool_size
+        while has_next:
+            for place in range(size):
+                given[place] = pool[chosen[place]]
+            for y in range(x + 1 if size == 0 else 0, len(rules)):
+                is_open = removed_at[x, y] == ADJACENT
+                for member in given:
+                    is_open &= member != y
+                if is_open and rules[x, y] != REQUIRED and rules[y, x] != REQUIRED:
+                    if must_stop(worker.stop):
+                        return
+                    worker.done[0] += 1
+                    value, freedom = statistic(engine, x, y, given)
+                    if log_tail(value, freedom) > log_alpha:
+                        removed_at[x, y] = removed_at[y, x] = size
+            has_next = next_subset(chosen, size, pool_size, 1) >= 0
+
+
+@kernel
+def _survey(
+    engine: Engine,
+    skeleton: Skeleton,
+    triples: np.ndarray,
+    largest: np.ndarray,
+    log_alpha: float,
+    survey: Survey,
+    worker: Worker,
+) -> None:
+    d = len(skeleton.rules)
+    pool, chosen, given = np.empty(d, np.int64), np.empty(d, np.int64), np.empty(d, np.int64)
+    for t in range(worker.number, len(triples), worker.team):
+        x, z, y = triples[t, 0], triples[t, 1], triples[t, 2]
+        level = skeleton.removed_at[x, y]
+        for end, partner in ((x, y), (y, x)):
+            for size in range(max(level, largest[t]) + 1):
+                count = gather_pool(
+                    skeleton, end, partner, level if size == level else ADJACENT, pool
+                )
+                has_next = size <= count and (size == level or size <= largest[t])
+                for place in range(min(size, count)):
+                    chosen[place] = place
+                while has_next and not must_stop(worker.stop):
+                    side = 0
+                    for place in range(size):
+                        given[place] = pool[chosen[place]]
+                        side += given[place] == z
+                    value, freedom = statistic(engine, x, y, given[:size])
+                    log_p = log_tail(value, freedom)
+                    survey.best_log_p[t, side] = max(survey.best_log_p[t, side], log_p)
+                    survey.separating[t, side] += log_p > log_alpha
+                    worker.done[0] += 1
+                    has_next = next_subset(chosen, size, count, 1) >= 0
+
+
+@routine
+def log_tail(value: float, freedom: float) -> float:
+    """ln P(chi-square > value), by the series or the continued fraction of the gamma integral.
+
+    The value is rounded first, so that the order of a sum cannot break a tie.
+    """
+    a, x = freedom / 2, np.rint(value * 2**24) / 2**25
+    if a <= 0 or x <= 0:
+        return 0.0
+    scale = a * math.log(x) - x - math.lgamma(a)
+    step = 0
+    if x < a + 1:
+        term = total = 1 / a
+        while term > 1e-16 * total:
+            step += 1
+            term *= x / (a + step)
+            total += term
+        return math.log1p(-min(total * math.exp(scale), 1 - 1e-16))
+    # Lentz's method.
+    denominator = x + 1 - a
+    upper, lower = np.inf, 1 / denominator
+    fraction, change = lower, 0.0
+    while abs(change - 1) > 1e-14 and step < 100_000:
+        step += 1
+        numerator, denominator = -step * (step - a), denominator + 2
+        lower, upper = 1 / (denominator + numerator * lower), denominator + numerator / upper
+        change = upper * lower
+        fraction *= change
+    return scale + math.log(fraction)

@@ -1,0 +1,173 @@
+"""From the types of a table's columns to the test and the score that suit them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from andrey.data.checks import require_rows
+from andrey.data.correlation import correlate
+from andrey.data.counts import Counts, canonical_order, count_table
+from andrey.data.dependence import check_dependence
+from andrey.data.embedding import LEAST_ROWS_OF_A_LEVEL, Embedding, embed
+from andrey.data.table import Table
+from andrey.data.types import MOST_CODES, all_as_categories, infer_types, refuse_doubtful_text
+from andrey.errors import InputError, quoted
+from andrey.independence.base import IndependenceTest
+from andrey.independence.categorical import contingency_test
+from andrey.independence.fisher_z import FisherZ
+from andrey.independence.mixed import mixed_test
+from andrey.knowledge import Knowledge
+from andrey.methods.problem import Problem, gaussian_problem
+from andrey.scores.categorical import categorical_score
+from andrey.scores.gaussian import gaussian_bic
+from andrey.scores.interface import Score
+from andrey.scores.mixed import mixed_bic
+
+_COUNTING = ("chisq", "gsq", "bdeu", "k2")
+_DEFAULT_SAMPLE_SIZE = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A checked table, in the form that its tests and scores read."""
+
+    problem: Problem
+    data: np.ndarray | Counts | Embedding  # correlations, if every column is continuous
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        knowledge: Knowledge | None,
+        indep_test: str | None = None,
+        score_func: str | None = None,
+        *,
+        canonical: bool = True,
+    ) -> "Model":
+        """A named test or score decides the types of numeric columns; otherwise their values do."""
+        coded: list[str] = []
+        counting = next((name for name in (indep_test, score_func) if name in _COUNTING), None)
+        if counting and indep_test in ("fisherz", "mixed"):
+            raise InputError(f"{indep_test!r} and {counting!r} suit different kinds of table.")
+        require_rows(table)
+        if counting:
+            table = all_as_categories(table, repr(counting))
+        elif indep_test == "fisherz":
+            refuse_doubtful_text(table)
+        else:
+            table, coded = infer_types(table)
+        if indep_test == "fisherz" or not (any(table.levels) or indep_test == "mixed"):
+            return cls(*gaussian_problem(table, knowledge, canonical=canonical))
+
+        numeric = [j for j, levels in enumerate(table.levels) if levels is None]
+        if indep_test == "mixed" or any(np.ptp(table.values[:, j]) != 0 for j in numeric):
+            model = cls._mixed(table, knowledge, numeric, coded)
+        else:
+            model = cls._categorical(table, knowledge, canonical)
+        model._note_types(coded)
+        return model
+
+    @classmethod
+    def _categorical(cls, table: Table, knowledge: Knowledge | None, canonical: bool) -> "Model":
+        columns = np.flatnonzero([len(levels or ()) > 1 for levels in table.levels])
+        counts = count_table(table, columns)
+        if canonical:
+            order = canonical_order(counts, [table.names[j] for j in columns])
+            counts, columns = counts.take(order), columns[order]
+        return cls(Problem.of(table, columns, knowledge), counts)
+
+    @classmethod
+    def _mixed(
+        cls, table: Table, knowledge: Knowledge | None, numeric: list[int], coded: list[str]
+    ) -> "Model":
+        # Flags count as numbers here, so that a full set of indicators is noticed.
+        flags = [
+            j
+            for j, name in enumerate(table.names)
+            if name in coded and len(table.levels[j] or ()) == 2
+        ]
+        checked = table.take(sorted(numeric + flags))
+        checked = Table(checked.names, checked.values, (None,) * len(checked.names))
+        notes = check_dependence(checked, correlate(checked)).notes
+        embedding, columns = embed(table)
+        reason = f"Constant, or with no two levels of {LEAST_ROWS_OF_A_LEVEL} rows"
+        problem = Problem.of(table, columns, knowledge, reason)
+        problem.notes += notes
+        return cls(problem, embedding)
+
+    def _note_types(self, coded: list[str]) -> None:
+        table = self.problem.table
+        names = [name for name, levels in zip(table.names, table.levels, strict=True) if levels]
+        if names:
+            which = "All columns" if len(names) == len(table.names) else quoted(names, 20)
+            rule = (
+                f" Numbers with up to {MOST_CODES} distinct values count as codes, as in "
+                f"{quoted(coded, 4)}; --continuous overrides that."
+            )
+            self.problem.notes.append(f"Taken as categorical: {which}.{rule if coded else ''}")
+
+    @property
+    def is_gaussian(self) -> bool:
+        return isinstance(self.data, np.ndarray)
+
+    def test(self, name: str | None, *, yates: bool = False) -> tuple[IndependenceTest, str]:
+        """The test, and its name."""
+        if isinstance(self.data, Counts):
+            return contingency_test(self.data, name or "chisq", yates=yates), name or "chisq"
+        if isinstance(self.data, Embedding):
+            return mixed_test(self.data), "mixed"
+        return FisherZ(self.data, self.problem.rows), "fisherz"
+
+    def fill_in_score(self, params: dict[str, Any]) -> None:
+        """Give `score_func` and the setting of that score their defaults, and refuse the other."""
+        name = params["score_func"] = params["score_func"] or "bic"
+        for key, owner in (("lambda_value", "bic"), ("equivalent_sample_size", "bdeu")):
+            if params[key] is not None and name != owner:
+                raise InputError(f"{key} is a setting of the score {owner!r}, not of {name!r}.")
+        if name == "bic":
+            if params["lambda_value"] is None:
+                params["lambda_value"], edge_cost = self._default_penalties()
+                params["edge_cost"] = (
+                    edge_cost if params["edge_cost"] is None else params["edge_cost"]
+                )
+            params["lambda_value"] = float(params["lambda_value"])
+        elif name == "bdeu":
+            params["equivalent_sample_size"] = float(
+                params["equivalent_sample_size"] or _DEFAULT_SAMPLE_SIZE
+            )
+
+    def _default_penalties(self) -> tuple[float, float | None]:
+        """`lambda_value` and `edge_cost` of an extended BIC (Chen and Chen 2008).
+
+        The number of pairs grows as the square of the columns. If an edge costs more than twice
+        their logarithm, the expected number of chance edges falls as the table widens.
+        """
+        for_width = 2.5 * math.log(max(len(self.problem.columns), 1))
+        if isinstance(self.data, Counts):
+            # The textbook also charges for the many cells of a table that hold hardly a row.
+            return 0.4, for_width
+        if isinstance(self.data, Embedding):
+            return 1.0, for_width
+        return 1 + for_width / math.log(self.problem.rows), None
+
+    def score_maker(self, params: dict[str, Any], max_parents: int) -> Callable[[], Score]:
+        """Each thread needs a score of its own."""
+        data, rows = self.data, self.problem.rows
+        penalty = (params["lambda_value"] or 0.0) * math.log(rows)
+        edge_cost = float(params["edge_cost"] or 0)
+        if isinstance(data, Counts):
+            weight = params["equivalent_sample_size"] or penalty
+            return lambda: categorical_score(data, params["score_func"], weight, edge_cost)
+        if isinstance(data, Embedding):
+            return lambda: mixed_bic(data, penalty, edge_cost)
+        return lambda: gaussian_bic(data, rows, penalty + edge_cost, max_parents)
+
+    def edge_penalty(self, params: dict[str, Any]) -> float:
+        """About what a needless edge costs: the scale of a search's tolerances."""
+        penalty = (params["lambda_value"] or 1.0) * math.log(self.problem.rows)
+        if isinstance(self.data, Counts):
+            penalty *= 2 * float(np.median(self.data.levels) - 1) ** 2  # beside one other parent
+        return penalty + (params["edge_cost"] or 0)

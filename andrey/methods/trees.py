@@ -1,0 +1,128 @@
+"""Trees: Chow and Liu's (1968), and the classifiers of Friedman, Geiger and Goldszmidt (1997)."""
+
+from typing import Any
+
+import numpy as np
+
+from andrey.compiled import kernel
+from andrey.data.table import as_table
+from andrey.data.types import select
+from andrey.errors import InputError, suggestion
+from andrey.graphs.marks import ARROW, TAIL
+from andrey.methods.models import Model
+from andrey.methods.problem import Problem
+from andrey.parameters import check_parameters
+from andrey.result import StructureOutput
+from andrey.scores.interface import TIE, Score, family_cost
+from andrey.workers import Worker, must_stop, run_alone
+
+_UNPENALISED = dict.fromkeys(["lambda_value", "edge_cost", "equivalent_sample_size"]) | {
+    "score_func": "bic"
+}
+_NOTE = "The arrows follow from the choice of {}. They describe the table, and claim no cause."
+
+
+def chow_liu(data: Any, *, root: str | None = None) -> StructureOutput:
+    """The tree of the greatest total mutual information, with its arrows pointing away from `root`.
+
+    By default the root is the variable that shares the most information with the others.
+    """
+    check_parameters(root=root)
+    model = Model.of(as_table(data), None)
+    marks, root = _tree(model, root, [])
+    model.problem.notes.append(_NOTE.format("root"))
+    return model.problem.output(marks, "dag", "chow_liu", {"root": root})
+
+
+def tan(data: Any, *, class_node: str | None = None, root: str | None = None) -> StructureOutput:
+    """Tree-augmented naive Bayes: `class_node` points at every column, and those form a tree."""
+    check_parameters(root=root)
+    model, label = _classifier(data, class_node)
+    marks, root = _tree(model, root, [label])
+    return _with_class(model.problem, marks, label, "tan", {"class_node": class_node, "root": root})
+
+
+def naive_bayes(data: Any, *, class_node: str | None = None) -> StructureOutput:
+    """`class_node` points at every other column."""
+    model, label = _classifier(data, class_node)
+    marks = np.zeros(model.problem.rules.shape, np.int8)
+    return _with_class(model.problem, marks, label, "naive_bayes", {"class_node": class_node})
+
+
+def _classifier(data: Any, class_node: str | None) -> tuple[Model, int]:
+    check_parameters(class_node=class_node)
+    if class_node is None:
+        raise InputError("Name the column to predict with class_node (--class-node).")
+    table = as_table(data)
+    if class_node in table.names and table.levels[table.names.index(class_node)] is None:
+        if (table.values[:, table.names.index(class_node)] % 1 > 0).any():
+            raise InputError(f"class_node must be categorical, but {class_node!r} is continuous.")
+        table = select(table, categorical=[class_node])
+    model = Model.of(table, None)
+    return model, _variable(model.problem, "class_node", class_node)
+
+
+def _with_class(
+    problem: Problem, marks: np.ndarray, label: int, algorithm: str, params: dict[str, Any]
+) -> StructureOutput:
+    marks[label], marks[:, label], marks[label, label] = TAIL, ARROW, 0
+    problem.notes.append(_NOTE.format("class"))
+    return problem.output(marks, "dag", algorithm, params)
+
+
+def _variable(problem: Problem, keyword: str, name: str) -> int:
+    names = problem.names().tolist()
+    if name in problem.table.names and name not in names:
+        raise InputError(f"{keyword} cannot be {name!r}, which does not vary.")
+    if name not in names:
+        raise InputError(f"{keyword} must be a column, not {name!r}{suggestion(name, names)}.")
+    return names.index(name)
+
+
+def _tree(model: Model, root: str | None, given: list[int]) -> tuple[np.ndarray, str | None]:
+    """Prim's algorithm, on the information that each pair shares beyond `given`."""
+    d = len(model.problem.columns)
+    marks, shared = np.zeros((d, d), np.int8), np.zeros((d, d))
+    outside = np.isin(np.arange(d), given, invert=True)
+    if not outside.any():
+        return marks, None
+    score = model.score_maker(_UNPENALISED, 2)()
+    run_alone(
+        lambda worker: _share(score, np.array([*given, 0]), outside, shared, worker),
+        d * model.problem.rows < 100_000,
+        lambda done: f"Mutual information: {done:,} of {d:,} variables",
+    )
+    shared = np.rint(shared / TIE)  # so that rounding breaks no tie
+    # The tree grows from the same variable whatever the root, so that the root only turns arrows.
+    centre = newest = int(np.where(outside, shared.sum(axis=1), -np.inf).argmax())
+    start = centre if root is None else _variable(model.problem, "root", root)
+    if start in given:
+        raise InputError("root must be another column than class_node.")
+    best, parent = np.full(d, -np.inf), np.full(d, centre)
+    outside[centre] = False
+    while outside.any():
+        closer = outside & (shared[newest] > best)
+        best[closer], parent[closer] = shared[newest, closer], newest
+        newest = int(np.where(outside, best, -np.inf).argmax())
+        outside[newest] = False
+        marks[parent[newest], newest], marks[newest, parent[newest]] = TAIL, ARROW
+    v = start
+    while v != centre:
+        marks[v, parent[v]], marks[parent[v], v] = TAIL, ARROW
+        v = parent[v]
+    return marks, model.problem.names()[start]
+
+
+@kernel
+def _share(
+    score: Score, family: np.ndarray, is_feature: np.ndarray, shared: np.ndarray, worker: Worker
+) -> None:
+    """Twice the rows times the mutual information, given all of `family` but its last place."""
+    for y in range(len(shared)):
+        worker.done[0] = y
+        if is_feature[y] and not must_stop(worker.stop):
+            alone = family_cost(score, y, family[:-1])
+            for x in range(y):
+                if is_feature[x]:
+                    family[-1] = x
+                    shared[x, y] = shared[y, x] = alone - family_cost(score, y, family)

@@ -1,0 +1,25 @@
+"""The scans of a score that has nothing faster than asking for one family after another."""
+
+import numpy as np
+
+from andrey.compiled import routine
+from andrey.scores.interface import Score, family_cost
+
+
+@routine
+def removals_one_by_one(score: Score, y: int, parents: np.ndarray, gains: np.ndarray) -> float:
+    """The score needs a `trial` array as long as the largest family."""
+    cost = family_cost(score, y, parents)
+    for out in range(len(parents)):
+        for i in range(len(parents) - 1):
+            score.trial[i] = parents[i + (i >= out)]
+        gains[out] = cost - family_cost(score, y, score.trial[: len(parents) - 1])
+    return cost
+
+
+@routine
+def is_candidate(x: int, y: int, parents: np.ndarray) -> bool:
+    for parent in parents:
+        if parent == x:
+            return False
+    return x != y
