@@ -89,7 +89,7 @@ def test_sparse_tables_keep_their_level(name):
         )[2]
         for _ in range(400)
     ]
-    assert 0.01 < np.mean(np.exp(log_ps) < 0.05) < 0.08
+    assert 0.02 < np.mean(np.exp(log_ps) < 0.05) < 0.08
 
 
 def test_the_mixed_test_is_the_analysis_of_covariance():

@@ -56,7 +56,7 @@ def test_text_booleans_and_categories_are_categorical():
         ([0.0, 1.0, np.nan, 3.0] * 10, "'odd' has 10 missing values, the first in data row 3"),
         ([None] * 40, "'odd' has 40 missing values"),
         ([np.inf, *range(39)], "'odd' has 1 infinite value,"),
-        ([1e308, -1e308] * 20, "'odd' holds numbers too large"),
+        (np.linspace(-1, 1, 40) * 1e308, "'odd' holds numbers too large"),
     ],
 )
 def test_an_unusable_column_is_named(column, reason):

@@ -1,7 +1,7 @@
 """Pearson's chi-square and the likelihood ratio G², summed over the strata of the given variables.
 
-Levels that a stratum lacks add no degrees of freedom. In a sparse table the statistic's mean strays
-from that count, so its exact mean under independence, given the margins, is used instead.
+Levels that a stratum lacks add no degrees of freedom. In a sparse table the statistic strays from
+that chi-square, so the p-value comes from one with its mean and variance, given the margins.
 """
 
 import math
@@ -20,8 +20,9 @@ from andrey.data.counts import (
     stratum_end,
     tabulate,
 )
-from andrey.independence.chi_square import ChiSquareTest, statistic
+from andrey.independence.chi_square import ChiSquareTest, log_tail, statistic
 
+_GRID = 2.0**-24  # sums of its multiples do not depend on the order of the strata
 _SPARSE = 10  # rows per cell
 _WIDE_SPREAD = 30.0  # from this variance of a count, its share of the mean of G² is the usual one
 
@@ -42,7 +43,9 @@ def contingency_test(counts: Counts, name: str, *, yates: bool = False) -> ChiSq
 
 
 @implements(statistic, Contingency)
-def _statistic(engine: Contingency, x: int, y: int, given: np.ndarray) -> tuple[float, float]:
+def _statistic(
+    engine: Contingency, x: int, y: int, given: np.ndarray
+) -> tuple[float, float, float]:
     t = engine.tally
     count = tabulate(t, given, x, y)
     value = freedom = size = 0.0
@@ -57,15 +60,19 @@ def _statistic(engine: Contingency, x: int, y: int, given: np.ndarray) -> tuple[
         start = end
 
     if size * _SPARSE > t.counts.codes.shape[1] and freedom > 1:
-        freedom, start = 0.0, 0
+        mean, variance, start = 0.0, 0.0, 0
         while start < count:
             end = stratum_end(t, start, count)
             rows = _add_margins(t, start, end)
             height, width = _take_margins(engine, start, end)
             if min(height, width) > 1:
-                freedom += _exact_mean(engine, height, width, rows)
+                own_mean, own_variance = _moments(engine, height, width, rows)
+                mean += np.rint(own_mean / _GRID) * _GRID
+                variance += np.rint(own_variance / _GRID) * _GRID
             start = end
-    elif (
+        scale = 2 * mean / variance if variance > 0 else 0.0
+        return max(value, 0.0), freedom, log_tail(value * scale, mean * scale)
+    if (
         engine.has_yates_correction
         and len(given) == 0
         and size == 4
@@ -76,7 +83,7 @@ def _statistic(engine: Contingency, x: int, y: int, given: np.ndarray) -> tuple[
         gap = abs(t.cells[0, COUNT] - expected)
         value *= (1 - 0.5 / gap) ** 2 if gap > 0.5 else 0.0
         _take_margins(engine, 0, count)
-    return max(value, 0.0), freedom
+    return max(value, 0.0), freedom, log_tail(value, freedom)
 
 
 @routine
@@ -120,14 +127,35 @@ def _departure(engine: Contingency, start: int, end: int, rows: int) -> float:
 
 
 @routine
-def _exact_mean(engine: Contingency, height: int, width: int, rows: int) -> float:
+def _moments(engine: Contingency, height: int, width: int, rows: int) -> tuple[float, float]:
+    """The mean and variance in one stratum, over all pairings of its x's with its y's.
+
+    They are exact for Pearson's statistic (Haldane 1940). G² has its own exact mean, and borrows
+    Pearson's relative spread, up to that of a chi-square.
+    """
+    heights, widths = engine.totals[0, :height], engine.totals[1, :width]
+    mean = (height - 1) * (width - 1) * rows / (rows - 1)
+    even_x, uneven_x = _spread_terms(heights, rows)
+    even_y, uneven_y = _spread_terms(widths, rows)
+    variance = rows**2 / (rows - 1) * uneven_x * uneven_y
+    if rows > 3:
+        variance += 2 * rows / (rows - 3) * even_x * even_y
     if not engine.is_likelihood_ratio:
-        return (height - 1) * (width - 1) * rows / (rows - 1)
-    total = 0.0
-    for in_row in engine.totals[0, :height]:
-        for in_column in engine.totals[1, :width]:
-            total += _mean_of_cell(in_row, in_column, rows)
-    return np.rint(total * 2**24) / 2**24
+        return mean, variance
+    own_mean = 0.0
+    for in_row in heights:
+        for in_column in widths:
+            own_mean += _mean_of_cell(in_row, in_column, rows)
+    return own_mean, (own_mean / mean) ** 2 * min(variance, 2 * mean)
+
+
+@routine
+def _spread_terms(totals: np.ndarray, rows: int) -> tuple[float, float]:
+    levels, reciprocals = len(totals), 0.0
+    for total in totals:
+        reciprocals += rows / total
+    uneven = (reciprocals - levels**2) / (rows - 2) if rows > 2 else 0.0
+    return (levels - 1) * (rows - levels) / (rows - 1) - uneven, uneven
 
 
 @routine

@@ -15,8 +15,8 @@ from andrey.workers import Worker, must_stop
 Engine = Any  # a named tuple of arrays, working space included, that implements `statistic`
 
 
-def statistic(engine: Engine, x: int, y: int, given: np.ndarray) -> tuple[float, float]:
-    """The statistic and its degrees of freedom. Calls in a row often differ in y alone."""
+def statistic(engine: Engine, x: int, y: int, given: np.ndarray) -> tuple[float, float, float]:
+    """The statistic, its degrees of freedom and ln p. Calls in a row often differ in y alone."""
     raise NotImplementedError
 
 
@@ -57,8 +57,7 @@ class ChiSquareTest(IndependenceTest):
 
 @kernel
 def _measure(engine: Engine, x: int, y: int, given: np.ndarray) -> tuple[float, float, float]:
-    value, freedom = statistic(engine, x, y, given)
-    return value, freedom, log_tail(value, freedom)
+    return statistic(engine, x, y, given)
 
 
 @kernel
@@ -87,8 +86,7 @@ def _remove_edges(
                     if must_stop(worker.stop):
                         return
                     worker.done[0] += 1
-                    value, freedom = statistic(engine, x, y, given)
-                    if log_tail(value, freedom) > log_alpha:
+                    if statistic(engine, x, y, given)[2] > log_alpha:
                         removed_at[x, y] = removed_at[y, x] = size
             has_next = next_subset(chosen, size, pool_size, 1) >= 0
 
@@ -121,8 +119,7 @@ def _survey(
                     for place in range(size):
                         given[place] = pool[chosen[place]]
                         side += given[place] == z
-                    value, freedom = statistic(engine, x, y, given[:size])
-                    log_p = log_tail(value, freedom)
+                    log_p = statistic(engine, x, y, given[:size])[2]
                     survey.best_log_p[t, side] = max(survey.best_log_p[t, side], log_p)
                     survey.separating[t, side] += log_p > log_alpha
                     worker.done[0] += 1
