@@ -1,4 +1,4 @@
-"""The two decorators for compiled code, and the disk cache behind them."""
+"""The decorators for compiled code, and the disk cache behind them."""
 
 import functools
 import hashlib
@@ -25,7 +25,16 @@ _WITHOUT_KERNELS = {"adapters", "bench", "campaigns", "cli"}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It may allocate, and runs without the GIL."""
-    dispatcher = numba.njit(nogil=True, _nrt=True, **OPTIONS)(function)
+    return _cached(function, _nrt=True, **OPTIONS)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel under the rules of a routine, for one that compiled code also calls often."""
+    return _cached(function, **ROUTINE_OPTIONS)
+
+
+def _cached(function: Function, **options: object) -> Function:
+    dispatcher = numba.njit(nogil=True, **options)(function)
     # Called from compiled code with a constant, it would be compiled once more for that value.
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from andrey.compiled import kernel, routine
+from andrey.compiled import lean_kernel, routine
 from andrey.methods.orders.moves import relocate, replace_parent, tuck
 from andrey.methods.orders.state import Ordering, Saved, draw, restore, save, total_cost
 from andrey.scores.interface import TIE, Score
@@ -15,23 +15,24 @@ CURRENT, BEST = 0, 1  # the two saved copies
 _MOST_EDGES = 3
 
 
-@kernel
-def descend(s: Ordering, score: Score, give_up: float, worker: Worker) -> None:
-    """Relocate the variables that are awake, over and over, until that gains nothing."""
+@lean_kernel
+def descend(s: Ordering, score: Score, give_up: float, worker: Worker) -> float:
+    """Relocate the variables that are awake until that gains nothing. Return the cost."""
     d = len(s.order)
-    cost = np.inf
-    while total_cost(s) < cost - TIE:
-        cost = total_cost(s)
+    before, cost = np.inf, total_cost(s)
+    while cost < before - TIE:
         first = draw(s.random, d)
-        for turn in range(d):
-            v = (first + turn) % d
+        for turn in range(first, first + d):
+            v = turn if turn < d else turn - d
             if s.awake[v] and not must_stop(worker.stop):
                 relocate(s, score, v, give_up)
                 s.awake[v] = False
                 worker.done[0] += 1
+        before, cost = cost, total_cost(s)
+    return cost
 
 
-@kernel
+@lean_kernel
 def disturb(
     s: Ordering, score: Score, saved: Saved, kicks: int, heat: float, give_up: float, worker: Worker
 ) -> None:
@@ -49,10 +50,10 @@ def disturb(
             s.awake[v] = False
         if not _kick(s, score):
             continue
-        descend(s, score, give_up, worker)
+        reached = descend(s, score, give_up, worker)
         chance = (draw(s.random, 2**30) + 1) / 2**30
-        if total_cost(s) <= cost + TIE - heat * math.log(chance):
-            cost = total_cost(s)
+        if reached <= cost + TIE - heat * math.log(chance):
+            cost = reached
             save(s, saved, CURRENT)
             if cost < saved.cost[BEST] - TIE:
                 save(s, saved, BEST)

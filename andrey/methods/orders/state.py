@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.compiled import kernel, routine
+from andrey.compiled import lean_kernel, routine
 from andrey.knowledge import FORBIDDEN, REQUIRED
 from andrey.scores.interface import TIE, Score, family_cost, scan_additions, scan_removals
 
@@ -24,7 +24,6 @@ class Ordering(NamedTuple):
     awake: np.ndarray  # per variable: a family near it has changed since it was last moved
     rules: np.ndarray  # see andrey.knowledge
     random: np.ndarray  # the generator's one word of state
-    effort: np.ndarray  # one count of work done, which stands in for time and is reproducible
     # Working space.
     families: np.ndarray  # two trial families
     numbers: np.ndarray  # two rows of d
@@ -56,7 +55,6 @@ def new_ordering(rules: np.ndarray, max_parents: int, seed: int, chain: int = 0)
         awake=np.ones(d, bool),
         rules=rules,
         random=np.random.SeedSequence([seed, chain]).generate_state(1, np.uint64),
-        effort=np.zeros(1, int),
         families=np.empty((2, max_parents), int),
         numbers=np.empty((2, d)),
         flags=np.zeros(d, bool),
@@ -113,9 +111,12 @@ def grow_shrink(
     merits, gains = s.numbers[0], s.numbers[1]
     while size < len(family):
         scan_additions(score, y, family[:size], merits)
-        s.effort[0] += size + 2
-        best, best_merit = NOBODY, 0.0
+        # Counting vectorises, unlike choosing, and mostly there is nothing to choose from.
+        place, candidates = s.place, 0
         for x in range(len(merits)):
+            candidates += (merits[x] > 0) & (place[x] < before) & (x != barred)
+        best, best_merit = NOBODY, 0.0
+        for x in range(len(merits) if candidates else 0):
             if merits[x] > best_merit and s.place[x] < before:
                 if x != barred and s.rules[x, y] != FORBIDDEN:
                     best, best_merit = x, merits[x]
@@ -138,7 +139,6 @@ def grow_shrink(
 def flag_helpful(s: Ordering, score: Score, y: int, family: np.ndarray, flags: np.ndarray) -> None:
     merits = s.numbers[0]
     scan_additions(score, y, family, merits)
-    s.effort[0] += len(family) + 2
     for x in range(len(flags)):
         flags[x] = merits[x] > 0
 
@@ -168,7 +168,7 @@ def refit(s: Ordering, score: Score, y: int) -> None:
     set_family(s, score, y, family[:size], cost)
 
 
-@kernel
+@lean_kernel
 def save(s: Ordering, saved: Saved, copy: int) -> None:
     saved.cost[copy] = total_cost(s)
     for y in range(len(s.order)):
@@ -178,7 +178,7 @@ def save(s: Ordering, saved: Saved, copy: int) -> None:
             saved.size[copy, y] = copy_family(s.parents[y, : s.size[y]], saved.parents[copy, y], y)
 
 
-@kernel
+@lean_kernel
 def restore(s: Ordering, score: Score, saved: Saved, copy: int) -> None:
     for y in range(len(s.order)):
         s.order[y] = saved.order[copy, y]
