@@ -71,7 +71,8 @@ class CpuResiduals:
         )
         self._remaining = np.arange(d)
         self._threads = threads
-        self._regress_out(-1)
+        if d:
+            self._regress_out(-1)
 
     def rough_penalties(self, candidates: np.ndarray, margin: float) -> np.ndarray:
         count, partners = len(candidates), len(self._remaining) - 1
