@@ -40,6 +40,12 @@ def positions(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.divmod(np.flatnonzero(mask), len(mask))
 
 
+def index_pairs(mask: np.ndarray) -> list[tuple[int, int]]:
+    """The same positions, as pairs of Python integers."""
+    rows, columns = positions(mask)
+    return list(zip(rows.tolist(), columns.tolist(), strict=True))
+
+
 def write_edge(marks: np.ndarray, labels: tuple[str, ...], i: int, j: int) -> Edge:
     """The edge between `i` and `j`, turned so that a lone arrowhead is on the right."""
     if (marks[i, j], marks[j, i]) not in SYMBOLS:

@@ -22,6 +22,7 @@ from andrey.graphs.marks import (
     NONE,
     SYMBOLS_OF_KIND,
     Edge,
+    index_pairs,
     positions,
     write_edge,
 )
@@ -239,8 +240,7 @@ class GraphStructure:
         return f"<{self.kind} with {len(self.labels)} nodes and {len(self._pairs())} edges>"
 
     def _pairs(self) -> list[tuple[int, int]]:
-        rows, columns = positions(self._marks != NONE)
-        return [(i, j) for i, j in zip(rows.tolist(), columns.tolist(), strict=True) if i < j]
+        return [(i, j) for i, j in index_pairs(self._marks != NONE) if i < j]
 
     def _extension(self) -> tuple[Graph, np.ndarray]:
         marks = self._marks

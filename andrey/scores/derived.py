@@ -3,7 +3,7 @@
 import numpy as np
 
 from andrey.compiled import routine
-from andrey.scores.interface import Score, family_cost
+from andrey.scores.interface import Score, family_cost, is_among
 
 
 @routine
@@ -19,7 +19,4 @@ def removals_one_by_one(score: Score, y: int, parents: np.ndarray, gains: np.nda
 
 @routine
 def is_candidate(x: int, y: int, parents: np.ndarray) -> bool:
-    for parent in parents:
-        if parent == x:
-            return False
-    return x != y
+    return x != y and not is_among(x, parents)

@@ -11,10 +11,20 @@ from typing import Any
 
 import numpy as np
 
+from andrey.compiled import routine
+
 Score = Any
 
 # Costs this close are equal. Equivalent graphs differ by rounding, which must not decide anything.
 TIE = 1e-4
+
+
+@routine
+def is_among(x: int, family: np.ndarray) -> bool:
+    for member in family:
+        if member == x:
+            return True
+    return False
 
 
 def family_cost(score: Score, y: int, parents: np.ndarray) -> float:

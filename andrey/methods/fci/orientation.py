@@ -11,7 +11,7 @@ import numpy as np
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.cycles import ancestor_bits
 from andrey.graphs.mag import mag_of
-from andrey.graphs.marks import ARROW, CIRCLE, TAIL, positions
+from andrey.graphs.marks import ARROW, CIRCLE, TAIL, index_pairs
 from andrey.graphs.mixed import Mixed, to_matrix, to_mixed
 from andrey.graphs.pag import pag_of
 from andrey.graphs.zhang import add_arrowheads
@@ -29,8 +29,8 @@ def orient(separators: Separators, verdicts: Verdicts, rules: np.ndarray) -> np.
     linked = separators.skeleton.removed_at == ADJACENT
     m = to_mixed(linked * np.int8(CIRCLE))
     has_rules = bool(rules.any())
-    required = _pairs(rules == REQUIRED) if has_rules else []
-    barred = _pairs(linked & (rules == FORBIDDEN)) if has_rules else []
+    required = index_pairs(rules == REQUIRED) if has_rules else []
+    barred = index_pairs(linked & (rules == FORBIDDEN)) if has_rules else []
     for a, b in required:
         m[a][b] = TAIL
     for a, b in barred:
@@ -44,15 +44,10 @@ def orient(separators: Separators, verdicts: Verdicts, rules: np.ndarray) -> np.
     mag = _nearest_mag(m, first, ranked.triples[~ranked.is_collider].tolist(), rules)
     if not has_rules:
         return to_matrix(pag_of(mag))
-    for a, b in _pairs((to_matrix(mag) > 0) & (rules == FORBIDDEN)):
+    for a, b in index_pairs((to_matrix(mag) > 0) & (rules == FORBIDDEN)):
         if b in mag[a] and (mag[a][b] == TAIL or rules[b, a] == FORBIDDEN):
             del mag[a][b], mag[b][a]
-    return to_matrix(pag_of(mag, _pairs((to_matrix(mag) > 0) & (rules > 0))))
-
-
-def _pairs(mask: np.ndarray) -> Pairs:
-    rows, columns = positions(mask)
-    return list(zip(rows.tolist(), columns.tolist(), strict=True))
+    return to_matrix(pag_of(mag, index_pairs((to_matrix(mag) > 0) & (rules > 0))))
 
 
 def _add_colliders(m: Mixed, ranked: Verdicts) -> None:

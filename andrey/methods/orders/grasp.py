@@ -15,7 +15,6 @@ from andrey.methods.orders.state import (
     Ordering,
     Saved,
     draw,
-    is_among,
     new_ordering,
     new_saved,
     restore,
@@ -24,7 +23,7 @@ from andrey.methods.orders.state import (
 )
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
-from andrey.scores.interface import TIE, Score
+from andrey.scores.interface import TIE, Score, is_among
 from andrey.workers import Worker, must_stop, run_alone
 
 # The paper follows up only tucks that leave the score as it is. Also following those that cost up

@@ -10,11 +10,10 @@ from andrey.methods.orders.state import (
     draw,
     flag_helpful,
     grow_shrink,
-    is_among,
     refit,
     set_family,
 )
-from andrey.scores.interface import TIE, Score
+from andrey.scores.interface import TIE, Score, is_among
 
 
 @routine

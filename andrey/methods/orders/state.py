@@ -83,14 +83,6 @@ def total_cost(s: Ordering) -> float:
 
 
 @routine
-def is_among(x: int, family: np.ndarray) -> bool:
-    for member in family:
-        if member == x:
-            return True
-    return False
-
-
-@routine
 def copy_family(source: np.ndarray, target: np.ndarray, without: int) -> int:
     size = 0
     for member in source:

@@ -8,7 +8,7 @@ from andrey.data.table import as_table
 from andrey.graphs.adjacency import Graph, graph_of, unshielded_triples
 from andrey.graphs.cycles import find_cycle
 from andrey.graphs.equivalence import extension_order
-from andrey.graphs.marks import ARROW, positions
+from andrey.graphs.marks import ARROW, index_pairs
 from andrey.independence.base import TestFunction
 from andrey.independence.skeleton import ADJACENT, EXCLUDED, Skeleton
 from andrey.knowledge import REQUIRED, Knowledge
@@ -88,8 +88,7 @@ def _orient_as_textbook(g: Graph, verdicts: Verdicts, tested: TestedProblem) -> 
     order = extension_order(g)
     if order is not None:
         return mark_known_class(g, order, problem.rules)
-    effects, causes = positions(g.marks == ARROW)
-    cycle = find_cycle(zip(causes.tolist(), effects.tolist(), strict=True))
+    cycle = find_cycle((cause, effect) for effect, cause in index_pairs(g.marks == ARROW))
     tested.add_conflicts("cycle" if cycle else "no_extension", [cycle or []])
     problem.notes.append("No DAG agrees with these arrows. The default collider rule avoids that.")
     return "pdag"
