@@ -81,6 +81,14 @@ _HOMES = {
     "fit_parameters": "analysis.parameters",
     "graph_score": "analysis.scoring",
     "independence_test": "analysis.edge_tests",
+    "bootstrap": "analysis.stability",
+    "check": "analysis.graph_check",
+    "effect": "analysis.effects",
+    "cause_effect": "pairs.decision",
+    "rank_pairs": "pairs.ranking",
+    "draw": "viz.drawing",
+    "report": "viz.report",
+    "inspect": "data.inspection",
 }
 
 

@@ -20,7 +20,7 @@ OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 ROUTINE_OPTIONS = {**OPTIONS, "_nrt": False}
 
 _PACKAGE = Path(__file__).parent
-_WITHOUT_KERNELS = {"adapters", "bench", "campaigns", "cli"}
+_WITHOUT_KERNELS = {"adapters", "bench", "campaigns", "cli", "viz"}
 
 
 def kernel(function: Function) -> Function:

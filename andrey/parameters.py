@@ -87,6 +87,9 @@ def _read_graph(path: str) -> object:
     return read_graph(path)
 
 
+COLUMN_KEYWORDS = ("columns", "exclude", "categorical", "continuous")
+READING_KEYWORDS: tuple[str, ...] = ()
+
 PARAMETERS = {
     "alpha": Parameter(
         "Significance level of each test. By default it follows from the table's size.",

@@ -1,20 +1,44 @@
 """The `andrey` command, and its exit statuses."""
 
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 
 import click
 
-from andrey.cli.bench import bench
-from andrey.cli.fit import fit
-from andrey.cli.methods import methods
-from andrey.cli.score import score
-from andrey.cli.simulate import simulate
 from andrey.errors import InputError
 from andrey.version import VERSION
 
+# Each is the function of that name in the module of that name.
+COMMANDS = (
+    "fit",
+    "inspect",
+    "report",
+    "draw",
+    "check",
+    "effect",
+    "pair",
+    "methods",
+    "simulate",
+    "score",
+    "bench",
+)
+
+
+class _Commands(click.Group):
+    """Imports only the command that runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name in COMMANDS if find_spec(f"andrey.cli.{name}")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(import_module(f"andrey.cli.{cmd_name}"), cmd_name)
+
 
 @click.group(
-    commands=[fit, methods, simulate, score, bench],
+    cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="andrey")

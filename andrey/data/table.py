@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,10 +24,24 @@ class Table:
     levels: tuple[Levels, ...]
     settled: frozenset[str] = frozenset()  # columns whose type was declared, and is not in doubt
 
+    @property
+    def rows(self) -> int:
+        return len(self.values)
+
     def take(self, columns: list[int]) -> "Table":
         names = tuple(self.names[j] for j in columns)
         levels = tuple(self.levels[j] for j in columns)
         return Table(names, self.values[:, columns], levels, self.settled)
+
+    def take_rows(self, rows: np.ndarray) -> "Table":
+        """These rows, with the same types. Levels that no longer occur are dropped."""
+        values, levels = self.values[rows], list(self.levels)
+        for j, known in enumerate(levels):
+            if known:
+                is_seen = ~np.isnan(values[:, j])
+                kept, values[is_seen, j] = np.unique(values[is_seen, j], return_inverse=True)
+                levels[j] = tuple(known[int(code)] for code in kept) or None
+        return replace(self, values=values, levels=tuple(levels), settled=frozenset(self.names))
 
     def to_frame(self) -> Any:
         import pandas

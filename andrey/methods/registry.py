@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from andrey.errors import InputError, quoted, suggestion
-from andrey.parameters import check_parameters
+from andrey.parameters import COLUMN_KEYWORDS, check_parameters
 
 if TYPE_CHECKING:
     from andrey.result import StructureOutput
@@ -47,7 +47,6 @@ class Method:
                 )
 
 
-COLUMN_KEYWORDS = ("columns", "exclude", "categorical", "continuous")
 _TESTED = ("alpha", "indep_test", "collider_rule", "max_depth", "threads")
 _SCORED = ("lambda_value", "edge_cost", "score_func", "equivalent_sample_size", "max_parents")
 
