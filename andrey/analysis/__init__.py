@@ -1,1 +1,1 @@
-"""What to do with a graph and its data: test its edges, score it, fit its parameters."""
+"""What to do with a graph and its data: stability, fit, effects, scores and parameters."""

@@ -1,0 +1,216 @@
+"""The total effect of one variable on another, in a linear model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from andrey.analysis import stability
+from andrey.analysis.adjustment import Case, UnidentifiableError, cases_of
+from andrey.analysis.effect_result import Contrast, Effect, Estimate, Resampling
+from andrey.analysis.halves import Halves
+from andrey.analysis.inputs import claimed, graph_and_table
+from andrey.analysis.regression import regress
+from andrey.analysis.settings import check_resamples, check_share
+from andrey.data.audit import audited
+from andrey.data.table import Table
+from andrey.errors import InputError, suggestion
+from andrey.messages import say
+from andrey.result import GraphLike, StructureOutput
+from andrey.workers import Progress
+
+MOST_LEVELS_OF_A_CAUSE = 30
+
+
+def effect(
+    out: GraphLike,
+    data: Any,
+    *,
+    cause: str,
+    outcome: str,
+    confidence: float = 0.95,
+    bootstrap: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    scheduler: Any = None,
+) -> Effect:
+    """Estimate how `outcome` changes if `cause` is set, by regression on the optimal set.
+
+    Where open edges matter, every possible effect is given. Where hidden causes may bias every
+    adjustment, the result says that the effect is not identifiable.
+
+    bootstrap: refit the graph on so many halves of the rows, so that the interval includes its
+        uncertainty. A result of `andrey.bootstrap` brings its own halves.
+    seed, threads, scheduler: as for `andrey.bootstrap`.
+    """
+    graph = claimed(out)
+    check_question(graph.labels, cause, outcome, confidence, bootstrap, scheduler)
+    table = audited(graph_and_table(out, data)[1])
+    query = _Query.of(table, cause, outcome, float(confidence))
+    if bootstrap is not None:
+        if not isinstance(out, StructureOutput) or "algorithm" not in out.metadata:
+            raise InputError("bootstrap runs the method again, but this graph records no method.")
+        out = stability.bootstrap(
+            out, data, resamples=bootstrap, seed=seed, threads=threads, scheduler=scheduler
+        )
+
+    try:
+        cases, reason = cases_of(graph, query.x, query.y), None
+    except UnidentifiableError as error:
+        cases, reason = [], str(error)
+    estimates = query.estimates(cases)
+    bounds = [(min(e.low for e in own), max(e.high for e in own)) for own in estimates if own]
+    resampling = None
+    if cases and isinstance(out, stability.Stability):
+        resampled, resampling = query.resample(out, graph_and_table(out, data)[1])
+        pairs = zip(bounds, resampled, strict=False)
+        bounds = [(min(a[0], b[0]), max(a[1], b[1])) for a, b in pairs]
+
+    levels, events = table.levels[query.x], table.levels[query.y]
+    changes = levels[1:] if levels else (None,)
+    intervals = bounds if bounds else [None] * len(changes)
+    edges = dict.fromkeys(a + b - query.x for case in cases for a, b in case.assumed)
+    is_open = len(estimates[0]) > 1
+    return Effect(
+        cause=table.names[query.x],
+        outcome=table.names[query.y],
+        status="unidentifiable" if reason else "open" if is_open else "identified",
+        reason=reason,
+        confidence=query.confidence,
+        baseline=levels[0] if levels else None,
+        event=events[-1] if events else None,
+        contrasts=tuple(map(Contrast, changes, estimates, intervals)),
+        open_edges=tuple((table.names[query.x], table.names[v]) for v in edges if is_open),
+        resampling=resampling,
+        notes=tuple(query.notes(graph.kind, estimates[0], resampling)),
+    )
+
+
+@dataclass(frozen=True)
+class _Query:
+    table: Table
+    x: int
+    y: int
+    confidence: float
+
+    @classmethod
+    def of(cls, table: Table, cause: str, outcome: str, confidence: float) -> "_Query":
+        x, y = table.names.index(cause), table.names.index(outcome)
+        if len(table.levels[y] or ()) > 2:
+            raise InputError(
+                f"The outcome {outcome!r} has {len(table.levels[y] or ())} levels, and an effect "
+                "needs numbers or two levels. If its codes are amounts, name it under --continuous."
+            )
+        if len(table.levels[x] or ()) > MOST_LEVELS_OF_A_CAUSE:
+            raise InputError(
+                f"The cause {cause!r} has more than {MOST_LEVELS_OF_A_CAUSE} levels. Merge some."
+            )
+        for j in (x, y):
+            if len(table.levels[j] or "  ") < 2:
+                raise InputError(f"{table.names[j]!r} does not vary.")
+        return cls(table, x, y, confidence)
+
+    @property
+    def contrasts(self) -> int:
+        return len(self.table.levels[self.x] or "  ") - 1
+
+    def estimates(self, cases: list[Case]) -> list[tuple[Estimate, ...]]:
+        """For each contrast, an estimate for each different way of finding the effect."""
+        from scipy.special import stdtrit
+
+        names = self.table.names
+        conditions: dict[tuple[int, ...] | None, list[Any]] = {}
+        for case in cases:
+            arrows = tuple((names[a], names[b]) for a, b in case.assumed)
+            conditions.setdefault(case.adjustment if case.has_path else None, []).append(arrows)
+        found: list[list[Estimate]] = [[] for _ in range(self.contrasts)]
+        for given, options in conditions.items():
+            assuming = tuple(options) if len(conditions) > 1 else ()
+            if given is None:
+                for own in found:
+                    own.append(Estimate(0.0, 0.0, 0.0, 0.0, None, assuming, self.table.rows))
+                continue
+            values, errors, rows, freedom = regress(self.table, self.x, self.y, given, None)
+            critical = float(stdtrit(freedom, (1 + self.confidence) / 2))
+            adjustment = tuple(sorted(names[v] for v in given))
+            for own, value, error in zip(found, values.tolist(), errors.tolist(), strict=True):
+                low, high = value - critical * error, value + critical * error
+                own.append(Estimate(value, low, high, error, adjustment, assuming, rows))
+        return [tuple(sorted(own, key=lambda estimate: estimate.value)) for own in found]
+
+    def resample(
+        self, out: stability.Stability, table: Table
+    ) -> tuple[list[tuple[float, float]], Resampling]:
+        """Percentiles of each half's lowest and highest effect; none if most halves have none."""
+        halves = Halves.of(table, out.halves.seed)
+        if halves.fingerprint != out.halves.fingerprint:
+            raise InputError("These are not the data that were resampled. Run the bootstrap again.")
+        ranges, without_path, progress = [], 0, Progress()
+        for refit in out.refits:
+            if progress.is_due():
+                say(f"Estimating the effect in half {refit.number + 1}")
+            try:
+                cases = cases_of(refit.graph(table.names), self.x, self.y)
+                ranges.append(self._range(cases, halves.rows(refit.number)))
+            except (InputError, UnidentifiableError):
+                continue  # counted below
+            without_path += not any(case.has_path for case in cases)
+        total = out.metadata["stability"]["resamples"]
+        counts = Resampling(total, without_path, total - len(ranges))
+        if 2 * len(ranges) < total:
+            return [], counts
+        lowest, highest = np.swapaxes(ranges, 0, 1)
+        tail = (1 - self.confidence) / 2
+        low = np.quantile(lowest, tail, axis=0, method="lower")
+        high = np.quantile(highest, 1 - tail, axis=0, method="higher")
+        return list(zip(low.tolist(), high.tolist(), strict=True)), counts
+
+    def _range(self, cases: list[Case], rows: np.ndarray) -> np.ndarray:
+        # A missing path may only be a weak one, so a zero comes with the regression that would
+        # find it.
+        sets = {case.adjustment for case in cases if case.adjustment is not None}
+        values = [regress(self.table, self.x, self.y, given, rows).values for given in sets]
+        values += [np.zeros(self.contrasts) for case in cases if not case.has_path]
+        return np.array([np.min(values, axis=0), np.max(values, axis=0)])
+
+    def notes(
+        self, kind: str, estimates: tuple[Estimate, ...], resampling: Resampling | None
+    ) -> list[str]:
+        if not estimates:
+            return []
+        hidden = "" if kind in ("mag", "pag") else ", and that no common cause is unmeasured"
+        notes = [f"This assumes that effects are linear and add up{hidden}."]
+        if self.table.levels[self.y]:
+            notes.append(
+                "The outcome has two levels, so the effect is an average change of a chance: 0.1 "
+                "is ten percentage points."
+            )
+        if (rows := min(estimate.rows for estimate in estimates)) < self.table.rows:
+            notes.append(
+                f"Rows with a gap in the variables used are left out: {rows:,} of "
+                f"{self.table.rows:,} remain."
+            )
+        if resampling is None:
+            notes.append("This takes the graph as certain. The bootstrap adds its uncertainty.")
+        return notes
+
+
+def check_question(
+    names: tuple[str, ...],
+    cause: str,
+    outcome: str,
+    confidence: float,
+    bootstrap: int | None,
+    scheduler: Any,
+) -> None:
+    """Refuse what can be refused before any graph is fitted."""
+    for role, name in (("cause", cause), ("outcome", outcome)):
+        if not isinstance(name, str) or name not in names:
+            raise InputError(f"{role}: there is no variable {name!r}{suggestion(name, names)}.")
+    if cause == outcome:
+        raise InputError(f"{cause!r} cannot be both the cause and the outcome.")
+    check_share(confidence=confidence)
+    if bootstrap is not None:
+        check_resamples(bootstrap)
+    elif scheduler is not None:
+        raise InputError("A scheduler only serves the bootstrap. Give the number of resamples.")

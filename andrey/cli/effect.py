@@ -1,0 +1,54 @@
+from typing import Any
+
+import click
+
+from andrey.cli.graph_source import GraphSource, graph_options, show
+from andrey.cli.options import format_option, parameter_options, parse_parameters
+from andrey.cli.source import Source, table_options
+
+
+@click.command()
+@click.option("--cause", metavar="COLUMN", required=True, help="The variable to change.")
+@click.option("--outcome", metavar="COLUMN", required=True, help="The variable to watch.")
+@graph_options
+@table_options
+@click.option("--confidence", metavar="X", default=0.95, help="Of the intervals. Default: 0.95.")
+@click.option(
+    "--bootstrap",
+    metavar="N",
+    type=int,
+    help="Refit the graph to N halves of the rows, and add its uncertainty. 200 is usual.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Fit those on this Dask scheduler's workers.")
+@parameter_options(["seed", "threads"])
+@format_option
+def effect(
+    cause: str,
+    outcome: str,
+    confidence: float,
+    bootstrap: int | None,
+    scheduler: str | None,
+    output_format: str,
+    **options: Any,
+) -> None:
+    """Estimate the total effect of one column of FILE on another."""
+    source, graph = Source.take_from(options), GraphSource.take_from(options)
+    if graph.path and graph.knowledge:
+        raise click.UsageError("--knowledge guides a fit, and does not apply to a --graph.")
+    params = parse_parameters(options)
+
+    from andrey.analysis import effects
+
+    table = source.read()
+    effects.check_question(table.names, cause, outcome, confidence, bootstrap, scheduler)
+    result = effects.effect(
+        graph.read(table, **params),
+        table,
+        cause=cause,
+        outcome=outcome,
+        confidence=confidence,
+        bootstrap=bootstrap,
+        scheduler=scheduler,
+        **params,
+    )
+    show(result, output_format)

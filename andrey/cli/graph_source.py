@@ -1,0 +1,68 @@
+"""What `check` and `effect` share: a graph from a file or else from the table, and the printing."""
+
+import json
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from andrey.cli.options import Command, parameter_options, parse_parameters
+from andrey.errors import quoted
+from andrey.methods.registry import DEFAULT_METHOD, find_method, fit
+
+if TYPE_CHECKING:
+    from andrey.analysis.check_result import GraphCheck
+    from andrey.analysis.effect_result import Effect
+    from andrey.data import Table
+    from andrey.knowledge import Knowledge
+    from andrey.result import GraphLike
+
+
+def graph_options(command: Command) -> Command:
+    options = [
+        click.option("--graph", metavar="PATH", help="A graph file. Without it, one is fitted."),
+        click.option("--method", metavar="NAME", help=f"For that fit. Default: {DEFAULT_METHOD}."),
+        click.option("--hidden", is_flag=True, help="In that fit, allow for hidden common causes."),
+        parameter_options(["knowledge"]),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@dataclass(frozen=True)
+class GraphSource:
+    path: str | None
+    method: str
+    knowledge: "Knowledge | None"
+
+    @classmethod
+    def take_from(cls, options: dict[str, Any]) -> "GraphSource":
+        """Remove what `graph_options` added from a command's options, and check it."""
+        path, method, hidden = (options.pop(key) for key in ("graph", "method", "hidden"))
+        if path is not None and (method is not None or hidden):
+            raise click.UsageError("--method and --hidden do not apply to a --graph.")
+        params = parse_parameters({"knowledge": options.pop("knowledge")})
+        return cls(path, find_method(method, hidden).name, params.get("knowledge"))
+
+    def read(self, table: "Table", **shared: Any) -> "GraphLike":
+        """`shared` are keywords for the fit, where its method has them."""
+        from andrey.graphs.formats import read_graph
+        from andrey.result import load, structure_of
+
+        if self.path is None:
+            keywords = find_method(self.method).keywords()
+            params = {key: value for key, value in shared.items() if key in keywords}
+            params |= {"knowledge": self.knowledge} if self.knowledge else {}
+            return fit(table, method=self.method, **params)
+        graph = load(self.path) if self.path.lower().endswith(".json") else read_graph(self.path)
+        if unused := [name for name in table.names if name not in structure_of(graph).labels]:
+            click.echo(f"Note: Not in the graph, and so ignored: {quoted(unused)}.", err=True)
+        return graph
+
+
+def show(result: "GraphCheck | Effect", output_format: str) -> None:
+    for note in result.notes:
+        click.echo(f"Note: {note}", err=True)
+    is_json = output_format == "json"
+    click.echo(json.dumps(result.to_dict(), indent=1) if is_json else result.describe())
