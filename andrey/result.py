@@ -1,18 +1,19 @@
 """What every method returns, as an object, as text and as a file."""
 
-import json
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from andrey.errors import InputError
+from andrey.errors import InputError, quoted
 from andrey.files import StrPath, write_atomically
-from andrey.graphs.formats import read_document, to_document
+from andrey.graphs.formats import WRITERS, Content, document, read_content
 from andrey.graphs.structure import GraphStructure
+from andrey.suffixes import FORMATS, PICTURE_FORMATS, format_of
 
 _ASSUMPTION = "if no common cause is unmeasured"
-_MEANINGS = {
+MEANINGS = {
     "dag": {"-->": f"a is a direct cause of b, {_ASSUMPTION}"},
     "cpdag": {
         "-->": f"a is a direct cause of b, {_ASSUMPTION}",
@@ -27,8 +28,8 @@ _MEANINGS = {
         "---": "both bear on which rows were selected",
     },
 }
-_MEANINGS["mag"] = _MEANINGS["pag"]
-_MEANINGS["pdag"] = _MEANINGS["cpdag"]
+MEANINGS["mag"] = MEANINGS["pag"]
+MEANINGS["pdag"] = MEANINGS["cpdag"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,19 +40,46 @@ class StructureOutput:
     weighted_adjacency: np.ndarray | None  # [i, j]: the coefficient of i --> j, in the data's units
     metadata: dict[str, Any]
 
-    def to_json(self) -> str:
-        document = to_document(self.structure, self.metadata)
-        if self.weighted_adjacency is not None:
-            index = {name: i for i, name in enumerate(self.structure.labels)}
-            for edge in (edge for edge in document["edges"] if edge["mark"] == "-->"):
-                edge["weight"] = self.weighted_adjacency[
-                    index[edge["source"]], index[edge["target"]]
-                ]
-        return json.dumps(document, indent=1) + "\n"
+    def edge_weights(self) -> dict[tuple[str, str], float]:
+        """The coefficient of each arrow, by cause and effect. Empty if the method gives none."""
+        if self.weighted_adjacency is None:
+            return {}
+        index = {name: i for i, name in enumerate(self.structure.labels)}
+        arrows = [(a, b) for a, mark, b in self.structure.edges() if mark == "-->"]
+        return {(a, b): float(self.weighted_adjacency[index[a], index[b]]) for a, b in arrows}
 
-    def save(self, path: StrPath) -> None:
-        """Write the JSON form, which `andrey.load` reads back."""
-        write_atomically(path, self.to_json())
+    def edge_stability(self) -> dict[tuple[str, str], float]:
+        """For each edge, the share of resamples that join its ends. Empty without a bootstrap."""
+        shares = {}
+        match self.metadata:
+            case {"stability": {"edges": list(records)}}:
+                for record in records:
+                    match record:
+                        case {"source": str(a), "target": str(b), "adjacency": float(share)}:
+                            shares[a, b] = shares[b, a] = share
+        return {(a, b): shares[a, b] for a, _, b in self.structure.edges() if (a, b) in shares}
+
+    def to_json(self) -> str:
+        return document.write(self._content())
+
+    def render(self, format: str) -> bytes:
+        """The content of a file in one of `FORMATS`."""
+        if format not in FORMATS:
+            raise InputError(f"format must be one of {quoted(FORMATS, 99)}, not {format!r}.")
+        if format in PICTURE_FORMATS:
+            return _drawing().draw(self).render(format)
+        return (f"{self}\n" if format == "text" else WRITERS[format](self._content())).encode()
+
+    def save(self, path: StrPath, *, format: str | None = None) -> None:
+        """Write the format that the name's ending asks for. JSON alone keeps the metadata."""
+        write_atomically(path, self.render(format or format_of(path, "json")))
+
+    def _content(self) -> Content:
+        return Content(self.structure, self.edge_weights(), self.edge_stability(), self.metadata)
+
+    def _repr_svg_(self) -> str | None:
+        """What a notebook shows."""
+        return _drawing().inline(self)
 
     def __str__(self) -> str:
         return "\n".join([self.describe(), *(f"Note: {n}" for n in self.metadata.get("notes", []))])
@@ -68,7 +96,7 @@ class StructureOutput:
             lines.append(f"  No edges: {', '.join(alone)}")
         lines.append("")
         used = {edge.mark for edge in edges}
-        lines += [f"a {m} b: {text}." for m, text in _MEANINGS[graph.kind].items() if m in used]
+        lines += [f"a {m} b: {text}." for m, text in MEANINGS[graph.kind].items() if m in used]
         if self.metadata.get("reversible"):
             lines.append(
                 f"{len(self.metadata['reversible'])} of these arrows point the other way in a DAG "
@@ -97,22 +125,39 @@ def structure_of(graph: GraphLike) -> GraphStructure:
     return graph
 
 
+def as_result(graph: GraphLike) -> StructureOutput:
+    if isinstance(graph, StructureOutput):
+        return graph
+    return StructureOutput(structure_of(graph), None, {})
+
+
 def load(path: StrPath) -> StructureOutput:
-    """Read a result that `save` or `andrey fit --out` wrote."""
-    graph, document = read_document(path)
-    weighted = [edge for edge in document["edges"] if "weight" in edge]
-    weights = np.zeros((len(graph.labels),) * 2) if weighted else None
-    index = {name: i for i, name in enumerate(graph.labels)}
-    for edge in weighted:
-        if weights is None or not isinstance(edge["weight"], int | float):
-            raise InputError(f"In {path}, a weight must be a number; found {edge['weight']!r}.")
-        weights[index[edge["source"]], index[edge["target"]]] = edge["weight"]
-    return StructureOutput(graph, weights, document["metadata"])
+    """Read a JSON result, Tetrad text, an edge list or an adjacency matrix."""
+    return from_content(read_content(path))
+
+
+def from_content(content: Content) -> StructureOutput:
+    index = {name: i for i, name in enumerate(content.graph.labels)}
+    weights = np.zeros((len(index),) * 2) if content.weights else None
+    if weights is not None:
+        for (a, b), weight in content.weights.items():
+            weights[index[a], index[b]] = weight
+    return StructureOutput(content.graph, weights, content.metadata)
+
+
+def _drawing() -> Any:
+    """Pictures are built on results, so a result imports them only when asked for one."""
+    return import_module("andrey.viz.drawing")
 
 
 def printable(name: str) -> str:
     """A name for the terminal: line breaks and escape codes are shown, not obeyed."""
     return name if name.isprintable() else repr(name)
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 89.5% does not pass for stable."""
+    return f"{int(100 * share + 1e-9)}%" if not 0 < share < 0.01 else "<1%"
 
 
 def _setting(name: str, value: object) -> str:

@@ -72,6 +72,37 @@ def test_score_reads_edge_lists_and_dataset_names(run, tmp_path):
     )
 
 
+@pytest.mark.parametrize("name", ["g.csv", "g.adjacency.csv", "g.tetrad.txt"])
+def test_score_takes_every_form_that_fit_and_draw_write(run, tmp_path, name):
+    run("fit", "farm.csv", "--out", name)
+    run("draw", name, "--out", "g.json")
+    assert andrey.load(tmp_path / "g.json").structure == andrey.fit(plain.farm()).structure
+    printed = run("score", name, "g.json").stdout
+    assert printed.startswith("SHD           0")
+    assert "AID           parents 0, ancestors 0, optimal sets 0" in printed
+
+
+def test_the_bootstrap_is_printed_saved_and_drawn(run, tmp_path):
+    done = run(
+        "fit", "farm.csv", "--method", "pc", "--seed", 3, "--bootstrap", 6, "--out", "b.json"
+    )
+    assert "Stability in 6 halves" in done.stdout
+    saved = andrey.load(tmp_path / "b.json")
+    assert (saved.metadata["stability"]["seed"], saved.edge_stability()["rain", "crop"]) == (3, 1)
+    assert 'label=" 100% "' in run("draw", "b.json", "--format", "dot").stdout
+    assert "rain,crop,-->,1.0" in run("draw", "b.json", "--format", "edges").stdout
+
+
+def test_draw_keeps_a_layout_for_another_picture(run, tmp_path):
+    run("draw", "asia", "--save-positions", "a.json", "--out", "a.pdf")
+    done = run(
+        "draw", "asia", "--positions", "a.json", "--save-positions", "b.json", "--around", "tub"
+    )
+    assert done.stdout.startswith("<svg")
+    first, second = (json.loads((tmp_path / name).read_text()) for name in ("a.json", "b.json"))
+    assert second == {name: first[name] for name in ("asia", "tub", "either")}
+
+
 def test_knowledge_from_a_file(run, tmp_path):
     (tmp_path / "known.toml").write_text('required = [["rain", "soil"]]')
     assert "rain --> soil" in run("fit", "farm.csv", "--knowledge", "known.toml").stdout
@@ -97,7 +128,22 @@ def test_names_cannot_steer_the_terminal(run, tmp_path):
         ("fit farm.csv --alpha 2", "alpha must be"),
         ("fit farm.csv --alpha 0,05", "alpha must be"),
         ("fit farm.csv --knowledge absent.toml", "Cannot read absent.toml"),
-        ("fit farm.csv --out farm.csv", "must end in .json"),
+        ("fit farm.csv --out farm.csv", "also uses it"),
+        ("fit farm.csv --out farm.jpg", "must end in .json, .svg"),
+        ("fit farm.csv --bootstrap 1", "from 2 to"),
+        ("fit farm.csv --scheduler somewhere", "only serves --bootstrap"),
+        ("draw farm.csv", "no graph"),
+        ("draw sachs --around Rafe", "did you mean 'Raf'"),
+        ("draw sachs --around Raf --radius 0", "radius must be"),
+        ("draw sachs --radius 2", "needs --around"),
+        ("draw sachs --color Raf", "NODE=COLOR"),
+        ("draw sachs --color Raf=reddish", "no colour"),
+        ("draw sachs --width weight", "no weights"),
+        ("draw sachs --width stability", "--bootstrap"),
+        ("draw sachs --positions farm.csv", "must be JSON"),
+        ("draw sachs --truth asia", "same nodes"),
+        ("draw sachs --title T --out a.json", "do not apply"),
+        ("draw sachs --truth farm.csv --out farm.csv", "also uses it"),
         ("fit farm.csv --out absent/a.json", "folder that exists"),
         ("fit same --out same", "also uses it"),
         ("fit --dataset sacks", "did you mean 'sachs'"),

@@ -5,12 +5,10 @@ import plain
 import pytest
 from causallearn.graph.AdjacencyConfusion import AdjacencyConfusion
 from causallearn.graph.ArrowConfusion import ArrowConfusion
-from causallearn.graph.GeneralGraph import GeneralGraph
-from causallearn.graph.GraphNode import GraphNode
 from causallearn.graph.SHD import SHD
 
 from andrey import GraphStructure, InputError
-from andrey.metrics import score
+from andrey.metrics import adjustment_distance, score
 
 
 def dag(text, **keywords):
@@ -45,12 +43,6 @@ def test_different_nodes_are_named():
         score(dag("a>b"), dag("a>c"))
 
 
-def peer_graph(graph):
-    peer = GeneralGraph([GraphNode(name) for name in graph.labels])
-    peer.graph = np.array([0, -1, 1, 2])[graph.to_numpy()]
-    return peer
-
-
 @pytest.mark.parametrize("seed", range(40))
 def test_counts_agree_with_causal_learn(seed):
     rng = np.random.default_rng(seed)
@@ -58,7 +50,7 @@ def test_counts_agree_with_causal_learn(seed):
     if seed % 2:
         estimate, truth = estimate.to_cpdag(), truth.to_cpdag()
     found = score(estimate, truth)
-    pair = peer_graph(truth), peer_graph(estimate)
+    pair = truth.to_causal_learn(), estimate.to_causal_learn()
     adjacency, arrows = AdjacencyConfusion(*pair), ArrowConfusion(*pair)
     assert found["shd"] == SHD(*pair).get_shd()
     assert found["shd"] == sum(
@@ -69,3 +61,24 @@ def test_counts_agree_with_causal_learn(seed):
     assert found["arrow_true_positives"] == arrows.get_arrows_tp()
     assert found["arrow_false_positives"] == arrows.get_arrows_fp()
     assert found["arrow_false_negatives"] == arrows.get_arrows_fn()
+
+
+def test_the_adjustment_distance_knows_which_graph_is_true():
+    """A needless arrow misleads about no effect. Without a real one, an effect is taken for 0."""
+    fuller, sparser = dag("a>b b>c"), dag("a>b", labels="cba")
+    assert adjustment_distance(fuller, sparser)["ancestor_aid"] == 0
+    assert adjustment_distance(sparser, fuller) == {
+        "parent_aid": 2,  # c, wrongly without parents, on a and on b
+        "ancestor_aid": 2,  # a and b on c
+        "oset_aid": 2,
+        "aid_pairs": 6,
+        "aid_note": None,
+    }
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_true_class_is_at_no_adjustment_distance(seed):
+    truth = plain.as_graph(plain.random_dag(np.random.default_rng(seed), 8, 0.3))
+    shuffled = GraphStructure.from_edges(truth.edges(), labels=truth.labels[::-1])
+    assert adjustment_distance(shuffled.to_cpdag(), truth)["oset_aid"] == 0
+    assert "only for DAGs" in adjustment_distance(truth.to_pag(), truth)["aid_note"]

@@ -1,43 +1,64 @@
+from typing import Any
+
 import click
 
-from andrey.cli.options import check_output, format_option, parameter_options, parse_parameters
-from andrey.cli.source import Source, table_options
-from andrey.files import write_atomically
-from andrey.methods.registry import DEFAULT_METHOD, METHODS, find_method
-
-_KEYWORDS = dict.fromkeys(name for method in METHODS.values() for name in method.keywords())
+from andrey.cli.fitting import check_place, fitting_options, scheduler_option
+from andrey.cli.options import format_option, parse_parameters
+from andrey.cli.source import Source
+from andrey.methods.registry import find_method
+from andrey.suffixes import format_of
 
 
 @click.command()
-@click.option("--method", metavar="NAME", help=f"See `andrey methods`. Default: {DEFAULT_METHOD}.")
-@click.option("--hidden", is_flag=True, help="Allow for common causes that are not in the table.")
-@table_options
-@parameter_options(_KEYWORDS)
-@click.option("--out", metavar="PATH", help="Also save the result, as .json or as .txt.")
+@fitting_options
+@click.option(
+    "--bootstrap",
+    metavar="N",
+    type=int,
+    help="Refit to N halves of the rows, and say how often each edge is found. 200 is usual.",
+)
+@scheduler_option
+@click.option(
+    "--out",
+    metavar="PATH",
+    help="Also save the result: .json, .txt, or any picture or graph file of `andrey draw`.",
+)
 @format_option
 def fit(
     method: str | None,
     hidden: bool,
+    bootstrap: int | None,
+    scheduler: str | None,
     out: str | None,
     output_format: str,
-    **options: str | None,
+    **options: Any,
 ) -> None:
-    """Learn a causal graph from a CSV, TSV or Parquet FILE."""
+    """Learn a causal graph from the table in FILE."""
     source = Source.take_from(options)
     chosen = find_method(method, hidden)
     params = parse_parameters(options)
+    resampling: dict[str, Any] = {
+        key: params.pop(key) for key in ("seed", "threads") if bootstrap and key in params
+    }
     chosen.check(params)
-    check_output(out, (".json", ".txt"), [source.file, *options.values()])
+    if scheduler is not None and bootstrap is None:
+        raise click.UsageError("--scheduler only serves --bootstrap.")
+    format_of(out or "", "json")
+    check_place(out, [source.file, *options.values()])
 
-    result = chosen.load()(source.read(), **params)
+    if bootstrap is None:
+        result = chosen.load()(source.read(), **params)
+    else:
+        from andrey.analysis import stability
+
+        resampling |= {"resamples": bootstrap, "scheduler": scheduler}
+        result = stability.bootstrap(source.read(), method=chosen.name, **resampling, **params)
     for note in result.metadata["notes"]:
         click.echo(f"Note: {note}", err=True)
     # Saved first, because a closed pipe ends the command; printed even if saving fails.
     try:
         if out is not None:
-            write_atomically(
-                out, f"{result}\n" if out.lower().endswith(".txt") else result.to_json()
-            )
+            result.save(out)
     finally:
         click.echo(
             result.to_json() if output_format == "json" else f"{result.describe()}\n", nl=False

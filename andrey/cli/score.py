@@ -10,7 +10,7 @@ from andrey.cli.options import format_option
 @click.argument("truth")
 @format_option
 def score(estimate: str, truth: str, output_format: str) -> None:
-    """Compare two graphs, each a .json result or a .csv edge list.
+    """Compare two graphs: JSON, edge lists, adjacency matrices or Tetrad text.
 
     TRUTH may also be the name of a packaged dataset, such as sachs.
     """
@@ -18,5 +18,6 @@ def score(estimate: str, truth: str, output_format: str) -> None:
     from andrey.metrics.files import read_pair
     from andrey.metrics.text import describe
 
-    scores = metrics.score(*read_pair(estimate, truth))
+    pair = read_pair(estimate, truth)
+    scores = metrics.score(*pair) | metrics.adjustment_distance(*pair)
     click.echo(json.dumps(scores, indent=1) if output_format == "json" else describe(scores))

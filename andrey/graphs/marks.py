@@ -35,6 +35,14 @@ class Edge(NamedTuple):
     target: str
 
 
+def arcs(edge: Edge) -> list[Edge]:
+    """An edge for tools that know only arcs: one if it has a lone arrowhead, or else both."""
+    a, mark, b = edge
+    if mark in ("-->", "o->"):
+        return [edge]
+    return [edge, Edge(b, "--o" if mark == "o--" else mark, a)]
+
+
 def positions(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`np.nonzero` of a square Boolean matrix, several times faster on a sparse one."""
     return np.divmod(np.flatnonzero(mask), len(mask))

@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from andrey.errors import InputError, quoted, suggestion
+from andrey.files import StrPath
+from andrey.graphs import peers
 from andrey.graphs.adjacency import Graph, graph_of, unshielded_triples
 from andrey.graphs.equivalence import dag_marks, extension_order, mark_class
 from andrey.graphs.mag import mag_of_dag
@@ -30,9 +34,11 @@ from andrey.graphs.meek import apply_meek_rules
 from andrey.graphs.mixed import to_matrix, to_mixed
 from andrey.graphs.pag import mag_marks_in, pag_of, visible_arrows
 from andrey.graphs.separation import connected_nodes
-from andrey.graphs.validity import find_defect
+from andrey.graphs.validity import find_defect, plainest_kind
 
 Nodes = str | Iterable[str]
+
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one, but no file can hold it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,15 +57,16 @@ class GraphStructure:
         cls,
         marks: Any,
         *,
-        kind: str = "dag",
+        kind: str | None = "dag",
         labels: Iterable[object] | None = None,
         validate: bool = True,
     ) -> "GraphStructure":
         """`marks[i, j]` is the mark at i on the edge to j: 0 none, 1 tail, 2 arrowhead, 3 circle.
 
+        `kind=None` takes the first of dag, cpdag, pdag and pag that the marks allow.
         `validate=False` admits a graph that is not valid for its kind; `defect` then says why.
         """
-        if not isinstance(kind, str) or kind not in SYMBOLS_OF_KIND:
+        if kind is not None and not (isinstance(kind, str) and kind in SYMBOLS_OF_KIND):
             raise InputError(f"kind must be one of {quoted(SYMBOLS_OF_KIND)}, not {kind!r}.")
         matrix = np.asarray(marks)
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
@@ -68,9 +75,10 @@ class GraphStructure:
         if len(names) != len(matrix):
             raise InputError(f"There are {len(names)} labels for {len(matrix)} nodes.")
         _check_marks(matrix, names)
-        graph = cls(matrix.astype(np.int8, order="C"), kind, names)
+        matrix = matrix.astype(np.int8, order="C")
+        graph = cls(matrix, kind or plainest_kind(matrix), names)
         if validate and graph.defect:
-            raise InputError(f"This is not a valid {kind}: {graph.defect}.")
+            raise InputError(f"This is not a valid {graph.kind}: {graph.defect}.")
         return graph
 
     @classmethod
@@ -78,7 +86,7 @@ class GraphStructure:
         cls,
         edges: Iterable[Sequence[object]],
         *,
-        kind: str = "dag",
+        kind: str | None = "dag",
         labels: Iterable[object] | None = None,
         validate: bool = True,
     ) -> "GraphStructure":
@@ -99,13 +107,24 @@ class GraphStructure:
         return cls.from_numpy(marks, kind=kind, labels=names, validate=validate)
 
     @classmethod
-    def from_networkx(cls, graph: Any, *, kind: str = "dag") -> "GraphStructure":
+    def from_networkx(cls, graph: Any, *, kind: str | None = None) -> "GraphStructure":
         """An arc is `-->` and a pair of opposite arcs `---`, unless it has a `mark` attribute."""
-        edges = [
-            (a, attributes.get("mark", "---" if graph.has_edge(b, a) else "-->"), b)
-            for a, b, attributes in graph.edges(data=True)
-        ]
-        return cls.from_edges(edges, kind=kind, labels=graph.nodes)
+        edges = peers.networkx_edges(graph)
+        return cls.from_edges(edges, kind=kind or graph.graph.get("kind"), labels=graph.nodes)
+
+    @classmethod
+    def from_causal_learn(
+        cls,
+        graph: Any,
+        *,
+        kind: str | None = None,
+        labels: Iterable[object] | None = None,
+        validate: bool = True,
+    ) -> "GraphStructure":
+        """From a `GeneralGraph`, or whatever a search returned. `labels` replaces X1, X2..."""
+        marks, names = peers.causal_learn_marks(graph)
+        labels = names if labels is None else labels
+        return cls.from_numpy(marks, kind=kind, labels=labels, validate=validate)
 
     def to_numpy(self) -> np.ndarray:
         """A copy of the marks: `i --> j` is `M[i, j] == 1` and `M[j, i] == 2`."""
@@ -116,18 +135,15 @@ class GraphStructure:
 
         Each arc's `mark` attribute is the edge as read along that arc.
         """
-        try:
-            import networkx
-        except ImportError:
-            raise ImportError("to_networkx needs networkx: pip install networkx") from None
+        return peers.networkx_graph(self.labels, self.edges(), self.kind)
 
-        graph = networkx.DiGraph(kind=self.kind)
-        graph.add_nodes_from(self.labels)
-        for source, mark, target in self.edges():
-            graph.add_edge(source, target, mark=mark)
-            if mark not in ("-->", "o->"):
-                graph.add_edge(target, source, mark="--o" if mark == "o--" else mark)
-        return graph
+    def to_causal_learn(self) -> Any:
+        """A `GeneralGraph` with the same nodes and marks."""
+        return peers.causal_learn_graph(self.labels, self.edges(), self.kind)
+
+    def save(self, path: StrPath, *, format: str | None = None) -> None:
+        """Write a picture or a graph file, as the name's ending asks."""
+        import_module("andrey.result").as_result(self).save(path, format=format)
 
     def edges(self) -> list[Edge]:
         """Each edge once, as `(source, mark, target)`, with a lone arrowhead on the right."""
@@ -239,6 +255,10 @@ class GraphStructure:
     def __repr__(self) -> str:
         return f"<{self.kind} with {len(self.labels)} nodes and {len(self._pairs())} edges>"
 
+    def _repr_svg_(self) -> str | None:
+        """What a notebook shows."""
+        return import_module("andrey.viz.drawing").inline(self)
+
     def _pairs(self) -> list[tuple[int, int]]:
         return [(i, j) for i, j in index_pairs(self._marks != NONE) if i < j]
 
@@ -285,6 +305,8 @@ def _checked_labels(labels: Iterable[object]) -> tuple[str, ...]:
     names = tuple(map(str, labels))
     if len(names) > MAX_NODES:
         raise InputError(f"A graph can have {MAX_NODES:,} nodes at most, not {len(names):,}.")
+    for name in filter(_HALF_A_CHARACTER.search, names):
+        raise InputError(f"The label {name!r} is not Unicode text.")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"Labels must be unique; repeated: {quoted(repeated)}.")
     return names

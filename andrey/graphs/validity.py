@@ -5,8 +5,26 @@ import numpy as np
 from andrey.graphs.cycles import ancestor_bits, find_cycle
 from andrey.graphs.equivalence import is_cpdag
 from andrey.graphs.mag import missing_edge
-from andrey.graphs.marks import ARROW, ENDS, NONE, SYMBOLS_OF_KIND, TAIL, positions, write_edge
+from andrey.graphs.marks import (
+    ARROW,
+    CIRCLE,
+    ENDS,
+    NONE,
+    SYMBOLS_OF_KIND,
+    TAIL,
+    positions,
+    write_edge,
+)
 from andrey.graphs.mixed import to_mixed
+
+
+def plainest_kind(marks: np.ndarray) -> str:
+    """The kind that these marks suggest, where nobody has named one."""
+    if ((marks == CIRCLE) | (marks + marks.T == 2 * ARROW)).any():
+        return "pag"
+    if not ((marks == TAIL) & (marks.T == TAIL)).any():
+        return "dag"
+    return "cpdag" if is_cpdag(marks) else "pdag"
 
 
 def find_defect(marks: np.ndarray, kind: str, labels: tuple[str, ...]) -> str | None:

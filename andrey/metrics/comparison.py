@@ -19,7 +19,7 @@ def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
     """
     found_graph, true_graph = structure_of(estimate), structure_of(truth)
     labels = found_graph.labels
-    true = _aligned(_in_class(true_graph, found_graph.kind), labels)
+    true = aligned_marks(in_class(true_graph, found_graph.kind), labels)
     found = found_graph.to_numpy()
 
     rows, columns = positions((found != NONE) | (true != NONE))
@@ -62,13 +62,13 @@ def _precision_and_recall(name: str, found: np.ndarray, true: np.ndarray) -> dic
     }
 
 
-def _in_class(truth: GraphStructure, kind: str) -> GraphStructure:
+def in_class(truth: GraphStructure, kind: str) -> GraphStructure:
     if kind == "pag" and truth.kind != "pag":
         return truth.to_pag()
     return truth.to_cpdag() if truth.kind == "dag" and kind in ("cpdag", "pdag") else truth
 
 
-def _aligned(truth: GraphStructure, labels: tuple[str, ...]) -> np.ndarray:
+def aligned_marks(truth: GraphStructure, labels: tuple[str, ...]) -> np.ndarray:
     index = {name: i for i, name in enumerate(truth.labels)}
     strays = {"estimate": set(labels) - index.keys(), "truth": index.keys() - set(labels)}
     if clauses := [f"only the {side} has {quoted(sorted(n))}" for side, n in strays.items() if n]:

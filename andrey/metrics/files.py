@@ -3,17 +3,19 @@
 from pathlib import Path
 
 from andrey.data import DATASETS, load_dataset
-from andrey.graphs.formats import is_edge_list, read_graph
-from andrey.graphs.structure import GraphStructure
+from andrey.graphs.formats import Content, read_content
+from andrey.result import StructureOutput, from_content
 
 
-def read_pair(estimate: str, truth: str) -> tuple[GraphStructure, GraphStructure]:
-    """An edge list cannot name a node without edges, so it takes those from the other graph."""
-    found = read_graph(estimate)
-    is_dataset = truth in DATASETS and not Path(truth).is_file()
-    true = load_dataset(truth).truth if is_dataset else read_graph(truth)
-    labels = dict.fromkeys(found.labels + true.labels)
-    return (
-        read_graph(estimate, labels=labels) if is_edge_list(estimate) else found,
-        read_graph(truth, labels=labels) if is_edge_list(truth) else true,
-    )
+def read_named(name: str) -> Content:
+    """A graph file, or else the true graph of the packaged dataset of that name."""
+    if name in DATASETS and not Path(name).is_file():
+        return Content(load_dataset(name).truth)
+    return read_content(name)
+
+
+def read_pair(estimate: str, truth: str) -> tuple[StructureOutput, StructureOutput]:
+    """An edge list need not name a node without edges, so it takes those from the other graph."""
+    found, true = read_named(estimate), read_named(truth)
+    labels = dict.fromkeys(found.graph.labels + true.graph.labels)
+    return from_content(found.with_nodes(labels)), from_content(true.with_nodes(labels))

@@ -1,0 +1,32 @@
+"""What `fit` and `report` share: the options that choose a method, and the check of `--out`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from andrey.cli.options import Command, check_output, parameter_options
+from andrey.cli.source import table_options
+from andrey.methods.registry import DEFAULT_METHOD, METHODS
+
+_KEYWORDS = dict.fromkeys(name for method in METHODS.values() for name in method.keywords())
+
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Fit the resamples on this Dask scheduler's workers."
+)
+
+
+def fitting_options(command: Command) -> Command:
+    """Add `--method`, `--hidden`, the table's options and the settings of every method."""
+    command = table_options(parameter_options(_KEYWORDS)(command))
+    command = click.option(
+        "--hidden", is_flag=True, help="Allow for common causes that are not in the table."
+    )(command)
+    return click.option(
+        "--method", metavar="NAME", help=f"See `andrey methods`. Default: {DEFAULT_METHOD}."
+    )(command)
+
+
+def check_place(path: str | None, inputs: Iterable[str | None]) -> None:
+    """`check_output`, for a name whose ending has been checked already."""
+    check_output(path, (Path(path or "").suffix.lower(),), inputs)

@@ -1,0 +1,36 @@
+"""What a graph file holds, in whichever format."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from andrey.graphs.structure import GraphStructure
+
+PerEdge = Mapping[tuple[str, str], float]  # by source and target, as `edges()` writes them
+
+
+@dataclass(frozen=True)
+class Content:
+    graph: GraphStructure
+    weights: PerEdge = field(default_factory=dict)
+    stability: PerEdge = field(default_factory=dict)
+    metadata: dict[str, Any] = field(default_factory=dict)
+    has_all_nodes: bool = True  # an edge list may leave out those without an edge
+
+    def numbers(self) -> dict[str, PerEdge]:
+        """The numbers that edges have, by the name of their column or attribute."""
+        known = {"weight": self.weights, "stability": self.stability}
+        return {name: values for name, values in known.items() if values}
+
+    def with_nodes(self, labels: Iterable[str]) -> "Content":
+        """With these as its nodes, unless the file has named them all."""
+        if self.has_all_nodes:
+            return self
+        graph = GraphStructure.from_edges(self.graph.edges(), kind=self.graph.kind, labels=labels)
+        return replace(self, graph=graph)
+
+    def hidden_kind(self) -> str | None:
+        """The kind, if a reader could not tell it from the marks."""
+        graph = self.graph
+        implied = GraphStructure.from_numpy(graph.to_numpy(), kind=None, validate=False)
+        return None if implied.kind == graph.kind else graph.kind

@@ -1,0 +1,120 @@
+"""Pictures of graphs."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+from andrey.errors import InputError
+from andrey.files import StrPath
+from andrey.knowledge import Knowledge
+from andrey.result import GraphLike, StructureOutput, as_result, structure_of
+from andrey.viz import styles
+from andrey.viz.picture import Picture
+from andrey.viz.positions import in_points
+from andrey.viz.scene import Line, Node, Scene
+
+LAYOUTS = ("layers", "springs")
+# Layers show the flow of causes, but a large graph in layers is a strip too wide to read.
+_MOST_LAYERED_NODES, _MOST_LAYERED_EDGES = 60, 150
+_MOST_INLINE_NODES, _MOST_INLINE_EDGES = 500, 1500
+
+
+def draw(
+    graph: GraphLike,
+    out: StrPath | None = None,
+    *,
+    title: str | None = None,
+    labels: Mapping[str, str] | None = None,
+    colors: Mapping[Any, Any] | None = None,
+    positions: Mapping[str, Any] | Picture | None = None,
+    tiers: Iterable[Iterable[str]] | Knowledge | None = None,
+    layout: str | None = None,
+    width: str | Mapping[tuple[str, str], float] | None = None,
+    around: str | Iterable[str] | None = None,
+    radius: int = 1,
+    truth: GraphLike | None = None,
+    legend: bool = True,
+) -> Picture:
+    """Draw a graph or a result. With `out`, also save it as SVG, PNG, PDF or DOT.
+
+    labels, colors: by node. A pair of nodes in `colors` stands for their edge.
+    positions: `(x, y)` by node, for all or some, or an earlier picture whose layout to reuse.
+    tiers: groups of nodes to put in rows. By default, those of the result's knowledge.
+    layout: "layers" or "springs". By default it follows from the size.
+    width: "weight", "stability", "none", or numbers by pair. By default, any stability there is.
+    around: draw only the nodes within `radius` edges of this node, or these.
+    truth: mark the edges that are missing, extra or reversed against this graph.
+    """
+    result = as_result(graph)
+    structure = result.structure
+    _check(labels, colors, layout, radius)
+    scene = Scene(
+        {name: Node(name) for name in structure.labels},
+        [Line(edge) for edge in structure.edges()],
+        "" if title is None else str(title),
+    )
+    if truth is not None:
+        styles.compare(scene, structure, structure_of(truth))
+    for name, label in (labels or {}).items():
+        scene.nodes[styles.known(name, scene)].label = str(label)
+    if colors:
+        styles.set_colors(scene, colors)
+    rows = _tiers(scene, result, tiers)
+    if isinstance(positions, Picture):
+        positions = positions.positions
+    if around is not None:
+        is_one = isinstance(around, str) or not isinstance(around, Iterable)
+        styles.keep_neighbourhood(scene, [around] if is_one else around, radius)  # type: ignore[list-item]
+    if width is None and truth is None and result.edge_stability():
+        width = "stability"
+    if width not in (None, "none"):
+        styles.set_widths(scene, result, width)
+    styles.explain_marks(scene, structure.kind)
+    if not legend:
+        scene.legend.clear()
+
+    if tiers is not None and rows and (positions is not None or layout == "springs"):
+        raise InputError(
+            "Tiers need the layout in layers, so they go with no positions or springs."
+        )
+    is_small = len(scene.nodes) <= _MOST_LAYERED_NODES and len(scene.lines) <= _MOST_LAYERED_EDGES
+    if positions is not None:
+        scene.positions = in_points(positions, scene.nodes)
+    elif layout == "layers" or (layout is None and (is_small or (tiers is not None and rows))):
+        scene.tiers = [[name for name in row if name in scene.nodes] for row in rows]
+    else:
+        scene.is_layered = False
+
+    picture = Picture(scene)
+    if out is not None:
+        picture.save(out)
+    return picture
+
+
+def inline(graph: GraphLike) -> str | None:
+    """The SVG for a notebook, unless drawing it unasked would take long."""
+    structure = structure_of(graph)
+    if len(structure.labels) > _MOST_INLINE_NODES or len(structure.edges()) > _MOST_INLINE_EDGES:
+        return None
+    return draw(graph).svg
+
+
+def _check(labels: object, colors: object, layout: object, radius: object) -> None:
+    for name, value in (("labels", labels), ("colors", colors)):
+        if value is not None and not isinstance(value, Mapping):
+            raise InputError(f"{name} must be a dict by node, not {value!r}.")
+    if layout is not None and layout not in LAYOUTS:
+        raise InputError(f"layout must be 'layers' or 'springs', not {layout!r}.")
+    if not isinstance(radius, Integral) or int(radius) < 1:
+        raise InputError(f"radius must be a whole number from 1, not {radius!r}.")
+
+
+def _tiers(scene: Scene, result: StructureOutput, tiers: Any) -> list[list[str]]:
+    if tiers is None:
+        match result.metadata:
+            case {"params": {"knowledge": {"tiers": tiers}}}:
+                pass
+            case _:
+                return []
+    knowledge = tiers if isinstance(tiers, Knowledge) else Knowledge(tiers=tiers)
+    return [[styles.known(name, scene) for name in tier] for tier in knowledge.tiers]

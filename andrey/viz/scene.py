@@ -1,0 +1,39 @@
+"""What a picture shows, before anything has a place."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from andrey.graphs.marks import Edge
+
+INK, FILL, MUTED = "#334155", "#eef2f7", "#64748b"
+Point = tuple[float, float]
+
+
+@dataclass
+class Node:
+    label: str
+    fill: str = FILL
+    ink: str = "#0f172a"
+    is_dashed: bool = False
+    is_bold: bool = False
+
+
+@dataclass
+class Line:
+    edge: Edge
+    color: str = INK
+    width: float = 1.2
+    style: str = "solid"
+    label: str = ""
+    remark: str = ""  # shown with the edge when the pointer rests on it
+
+
+@dataclass
+class Scene:
+    nodes: dict[str, Node]
+    lines: list[Line]
+    title: str = ""
+    legend: list[list[tuple[str, str]]] = field(default_factory=list)  # rows of (text, colour)
+    tiers: list[list[str]] = field(default_factory=list)
+    positions: Mapping[str, Point] = field(default_factory=dict)
+    is_layered: bool = True
