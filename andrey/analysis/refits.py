@@ -18,9 +18,9 @@ from andrey.result import StructureOutput
 from andrey.version import VERSION
 from andrey.workers import Worker, run_team
 
-# An edge's evidence halves with the rows. At the whole table's bar, modest edges would be lost; at
-# half of it, each graph would be cluttered with chance edges, which spoil the directions near them.
-_BAR = 0.65
+# An edge's evidence halves with the rows, so the bar does too. An edge that just clears the whole
+# table's bar is then found in half of the halves, and not lost in nearly all.
+_BAR = 0.5
 _TEXTBOOK_ALPHA = 0.05
 
 
