@@ -26,6 +26,7 @@ GAUSSIAN = {
     "d = 10, n = 60": linear(d=10, n=60),
     "d = 20, n = 150, weak": linear(d=20, n=150, weights=WEAK),
     "d = 20, n = 500, weak": linear(d=20, n=500, weights=WEAK),
+    "d = 15, n = 300, degree 4": linear(d=15, n=300, degree=4),
     "d = 15, n = 300, degree 4, varied": linear(d=15, n=300, weights=VARIED, degree=4),
 }
 STUDIES = {

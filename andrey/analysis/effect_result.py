@@ -36,7 +36,8 @@ class Resampling:
 
     resamples: int
     without_path: int
-    unidentified: int  # including those that could not be fitted
+    unidentified: int
+    failed: int  # the graph or the regression could not be fitted
 
 
 @dataclass(frozen=True)
@@ -88,10 +89,12 @@ class Effect:
         for contrast in self.contrasts:
             lines += self._contrast_lines(contrast)
         if self.resampling:
-            count, without_path, unidentified = asdict(self.resampling).values()
+            count, without_path, unidentified, failed = asdict(self.resampling).values()
             lines.append(
-                f"Of {count} resampled graphs, {without_path} have no causal path and "
-                f"{unidentified} give no estimate."
+                f"Of {count} resampled graphs, {without_path} have no causal path"
+                + f", {unidentified} leave the effect unidentifiable" * (unidentified > 0)
+                + f", {failed} could not be fitted" * (failed > 0)
+                + "."
             )
         return "\n".join(lines)
 

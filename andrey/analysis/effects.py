@@ -141,23 +141,26 @@ class _Query:
     def resample(
         self, out: stability.Stability, table: Table
     ) -> tuple[list[tuple[float, float]], Resampling]:
-        """Percentiles of each half's lowest and highest effect; none if most halves have none."""
+        """Percentiles of each half's lowest and highest effect, or none if they are unbounded."""
         halves = Halves.of(table, out.halves.seed)
         if halves.fingerprint != out.halves.fingerprint:
             raise InputError("These are not the data that were resampled. Run the bootstrap again.")
-        ranges, without_path, progress = [], 0, Progress()
+        ranges, without_path, unidentified, progress = [], 0, 0, Progress()
         for refit in out.refits:
             if progress.is_due():
                 say(f"Estimating the effect in half {refit.number + 1}")
             try:
                 cases = cases_of(refit.graph(table.names), self.x, self.y)
                 ranges.append(self._range(cases, halves.rows(refit.number)))
-            except (InputError, UnidentifiableError):
-                continue  # counted below
-            without_path += not any(case.has_path for case in cases)
+                without_path += not any(case.has_path for case in cases)
+            except UnidentifiableError:
+                unidentified += 1
+            except InputError:
+                continue  # counted as failed
         total = out.metadata["stability"]["resamples"]
-        counts = Resampling(total, without_path, total - len(ranges))
-        if 2 * len(ranges) < total:
+        counts = Resampling(total, without_path, unidentified, total - len(ranges) - unidentified)
+        # Where a half's graph identifies nothing, its effect could be any number at all.
+        if unidentified > (1 - self.confidence) * total or 2 * len(ranges) < total:
             return [], counts
         lowest, highest = np.swapaxes(ranges, 0, 1)
         tail = (1 - self.confidence) / 2

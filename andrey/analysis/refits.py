@@ -21,7 +21,7 @@ from andrey.workers import Worker, run_team
 # An edge's evidence halves with the rows, so the bar does too. An edge that just clears the whole
 # table's bar is then found in half of the halves, and not lost in nearly all.
 _BAR = 0.5
-_TEXTBOOK_ALPHA = 0.05
+_LOOSEST_ALPHA = 0.2
 
 
 class Refit(NamedTuple):
@@ -77,9 +77,10 @@ def progress_line(done: int, resamples: int) -> str:
 
 
 def _settings_for_a_half(metadata: dict[str, Any], rows: int) -> tuple[str, dict[str, Any]]:
-    """The recorded settings, with the bar for an edge lowered, but not past the textbook's."""
-    name, recorded = metadata.get("algorithm"), metadata.get("params")
-    if not isinstance(name, str) or name not in METHODS or not isinstance(recorded, dict):
+    """The recorded settings, with the bar for an edge lowered, but not so far that noise clears it."""
+    algorithm, recorded = metadata.get("algorithm"), metadata.get("params")
+    name = "bottom_up_parce_lingam" if algorithm == "BottomUpParceLiNGAM" else str(algorithm)
+    if name not in METHODS or not isinstance(recorded, dict):
         raise InputError("Resampling runs the method again, but this graph records no method.")
     if recorded.get("indep_test") == "custom":
         raise InputError("A test of your own does not read the table, so it cannot be resampled.")
@@ -100,5 +101,5 @@ def _settings_for_a_half(metadata: dict[str, Any], rows: int) -> tuple[str, dict
     if "alpha" in params and "indep_test" in method.keywords():
         critical = NormalDist().inv_cdf(max(params["alpha"] / 2, 1e-300)) * math.sqrt(_BAR)
         raised = math.erfc(-critical / math.sqrt(2))
-        params["alpha"] = min(raised, max(params["alpha"], _TEXTBOOK_ALPHA))
+        params["alpha"] = min(raised, max(params["alpha"], _LOOSEST_ALPHA))
     return name, params

@@ -47,16 +47,15 @@ class GraphSource:
 
     def read(self, table: "Table", **shared: Any) -> "GraphLike":
         """`shared` are keywords for the fit, where its method has them."""
-        from andrey.graphs.formats import read_graph
-        from andrey.result import load, structure_of
+        from andrey.result import load
 
         if self.path is None:
             keywords = find_method(self.method).keywords()
             params = {key: value for key, value in shared.items() if key in keywords}
             params |= {"knowledge": self.knowledge} if self.knowledge else {}
             return fit(table, method=self.method, **params)
-        graph = load(self.path) if self.path.lower().endswith(".json") else read_graph(self.path)
-        if unused := [name for name in table.names if name not in structure_of(graph).labels]:
+        graph = load(self.path)
+        if unused := [name for name in table.names if name not in graph.structure.labels]:
             click.echo(f"Note: Not in the graph, and so ignored: {quoted(unused)}.", err=True)
         return graph
 
