@@ -1,4 +1,4 @@
-"""How often `andrey.check` rejects true graphs and wrong ones, and doubts true and wrong knowledge."""
+"""How often `andrey.check` rejects true and wrong graphs, and doubts true and wrong knowledge."""
 
 import logging
 

@@ -14,7 +14,7 @@ def total_effects(weights):
 
 
 def exact_table(weights, rng, rows=60):
-    """Its noises are exactly uncorrelated, so that a valid adjustment is right to the last digit."""
+    """Its noises are exactly uncorrelated, so a valid adjustment is right to the last digit."""
     noise = rng.standard_normal((rows, len(weights)))
     noise = np.linalg.qr(noise - noise.mean(axis=0))[0] * rows**0.5
     return frame(noise @ total_effects(weights))

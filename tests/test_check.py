@@ -61,10 +61,11 @@ def plain_p(data, a, b, given):
     rows = data[[a, b, *given]].dropna()
     inverse = np.linalg.inv(rows.corr())
     r = -inverse[0, 1] / np.sqrt(inverse[0, 0] * inverse[1, 1])
-    return r, 2 * stats.norm.sf(np.arctanh(abs(r)) * np.sqrt(len(rows) - len(given) - 3))
+    half = (len(rows) - len(given)) / 2 - 1
+    return r, 2 * stats.beta(half, half, loc=-1, scale=2).cdf(-abs(r))
 
 
-def test_each_test_is_fishers(collider):
+def test_each_p_value_is_that_of_the_partial_correlation(collider):
     found = andrey.check(dag("x0x2 x2x1 x2x3"), collider)
     for test in found.edges + found.absent:
         expected = plain_p(collider, test.source, test.target, test.given)

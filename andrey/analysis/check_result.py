@@ -17,7 +17,7 @@ class Evidence(NamedTuple):
     mark: str | None  # None where the graph has no edge
     target: str
     given: tuple[str, ...]
-    statistic: float  # a chi-square
+    statistic: float  # a chi-square, or the square of t
     dof: float
     p_value: float
     adjusted_p: float | None  # by Holm's method, where the graph has no edge

@@ -84,7 +84,7 @@ def _test_absences(
         measures.update(zip(map(keys.__getitem__, new), tester.measure(v, new, given), strict=True))
 
     made = [(key, measure) for key, measure in measures.items() if measure]
-    made.sort(key=lambda item: item[1].log_p)
+    made.sort(key=lambda item: (item[1].log_p, -item[1].statistic))
     worst: dict[tuple[int, int], Evidence] = {}
     adjusted = 0.0
     for rank, ((a, b, given), measure) in enumerate(made):
@@ -106,8 +106,8 @@ def _test_edges(
         given = implications.rivals(a, b)
         if measure := tester.measure(b, [a], given)[0]:
             names = [graph.labels[u] for u in given]
-            found.append((measure.log_p, _evidence(edge, names, measure, None)))
-    return tuple(evidence for _, evidence in sorted(found, key=lambda item: item[0]))
+            found.append(_evidence(edge, names, measure, None))
+    return tuple(sorted(found, key=lambda edge: (edge.p_value, -edge.statistic)))
 
 
 def _evidence(

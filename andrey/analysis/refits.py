@@ -77,7 +77,7 @@ def progress_line(done: int, resamples: int) -> str:
 
 
 def _settings_for_a_half(metadata: dict[str, Any], rows: int) -> tuple[str, dict[str, Any]]:
-    """The recorded settings, with the bar for an edge lowered, but not so far that noise clears it."""
+    """The recorded settings, with the bar for an edge lowered, but not down to the noise."""
     algorithm, recorded = metadata.get("algorithm"), metadata.get("params")
     name = "bottom_up_parce_lingam" if algorithm == "BottomUpParceLiNGAM" else str(algorithm)
     if name not in METHODS or not isinstance(recorded, dict):

@@ -1,6 +1,5 @@
 """Independence tests between a table's columns, each on the rows that are complete in them."""
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,7 +15,7 @@ _DETERMINED = 1e-12  # with less of its variance left, a variable has nothing to
 
 
 class Measure(NamedTuple):
-    statistic: float  # a chi-square
+    statistic: float  # a chi-square, or the square of t
     dof: float
     log_p: float
     correlation: float | None  # partial, in a continuous table
@@ -35,6 +34,10 @@ class Tester:
 
     def __init__(self, table: Table, indep_test: str | None) -> None:
         self._whole = _fit(table, range(len(table.names)), indep_test)
+        if indep_test is None and self._whole.name == "chisq":
+            # Among many tests the far tail decides, and there one rare cell can blow up Pearson's.
+            test, name = self._whole.model.test("gsq")
+            self._whole = self._whole._replace(test=test, name=name)
         problem = self._whole.model.problem
         self.name, self.notes = self._whole.name, problem.notes
         self.searched: list[int] = problem.columns.tolist()  # in an order that the data fix
@@ -74,7 +77,9 @@ def _measure(fitted: _Fitted, v: int, others: list[int], given: list[int]) -> li
     members, rows = [number[u] for u in given if u in number], model.problem.rows
     found: list[Measure | None] = []
     if testable and isinstance(model.data, np.ndarray):
-        found = _fisher_z(model.data, rows, number[v], [number[u] for u in testable], members)
+        found = _partial_correlations(
+            model.data, rows, number[v], [number[u] for u in testable], members
+        )
     else:
         for u in testable:
             value, freedom, log_p = test.measure(number[v], number[u], members)
@@ -84,13 +89,13 @@ def _measure(fitted: _Fitted, v: int, others: list[int], given: list[int]) -> li
     return list(map(dict(zip(testable, found, strict=True)).get, others))
 
 
-def _fisher_z(
+def _partial_correlations(
     correlation: np.ndarray, rows: int, v: int, others: list[int], given: list[int]
 ) -> list[Measure | None]:
-    """All the others at once, since a graph of hundreds of variables implies so many tests."""
-    from scipy.special import log_ndtr
+    """All the others at once, by Student's t: Fisher's z rejects too often in the far tail."""
+    from scipy.special import stdtr
 
-    spare, tested = rows - len(given) - 3, [v, *others]
+    spare, tested = rows - len(given) - 2, [v, *others]
     try:
         factor = np.linalg.cholesky(correlation[np.ix_(given, given)])
     except np.linalg.LinAlgError:
@@ -100,8 +105,10 @@ def _fisher_z(
     is_valid = (np.minimum(left[0], left[1:]) > _DETERMINED) & (spare > 0)
     shared = correlation[v, others] - loadings[:, 0] @ loadings[:, 1:]
     partial = shared / np.sqrt(np.where(is_valid, left[0] * left[1:], 1))
-    z = np.arctanh(np.abs(partial).clip(max=1 - 1e-15)) * math.sqrt(max(spare, 0))
-    columns = is_valid, z * z, np.minimum(log_ndtr(-z) + math.log(2), 0), partial
+    squares = np.minimum(partial**2, 1 - 1e-15)
+    t = np.sqrt(max(spare, 0) * squares / (1 - squares))
+    log_p = np.log(np.maximum(2 * stdtr(max(spare, 1), -t), np.finfo(float).tiny))
+    columns = is_valid, t * t, log_p, partial
     return [
         Measure(value, 1.0, log_p, r, rows) if valid else None
         for valid, value, log_p, r in zip(*(column.tolist() for column in columns), strict=True)
