@@ -80,6 +80,7 @@ def test_weights_survive(tmp_path, name):
     "text",
     [
         "\ufeffSource;Target\r\n rain ; crop \r\n;\r\ncrop;price\r\n",
+        "sep=;\nsource;;target\nrain;;crop\ncrop;;price\n",
         '"","from","to"\n"1","rain","crop"\n"2","crop","price"\n',
         "\n,,\n,source,target\n,rain,crop\n,crop,price",
         "target\tmark\tsource\ncrop\t'-->\train\ncrop\t<-\tprice\n",
@@ -118,6 +119,11 @@ def test_files_as_other_programs_save_them(tmp_path, text):
 def test_a_broken_file_is_explained(text, reason):
     with pytest.raises(InputError, match=reason):
         parse(text)
+
+
+def test_a_slip_of_spelling_is_noted(caplog):
+    assert parse("source,target\na,Erk\nERK,b\n").graph.labels == ("a", "Erk", "ERK", "b")
+    assert "'Erk' and 'ERK' are spelt differently" in caplog.text
 
 
 def reads_or_refuses(text):

@@ -78,10 +78,11 @@ def set_widths(scene: Scene, result: StructureOutput, width: Any) -> None:
     is_share = width == "stability"
     shown = [(line, values.get(frozenset(line.edge[::2]))) for line in scene.lines]
     largest = 1.0 if is_share else max((abs(v) for _, v in shown if v), default=1.0)
+    spread = 2.5 if len(shown) <= _MOST_LABELLED_EDGES else 1.5  # in a crowd, wide lines blot
     for line, value in shown:
         if value is not None:
             size = abs(value) / largest
-            line.width = 0.5 + 2.5 * (size**2 if is_share else size)
+            line.width = 0.5 + spread * (size**2 if is_share else size)
             text = percent(value) if is_share else f"{value:.3g}"
             line.remark = f"({text}) {line.remark}"
             line.label = text if len(shown) <= _MOST_LABELLED_EDGES else ""

@@ -56,5 +56,5 @@ def parse(text: str, suffix: str = "") -> Content:
     raise InputError(
         "This is no graph that Andrey reads. It must be a JSON result, Tetrad text, an edge list "
         "whose first line is source,target or source,target,mark, or a square adjacency matrix "
-        "whose first line names the nodes."
+        f"whose first line names the nodes. It begins {text.lstrip()[:40]!r}."
     )

@@ -1,10 +1,13 @@
 """CSV with a row for each edge. A node without edges has a row with no target."""
 
+from unicodedata import normalize
+
 from andrey.errors import InputError, quoted
 from andrey.graphs.formats.content import Content
 from andrey.graphs.formats.sheet import Row, cell_name, cell_number, name_cell, write_sheet
 from andrey.graphs.marks import ENDS
 from andrey.graphs.structure import GraphStructure
+from andrey.messages import say
 
 _ENDS = (("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child"))
 _SHORT_MARKS = {"->": "-->", "<-": "<--", "--": "---"}
@@ -66,7 +69,17 @@ def read(sheet: list[Row]) -> Content:
     if len(kinds := kinds - {""}) > 1:
         raise InputError(f"A graph has one kind, but the rows give {quoted(sorted(kinds))}.")
     graph = GraphStructure.from_edges(triples, kind=min(kinds, default=None), labels=labels)
+    _note_near_twins(graph.labels)
     return Content(graph, weights, has_all_nodes=False)
+
+
+def _note_near_twins(labels: tuple[str, ...]) -> None:
+    """No list of nodes stands by to catch a slip of spelling, which would make a new node."""
+    first_spelling: dict[str, str] = {}
+    for name in labels:
+        twin = first_spelling.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+        if twin != name:
+            say(f"Note: {twin!r} and {name!r} are spelt differently, so they are two nodes.")
 
 
 def _mark(cell: str, line: int) -> str:

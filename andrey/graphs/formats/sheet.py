@@ -17,6 +17,7 @@ class Row(NamedTuple):
 
 def read_sheet(text: str) -> list[Row]:
     """The rows and columns that hold anything, split by whatever splits the first row most."""
+    text = re.sub(r"\Asep=.(?=\n)", "", text)  # a hint for Excel
     lines = re.sub(r'"[^"]*"', "quoted", text).split("\n")
     delimiter = max(",;\t|", key=next(filter(str.strip, lines), "").count)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
@@ -26,8 +27,7 @@ def read_sheet(text: str) -> list[Row]:
         raise InputError(f"Line {reader.line_num}: {error}.") from None
     rows = [row for row in rows if any(row.cells)]
     used = {place for row in rows for place, cell in enumerate(row.cells) if cell}
-    first, last = min(used, default=0), max(used, default=0)
-    return [Row(line, cells[first : last + 1]) for line, cells in rows]
+    return [Row(line, [c for k, c in enumerate(cells) if k in used]) for line, cells in rows]
 
 
 def write_sheet(rows: Iterable[Iterable[object]]) -> str:

@@ -1,0 +1,54 @@
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from andrey.cli.fitting import fitting_options, scheduler_option
+from andrey.cli.options import check_output, parse_parameters
+from andrey.cli.source import Source
+from andrey.messages import say
+
+# They change nothing in a report, and an address should not travel with one.
+_NOT_REPRODUCED = ("scheduler", "threads")
+
+
+@click.command()
+@click.option("--out", metavar="PATH", required=True, help="The HTML file to write.")
+@click.option("--outcome", metavar="COLUMN", help="Add the effects on this variable.")
+@click.option("--title", metavar="TEXT", help="The heading. By default it names the file.")
+@fitting_options
+@click.option(
+    "--bootstrap",
+    metavar="N",
+    type=int,
+    help="Halves of the rows to refit; 0 for none. Default: 200, or fewer for a large table.",
+)
+@scheduler_option
+def report(out: str, title: str | None, **options: Any) -> None:
+    """Learn a graph from FILE, examine it, and write one HTML page that works offline."""
+    command = _command(click.get_current_context())
+    own = {
+        key: options.pop(key) for key in ("outcome", "method", "hidden", "bootstrap", "scheduler")
+    }
+    source = Source.take_from(options)
+    params = parse_parameters(options)
+    check_output(out, (".html", ".htm"), [source.file, *options.values()])
+
+    from andrey.viz.report import report as write_report
+
+    title = title or f"Causal report: {Path(source.file or str(source.dataset)).name}"
+    made = write_report(source.read(), out, title=title, command=command, **own, **params)
+    for note in made.result.metadata["notes"]:
+        say(f"Note: {note}")
+    say(f"Wrote {out}")
+
+
+def _command(context: click.Context) -> str:
+    words = ["andrey", "report"]
+    for param in sorted(context.command.params, key=lambda p: (p.name != "file", p.name == "out")):
+        value = context.params.get(param.name or "")
+        if value is not None and value is not False and param.name not in _NOT_REPRODUCED:
+            words += param.opts[:1] if isinstance(param, click.Option) else []
+            words += [] if value is True else [str(value)]
+    return shlex.join(words)
