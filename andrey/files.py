@@ -1,5 +1,6 @@
 """Reading and writing whole files, with errors that a user can act on."""
 
+import io
 import os
 from pathlib import Path
 
@@ -7,15 +8,32 @@ from andrey.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_LARGEST_TEXT = 2**30
+
 
 def read_text(path: StrPath) -> str:
-    """The text of a UTF-8 file, less any byte-order mark."""
+    """The text of a file, less any byte-order mark."""
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
+        with open(path, "rb") as stream:
+            content = stream.read(_LARGEST_TEXT + 1)
+        if len(content) > _LARGEST_TEXT:
+            raise InputError(f"{path} is past the limit of {_LARGEST_TEXT >> 20} MB.")
+        return io.TextIOWrapper(io.BytesIO(content), encoding_of(str(path), content)).read()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except UnicodeError:
+        raise InputError(f"{path} is not text in any one encoding. Save it as UTF-8.") from None
+
+
+def encoding_of(name: str, head: bytes) -> str:
+    """Unicode, or else Windows' Western code page, which is safe to mistake for a sibling."""
+    import chardet
+
+    found = chardet.detect(head, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise InputError(f"{name} is not text, and its suffix names no other format that is read.")
+    return found
 
 
 def write_atomically(path: StrPath, content: str | bytes) -> None:

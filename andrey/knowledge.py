@@ -1,6 +1,7 @@
 """What the user knows beforehand: tiers, and required and forbidden edges."""
 
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from andrey.errors import InputError, quoted, suggestion
 from andrey.files import StrPath, read_text
 from andrey.graphs.cycles import ancestor_bits, find_cycle
+from andrey.tetrad_knowledge import is_tetrad_knowledge, parse_tetrad_knowledge
 
 # Entries of a rule matrix: `rules[a, b]` speaks of the arrow a --> b.
 FREE, FORBIDDEN, REQUIRED = 0, 1, 2
@@ -42,11 +44,16 @@ class Knowledge:
 
     @classmethod
     def read(cls, path: StrPath) -> "Knowledge":
-        """From a TOML file whose keys are this class's keywords."""
+        """From a TOML file whose keys are this class's keywords, or a file of Tetrad's."""
+        text = unicodedata.normalize("NFC", read_text(path))
+        if is_tetrad_knowledge(text):
+            return cls(**parse_tetrad_knowledge(str(path), text))
         try:
-            content = tomllib.loads(read_text(path))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"{path} is not a TOML file: {error}.") from None
+            content = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(
+                f"{path} is not a TOML file: {error}. One of Tetrad's starts with /knowledge."
+            ) from None
         for key in content.keys() - _FIELDS:
             raise InputError(f"{path} has the key {key!r}; the keys are {quoted(_FIELDS)}.")
         return cls(**content)
@@ -59,7 +66,8 @@ class Knowledge:
         index = {name: i for i, name in enumerate(columns)}
         groups = self.tiers + self.required + self.forbidden
         if unknown := dict.fromkeys(n for group in groups for n in group if n not in index):
-            listed = ", ".join(f"{name!r}{suggestion(name, columns)}" for name in [*unknown][:10])
+            hints = [(name, suggestion(name, columns, likeness=0.3)) for name in [*unknown][:10]]
+            listed = ", ".join(f"{name!r}{hint}" for name, hint in hints)
             raise InputError(f"The knowledge names columns that the data lack: {listed}.")
         rules = np.zeros((len(columns), len(columns)), np.int8)
         earlier: list[int] = []

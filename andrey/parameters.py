@@ -2,7 +2,7 @@
 
 import csv
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -45,12 +45,11 @@ def _column(help: str) -> Parameter:
 
 
 def _columns(help: str) -> Parameter:
-    """On the command line, the names are one line of CSV: a name with a comma goes in quotes."""
     return Parameter(
         f"{help} Put commas between names.",
         "a list of column names",
         lambda value: isinstance(value, Iterable),
-        lambda text: next(csv.reader([text], skipinitialspace=True)),
+        _split,
     )
 
 
@@ -87,8 +86,47 @@ def _read_graph(path: str) -> object:
     return read_graph(path)
 
 
-COLUMN_KEYWORDS = ("columns", "exclude", "categorical", "continuous")
-READING_KEYWORDS: tuple[str, ...] = ()
+def _is_codes(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return all(map(_is_codes, value.values()))
+    is_list = isinstance(value, list | tuple | set)
+    return all(isinstance(code, str | Real) for code in (value if is_list else [value]))
+
+
+def _is_rows(value: Any) -> bool:
+    return isinstance(value, list | tuple | range) and all(map(_whole(1, "").accepts, value))
+
+
+def _is_encoding(value: object) -> bool:
+    try:
+        return isinstance(value, str) and "a".encode(value).decode(value) == "a"
+    except (LookupError, ValueError):
+        return False
+
+
+def _yes_or_no(text: str) -> bool:
+    return bool(["no", "yes"].index(text.lower()))
+
+
+def _split(text: str) -> list[str]:
+    """On the command line a list is one line of CSV: an item with a comma goes in quotes."""
+    return next(csv.reader([text.replace("\n", " ")], skipinitialspace=True))
+
+
+# Those of `andrey.data.select`, and of `andrey.data.read_table`.
+COLUMN_KEYWORDS = (
+    "columns",
+    "exclude",
+    "categorical",
+    "continuous",
+    "missing",
+    "drop_rows",
+    "transform",
+    "sample_size",
+)
+READING_KEYWORDS = ("encoding", "delimiter", "decimal", "skip_rows", "header", "sheet")
+
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
 
 PARAMETERS = {
     "alpha": Parameter(
@@ -124,6 +162,45 @@ PARAMETERS = {
     "exclude": _columns("Leave out these columns."),
     "categorical": _columns("Take these columns as categories."),
     "continuous": _columns("Take these columns as numbers."),
+    "missing": Parameter(
+        "Further words or numbers that mark a gap, such as -999, or age=99 for one column. Put "
+        "commas between them.",
+        "a word, a number, a list of them, or a dict of those by column",
+        _is_codes,
+        _split,
+    ),
+    "drop_rows": Parameter(
+        "Leave out these data rows, the first being 1. Put commas between them.",
+        "a list of row numbers from 1",
+        _is_rows,
+        lambda text: [int(number) for number in text.split(",")],
+    ),
+    "transform": _one_of("rank", help="Replace each continuous column by normal scores"),
+    "sample_size": _whole(
+        2, "The table is a covariance or correlation matrix of this many rows.", most=10**12
+    ),
+    "encoding": Parameter(
+        "The text's encoding, such as cp1251.", "the name of an encoding", _is_encoding, str
+    ),
+    "delimiter": Parameter(
+        "What stands between cells: one character, tab or space.",
+        "one ASCII character other than a quote or a line end",
+        lambda v: isinstance(v, str) and len(v) == 1 and v.isascii() and v not in '"\r\n\0',
+        lambda text: _DELIMITER_NAMES.get(text, text),
+    ),
+    "decimal": Parameter(
+        "The mark before decimals: . or ,", "'.' or ','", lambda v: _is_in(v, (".", ",")), str
+    ),
+    "skip_rows": _whole(0, "Lines above the column names.", most=10**6),
+    "header": Parameter(
+        "Whether the first row holds names: yes or no.",
+        "yes or no (True or False)",
+        lambda v: isinstance(v, bool),
+        _yes_or_no,
+    ),
+    "sheet": Parameter(
+        "The sheet of a workbook, by name or from 1.", "text", lambda v: isinstance(v, str), str
+    ),
     "max_parents": _whole(0, "The most parents that a variable may have."),
     "restarts": _whole(0, "Rounds of disturbing the best order and searching on.", optional=False),
     "depth": _whole(1, "The longest sequence of tucks that GRaSP tries.", most=20, optional=False),
@@ -134,7 +211,7 @@ PARAMETERS = {
     "tabu_length": _whole(1, "For how many moves a move cannot be undone.", most=10**6),
     "patience": _whole(1, "Moves without a better graph before tabu search stops."),
     "knowledge": Parameter(
-        "A TOML file of tiers, required and forbidden edges.",
+        "A file of tiers, required and forbidden edges, in TOML or Tetrad's format.",
         "an andrey.Knowledge",
         _is_knowledge,
         _read_knowledge,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.errors import InputError, quoted
+from andrey.errors import InputError, printable, quoted
 from andrey.files import StrPath, write_atomically
 from andrey.graphs.formats import WRITERS, Content, document, read_content
 from andrey.graphs.structure import GraphStructure
@@ -148,11 +148,6 @@ def from_content(content: Content) -> StructureOutput:
 def _drawing() -> Any:
     """Pictures are built on results, so a result imports them only when asked for one."""
     return import_module("andrey.viz.drawing")
-
-
-def printable(name: str) -> str:
-    """A name for the terminal: line breaks and escape codes are shown, not obeyed."""
-    return name if name.isprintable() else repr(name)
 
 
 def percent(share: float) -> str:

@@ -15,7 +15,8 @@ from scipy import stats
 import andrey
 from andrey import GraphStructure
 from andrey.data import as_table, load_dataset, read_table
-from andrey.data.counts import count_table, new_tally, tabulate
+from andrey.data.codes import count_table
+from andrey.data.counts import new_tally, tabulate
 from andrey.independence.chi_square import log_tail
 from andrey.methods.models import Model
 

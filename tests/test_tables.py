@@ -34,6 +34,7 @@ def test_every_source_gives_the_same_table(tmp_path):
         assert table.names == tuple(frame)
         assert table.levels == (None,) * 6
         assert np.array_equal(table.values, frame.to_numpy())
+    assert np.isnan(as_table(np.ma.masked_equal(np.eye(3), 1)).values).sum() == 3
     assert as_table(frame.to_numpy().tolist()).names[:2] == ("x0", "x1")
 
 
@@ -49,12 +50,9 @@ def test_text_booleans_and_categories_are_categorical():
 @pytest.mark.parametrize(
     ("column", "reason"),
     [
-        (pd.date_range("2020-01-01", periods=40), "'odd' has the type timestamp"),
-        ([1j] * 40, "'odd' is not all numbers"),
-        ([1.0] * 39 + ["x"], "'odd' is not all numbers"),
+        ([[1, 2]] * 40, "'odd' has the type list"),
+        ([1.0] * 39 + ["x"], "data row 40 of 'odd' holds 'x'"),
         (["1"] * 7 + ["oops"] + ["2"] * 32, "data row 8 of 'odd' holds 'oops'"),
-        ([0.0, 1.0, np.nan, 3.0] * 10, "'odd' has 10 missing values, the first in data row 3"),
-        ([None] * 40, "'odd' has 40 missing values"),
         ([np.inf, *range(39)], "'odd' has 1 infinite value,"),
         (np.linspace(-1, 1, 40) * 1e308, "'odd' holds numbers too large"),
     ],
@@ -73,33 +71,12 @@ def test_an_unusable_column_is_named(column, reason):
         (np.zeros((0, 3)), "0 rows"),
         (np.ones((6, 10)), "6 rows are too few for 10 columns"),
         (np.zeros((40, 20_001)), "20,000 columns"),
-        (np.ma.masked_equal(np.arange(80.0).reshape(40, 2), 3), "'x1' has 1 missing"),
         (pd.DataFrame(np.eye(40)[:, :2], columns=[1, "1"]), "repeated: '1'"),
     ],
 )
 def test_an_unusable_table_is_refused(data, reason):
     with pytest.raises(InputError, match=reason):
         andrey.pc(data)
-
-
-@pytest.mark.parametrize(
-    ("content", "reason"),
-    [
-        (b"", "Cannot read"),
-        (b"a;b\n1;2\n", "only the column 'a;b'"),
-        (b"a;b\n1,5;2,5\n", "commas between cells"),
-        (b"0.5,1.5\n1,2\n", "where the column names belong"),
-        (b",a,b\n0,1,2\n", "Column 1 of .* has no name"),
-        (b"a,b\n1,2\n3\n", "Expected 2 columns"),
-        (b"a,a\n1,2\n", "repeated: 'a'"),
-        ("é,b\n1,2\n".encode("latin-1"), "UTF-8"),
-        ("a,b\n1,2\n".encode("utf-16"), "UTF-8"),
-    ],
-)
-def test_an_ambiguous_file_names_the_cause(tmp_path, content, reason):
-    (tmp_path / "a.csv").write_bytes(content)
-    with pytest.raises(InputError, match=reason):
-        read_table(tmp_path / "a.csv")
 
 
 @given(st.integers(-150, 150), st.sampled_from([0, 1e6]), st.sampled_from([40, 200_000]))

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from andrey.data.table import Table, as_table
-from andrey.data.types import select
+from andrey.data.conversion import as_table
+from andrey.data.selection import select
+from andrey.data.table import Table
 from andrey.errors import InputError, quoted
 from andrey.graphs.structure import GraphStructure
 from andrey.result import GraphLike, StructureOutput, structure_of

@@ -12,7 +12,7 @@ from andrey.analysis.halves import Halves
 from andrey.analysis.inputs import claimed, graph_and_table, require_observations
 from andrey.analysis.refits import Refit, Refitter, refit_on_threads
 from andrey.analysis.settings import check_resamples, check_share
-from andrey.data.table import as_table
+from andrey.data.conversion import as_table
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.formats import to_document
 from andrey.graphs.structure import GraphStructure

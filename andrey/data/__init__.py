@@ -1,10 +1,11 @@
 """The typed table, files, checks, simulators and published datasets."""
 
+from andrey.data.conversion import as_table
 from andrey.data.datasets import DATASETS, load_dataset
 from andrey.data.reading import read_table
+from andrey.data.selection import select
 from andrey.data.simulation import REGIMES, Dataset, simulate
-from andrey.data.table import Table, as_table
-from andrey.data.types import select
+from andrey.data.table import Table
 
 __all__ = [
     "DATASETS",

@@ -5,6 +5,7 @@ from typing import NoReturn
 import numpy as np
 
 from andrey.data.table import Table
+from andrey.data.words import is_number
 from andrey.errors import InputError, quoted
 
 # From this many rows, a sparse search means something even with more columns than rows.
@@ -14,7 +15,7 @@ SPARE_ROWS = 4
 
 
 def require_rows(table: Table) -> None:
-    rows, columns = table.values.shape
+    rows, columns = table.rows, len(table.names)
     needed = min(columns + SPARE_ROWS, ROWS_FOR_ANY_WIDTH)
     if rows < needed:
         raise InputError(
@@ -49,11 +50,3 @@ def refuse_non_finite(table: Table, column: int) -> NoReturn:
                 f"first in data row {rows.argmax() + 1}. Fill in or remove those rows."
             )
     raise InputError(f"Column {name!r} holds numbers too large to subtract. Rescale it.")
-
-
-def is_number(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return False
-    return "_" not in text

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import kernel
-from andrey.data.checks import refuse_non_finite, require_continuous, require_rows
+from andrey.data.checks import refuse_non_finite, require_continuous
+from andrey.data.incomplete import expected_covariance
+from andrey.data.profile import profile_of
 from andrey.data.table import Table
 
-# Values this close, relative to their size, differ only as 0.1 + 0.2 differs from 0.3.
-_ROUNDING = 16 * np.finfo(float).eps
-_TILE = 8  # working in tiles keeps the cache warm, whether rows or columns are contiguous
+_TILE = 128  # working in tiles keeps the cache warm, whether rows or columns are contiguous
 _CELLS_PER_BLOCK = 2**18
 _ROWS_PER_BLOCK_AT_MOST = 4096
 
@@ -30,13 +30,20 @@ class Correlation(NamedTuple):
 
 
 def correlate(table: Table) -> Correlation:
-    require_rows(table)
+    """Of the rows; with gaps, their estimate; or of the covariances that stand for the rows."""
     require_continuous(table)
-    values = table.values
-    rows = len(values)
-    columns, means, spans, unusable = _summarise(values)
-    if unusable >= 0:
-        refuse_non_finite(table, unusable)
+    if table.covariance is not None:
+        columns = np.flatnonzero(table.covariance.matrix.diagonal())
+        matrix = table.covariance.matrix[np.ix_(columns, columns)]
+        return Correlation(matrix, columns, _normalise(matrix, 1))
+    profile, values, rows = profile_of(table), table.values, table.rows
+    if np.isinf(profile.span).any():
+        refuse_non_finite(table, int(profile.span.argmax()))
+    columns = np.flatnonzero(profile.span)
+    means, spans = profile.mean[columns], profile.span[columns]
+    if (profile.seen[columns] < rows).any():
+        matrix = expected_covariance(standardise(table, columns))
+        return Correlation(matrix, columns, _normalise(matrix, 1) * profile.deviation[columns])
 
     # Block by block, so that the table is never copied.
     d = len(columns)
@@ -52,31 +59,11 @@ def correlate(table: Table) -> Correlation:
     return Correlation(matrix, columns, _normalise(matrix, rows) * spans)
 
 
-@kernel
-def _summarise(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-    """The columns that vary, their means and ranges, and the last that is not finite, or -1."""
-    rows, width = values.shape
-    lowest, highest, sums = np.empty(width), np.empty(width), np.empty(width)
-    for j in range(width):
-        lowest[j], highest[j], sums[j] = values[0, j], values[0, j], 0.0
-    for tile in range(0, rows, _TILE):
-        for j in range(width):
-            low, high, total, origin = lowest[j], highest[j], 0.0, values[0, j]
-            for i in range(tile, min(tile + _TILE, rows)):
-                value = values[np.uint64(i), j]
-                low, high = value if value < low else low, value if value > high else high
-                total += value - origin
-            lowest[j], highest[j], sums[j] = low, high, sums[j] + total
-    columns, means, spans = np.empty(width, np.int64), np.empty(width), np.empty(width)
-    count, unusable = 0, -1
-    for j in range(width):
-        span = highest[j] - lowest[j]
-        if not math.isfinite(span + sums[j]):
-            unusable = j
-        elif span > _ROUNDING * max(highest[j], -lowest[j]):
-            columns[count], means[count], spans[count] = j, values[0, j] + sums[j] / rows, span
-            count += 1
-    return columns[:count], means[:count], spans[:count], unusable
+def standardise(table: Table, columns: np.ndarray) -> np.ndarray:
+    """A copy of these columns with mean 0 and variance 1. Gaps stay."""
+    profile, standard = profile_of(table), np.empty((table.rows, len(columns)))
+    _centre(table.values, 0, columns, profile.mean[columns], profile.deviation[columns], standard)
+    return standard
 
 
 @kernel
@@ -89,9 +76,9 @@ def _centre(
     out: np.ndarray,
 ) -> None:
     """Rows from `start` on, about their means and in units of their ranges: no square overflows."""
-    for tile in range(0, len(columns), _TILE * 16):
+    for tile in range(0, len(columns), _TILE):
         for i in range(len(out)):
-            for k in range(tile, min(tile + _TILE * 16, len(columns))):
+            for k in range(tile, min(tile + _TILE, len(columns))):
                 j = np.uint64(k)
                 out[i, j] = (values[start + i, np.uint64(columns[j])] - means[j]) / spans[j]
 
@@ -158,7 +145,7 @@ def canonical_order(table: Table, correlation: Correlation) -> np.ndarray:
     def tie_break(v: int) -> tuple[float, float, str]:
         column = correlation.columns[v]
         scaled = table.values[:, column] / correlation.deviations[v]
-        shape = np.mean(np.abs(scaled - scaled.mean()) ** 3).round(8)
+        shape = np.nanmean(np.abs(scaled - np.nanmean(scaled)) ** 3).round(8) if len(scaled) else 0
         return strength[v], shape, table.names[column]
 
     tied = set(ranked[1:][ranked[1:] == ranked[:-1]])

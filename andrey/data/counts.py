@@ -4,37 +4,23 @@ Small tables are counted on bit masks, 64 rows to a word. Large ones are counted
 by stratum, in time linear in the rows however many levels there are.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numba
 import numpy as np
-from numba.extending import intrinsic
 
-from andrey.compiled import kernel, routine
-from andrey.data.checks import refuse_non_finite
-from andrey.data.table import Table
+from andrey.compiled import routine
+from andrey.data.bits import bit_count
+from andrey.data.codes import GAP, Counts
 
-_MOST_MASKED_LEVELS = 16
 _MOST_GROUPS = 256
 _MOST_MASK_PASSES = 400  # one pass over the rows costs about this many over a mask
+_MOST_BUCKETS = 4096
 
 # Columns of `Tally.cells` and `Tally.groups`.
 STRATUM, Y_LEVEL, COUNT, X_LEVEL = 0, 1, 2, 3
 # Entries of `Tally.state`.
 _GIVEN, _TARGET, _MASKED, _SIDE, _SORTED = range(5)
-
-
-class Counts(NamedTuple):
-    """The rows. After the real variables comes a constant one, for tables without an x."""
-
-    codes: np.ndarray  # [variable, row]
-    levels: np.ndarray  # per variable; all of them occur
-    first_mask: np.ndarray  # per variable: the row of `masks` for level 0, or -1 if it has none
-    masks: np.ndarray  # the rows at one level of one variable, as bits
-
-    def take(self, order: np.ndarray) -> "Counts":
-        order = np.append(order, len(order))
-        return Counts(self.codes[order], self.levels[order], self.first_mask[order], self.masks)
+_NOT_YET = -2
 
 
 class Tally(NamedTuple):
@@ -44,29 +30,14 @@ class Tally(NamedTuple):
     cells: np.ndarray  # the result of `tabulate`, sorted by stratum
     given: np.ndarray
     # How many are given, y, the number of masked groups (-1: too many), which side of the double
-    # buffers holds them, and the number of sorted groups (-1: not sorted yet).
+    # buffers holds them, and the number of sorted groups.
     state: np.ndarray
     masks: np.ndarray  # [side, group]
     groups: np.ndarray  # [side, group]
     rows: np.ndarray  # two buffers for sorting; the second ends up sorted
     sorted_groups: np.ndarray
+    buckets: np.ndarray
     margins: np.ndarray  # two rows of counts by level, all zero between uses
-
-
-def count_table(table: Table, columns: np.ndarray) -> Counts:
-    rows = len(table.values)
-    codes = np.zeros((len(columns) + 1, rows), np.int32)
-    levels = np.ones(len(columns) + 1, int)
-    for v, j in enumerate(columns.tolist()):
-        column = table.values[:, j]
-        if np.isnan(column.sum()):
-            refuse_non_finite(table, j)
-        codes[v], levels[v] = column, len(table.levels[j] or ())
-    sizes = np.where(levels <= _MOST_MASKED_LEVELS, levels, 0)
-    first_mask = np.where(sizes > 0, sizes.cumsum() - sizes, -1)
-    counts = Counts(codes, levels, first_mask, np.zeros((sizes.sum(), -(-rows // 64)), np.uint64))
-    _fill_masks(counts)
-    return counts
 
 
 def new_tally(counts: Counts) -> Tally:
@@ -80,36 +51,9 @@ def new_tally(counts: Counts) -> Tally:
         groups=np.empty((2, _MOST_GROUPS + 1, 3), int),
         rows=np.empty((2, rows), np.int32),
         sorted_groups=np.empty((rows, 3), int),
+        buckets=np.empty(_MOST_BUCKETS + 1, int),
         margins=np.zeros((2, counts.levels.max() + 1), int),
     )
-
-
-def canonical_order(counts: Counts, names: list[str]) -> np.ndarray:
-    """An order of the variables that does not depend on their positions or their levels' names."""
-    keys = _concentrations(new_tally(counts)).tolist()
-    return np.array(sorted(range(len(names)), key=lambda v: (keys[v], names[v])), int)
-
-
-@kernel
-def _concentrations(t: Tally) -> np.ndarray:
-    """For each variable, the squared counts of its tables with every variable, summed exactly."""
-    d = len(t.counts.levels) - 1
-    sums = np.zeros(d, np.int64)
-    for y in range(d):
-        for x in range(y + 1):
-            for cell in range(tabulate(t, t.given[:0], y, x)):
-                sums[y] += t.cells[cell, COUNT] ** 2
-                sums[x] += t.cells[cell, COUNT] ** 2
-    return sums
-
-
-@kernel
-def _fill_masks(counts: Counts) -> None:
-    for v in range(len(counts.codes)):
-        if counts.first_mask[v] >= 0:
-            for row in range(counts.codes.shape[1]):
-                mask = counts.first_mask[v] + counts.codes[v, row]
-                counts.masks[mask, row >> 6] |= np.uint64(1) << np.uint64(row & 63)
 
 
 @routine
@@ -118,19 +62,40 @@ def tabulate(t: Tally, given: np.ndarray, y: int, x: int) -> int:
 
     Asking for another x with the same `given` and y reuses the grouping.
     """
+    _hold(t, given, y)
+    if t.state[_MASKED] == _NOT_YET:
+        t.state[_MASKED] = _mask_groups(t, given, y)
+    passes = t.state[_MASKED] * (t.counts.levels[x] - 1)
+    if t.state[_MASKED] >= 0 and t.counts.first_mask[x] >= 0 and passes <= _MOST_MASK_PASSES:
+        return _count_masks(t, x)
+    sort_rows(t, given, y)
+    return _count_rows(t, x)
+
+
+@routine
+def sort_rows(t: Tally, given: np.ndarray, y: int) -> int:
+    """Put the rows in `t.rows[1]` by stratum and then y. Count the runs, in `t.sorted_groups`."""
+    _hold(t, given, y)
+    if t.state[_SORTED] == _NOT_YET:
+        buckets = float(t.counts.levels[y])
+        for v in given:
+            buckets *= t.counts.levels[v]
+        if buckets <= _MOST_BUCKETS:
+            t.state[_SORTED] = _sort_at_once(t, given, y, int(buckets))
+        else:
+            t.state[_SORTED] = _sort_by_variables(t, given, y)
+    return t.state[_SORTED]
+
+
+@routine
+def _hold(t: Tally, given: np.ndarray, y: int) -> None:
     is_held = t.state[_GIVEN] == len(given) and t.state[_TARGET] == y
     for k in range(len(given)):
         is_held &= t.given[k] == given[k]
         t.given[k] = given[k]
     if not is_held:
-        t.state[_GIVEN], t.state[_TARGET], t.state[_SORTED] = len(given), y, -1
-        t.state[_MASKED] = _mask_groups(t, given, y)
-    passes = t.state[_MASKED] * (t.counts.levels[x] - 1)
-    if t.state[_MASKED] >= 0 and t.counts.first_mask[x] >= 0 and passes <= _MOST_MASK_PASSES:
-        return _count_masks(t, x)
-    if t.state[_SORTED] < 0:
-        t.state[_SORTED] = _sort_groups(t, given, y)
-    return _count_rows(t, x)
+        t.state[_GIVEN], t.state[_TARGET] = len(given), y
+        t.state[_MASKED] = t.state[_SORTED] = _NOT_YET
 
 
 @routine
@@ -160,7 +125,7 @@ def _mask_groups(t: Tally, given: np.ndarray, y: int) -> int:
                 mask, size = counts.masks[counts.first_mask[v] + level], 0
                 for word in range(len(new)):
                     new[word] = old[word] & mask[word]
-                    size += _bits(new[word])
+                    size += bit_count(new[word])
                 entry = t.groups[1 - side, made]
                 entry[STRATUM], entry[Y_LEVEL], entry[COUNT] = group, level, size
                 made += size > 0
@@ -179,10 +144,10 @@ def _count_masks(t: Tally, x: int) -> int:
         left = entry[COUNT]
         for level in range(last + 1):
             size = left
-            if level < last and left > 0:
+            if (level < last or t.counts.has_gaps[x]) and left > 0:
                 mask, size = t.counts.masks[t.counts.first_mask[x] + level], 0
                 for word in range(len(rows)):
-                    size += _bits(rows[word] & mask[word])
+                    size += bit_count(rows[word] & mask[word])
             if size > 0:
                 cell = t.cells[made]
                 cell[STRATUM], cell[Y_LEVEL] = entry[STRATUM], entry[Y_LEVEL]
@@ -193,26 +158,60 @@ def _count_masks(t: Tally, x: int) -> int:
 
 
 @routine
-def _sort_groups(t: Tally, given: np.ndarray, y: int) -> int:
-    """Sort the rows by stratum and then y, least significant variable first. List the runs."""
+def _sort_at_once(t: Tally, given: np.ndarray, y: int, count: int) -> int:
+    """A counting sort, with a bucket for each setting of the variables and one for the gaps."""
+    keys, order, starts = t.rows[0], t.rows[1], t.buckets
+    for row in range(len(keys)):
+        keys[row] = 0
+    for k in range(len(given) + 1):
+        v = given[k] if k < len(given) else y
+        codes, levels = t.counts.codes[v], t.counts.levels[v]
+        for row in range(len(keys)):
+            keys[row] = count if codes[row] == GAP else min(keys[row] * levels + codes[row], count)
+    for bucket in range(count + 1):
+        starts[bucket] = 0
+    for row in range(len(keys)):
+        starts[np.uint32(keys[row])] += 1
+    made = start = 0
+    for bucket in range(count + 1):
+        size, starts[bucket] = starts[bucket], start
+        start += size
+        if size and bucket < count:
+            entry = t.sorted_groups[made]
+            entry[STRATUM], entry[Y_LEVEL] = divmod(bucket, t.counts.levels[y])
+            entry[COUNT] = size
+            made += 1
+    for row in range(len(keys)):
+        key = np.uint32(keys[row])
+        order[np.uint64(starts[key])] = row
+        starts[key] += 1
+    return made
+
+
+@routine
+def _sort_by_variables(t: Tally, given: np.ndarray, y: int) -> int:
+    """A radix sort, least significant variable first, which drops the rows with gaps."""
     codes, starts, order, unsorted = t.counts.codes, t.margins[0], t.rows[1], t.rows[0]
-    for row in range(len(order)):
+    kept = len(order)
+    for row in range(kept):
         order[row] = row
     for k in range(len(given) + 1):
-        v = given[k - 1] if k else y
-        for place in range(len(order)):
-            unsorted[place] = order[place]
-            starts[codes[v, place] + 1] += 1
+        v, before, kept = given[k - 1] if k else y, kept, 0
+        for row in order[:before]:
+            if codes[v, row] != GAP:
+                unsorted[kept] = row
+                starts[codes[v, row] + 1] += 1
+                kept += 1
         for level in range(t.counts.levels[v]):
             starts[level + 1] += starts[level]
-        for row in unsorted:
+        for row in unsorted[:kept]:
             order[starts[codes[v, row]]] = row
             starts[codes[v, row]] += 1
         for level in range(t.counts.levels[v] + 1):
             starts[level] = 0
     made = stratum = 0
-    for place in range(len(order)):
-        row, before = order[place], order[place - 1]
+    for place in range(kept):
+        row, before = order[place], order[max(place - 1, 0)]
         is_new_stratum = place == 0
         for v in given:
             is_new_stratum |= codes[v, row] != codes[v, before]
@@ -232,6 +231,8 @@ def _count_rows(t: Tally, x: int) -> int:
     for group in range(t.state[_SORTED]):
         entry, first_cell = t.sorted_groups[group], made
         for row in order[start : start + entry[COUNT]]:
+            if codes[row] == GAP:
+                continue
             if sizes[codes[row]] == 0:
                 t.cells[made, X_LEVEL] = codes[row]
                 made += 1
@@ -242,9 +243,3 @@ def _count_rows(t: Tally, x: int) -> int:
             cell[STRATUM], cell[Y_LEVEL] = entry[STRATUM], entry[Y_LEVEL]
             cell[COUNT], sizes[cell[X_LEVEL]] = sizes[cell[X_LEVEL]], 0
     return made
-
-
-@intrinsic
-def _bits(typing_context: Any, word: Any) -> Any:
-    """The number of bits set, by the processor's own instruction."""
-    return numba.int64(word), lambda context, builder, signature, values: builder.ctpop(values[0])

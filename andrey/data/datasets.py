@@ -7,8 +7,8 @@ import numpy as np
 
 from andrey.data.bif import read_bif
 from andrey.data.network import BayesianNetwork
-from andrey.data.simulation import Dataset, check_size, sample_linear
-from andrey.data.table import Table
+from andrey.data.simulation import Dataset, sample_linear
+from andrey.data.table import Table, check_size
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.marks import ARROW, TAIL
 from andrey.graphs.structure import GraphStructure

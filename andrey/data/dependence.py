@@ -9,13 +9,15 @@ import numpy as np
 
 from andrey.compiled import kernel
 from andrey.data.checks import SPARE_ROWS
-from andrey.data.correlation import Correlation
+from andrey.data.correlation import Correlation, correlate
+from andrey.data.gaps import gap_counts
 from andrey.data.table import Table
 from andrey.errors import InputError, quoted
 
 # These are variances, as shares of a column's own. Honest data reach 1e-15: down a long chain of
 # strong causes, the noise that each step adds is dwarfed by what it inherits.
 _SUSPECT = 1e-3  # a column with more than this unexplained is no function of others
+_SUSPECT_ACROSS_GAPS = 1e-2  # or in a rounded matrix
 _DELICATE = 1e-7  # below this, rounding in a correlation can outweigh a tie between scores
 _RIDGE = 1e-12  # lets a singular correlation matrix factorise
 _BLURRED = 1e-14  # tests and scores, which read correlations, have two digits left here
@@ -39,8 +41,21 @@ class Dependence(NamedTuple):
     notes: list[str]
 
 
+def check_numbers(table: Table) -> list[str]:
+    """`check_dependence` for the continuous columns of any table. Returns its notes."""
+    if any(table.levels):
+        table = table.take([j for j, levels in enumerate(table.levels) if not levels])
+    return check_dependence(table, correlate(table)).notes if len(table.names) > 1 else []
+
+
 def check_dependence(table: Table, correlation: Correlation) -> Dependence:
     """Raise if some columns determine another, and report on those that very nearly do."""
+    if table.covariance is not None:
+        _check_matrix(table, correlation)
+        return Dependence(False, [])
+    if gap_counts(table):
+        _check_across_gaps(table, correlation)
+        return Dependence(False, [])
     if len(correlation.matrix) <= _FEW_COLUMNS and _least_pivot(correlation.matrix) > _SUSPECT:
         return Dependence(False, [])
 
@@ -69,6 +84,50 @@ def check_dependence(table: Table, correlation: Correlation) -> Dependence:
         "digits, the limit of the arithmetic. The edges among them are unreliable."
     )
     return Dependence(is_delicate, [note])
+
+
+def _check_matrix(table: Table, correlation: Correlation) -> None:
+    """Without rows, only the digits of the matrix tell how small a variance can be told from 0."""
+    assert table.covariance is not None
+    matrix = correlation.matrix
+    if len(matrix) < 2:
+        return
+    members = np.arange(len(matrix))
+    if table.rows < len(matrix) + SPARE_ROWS:
+        members = np.array(divmod(int(np.abs(np.triu(matrix, 1)).argmax()), len(matrix)))
+        members = members if members[0] != members[1] else np.arange(2)
+    variances, directions = np.linalg.eigh(matrix[np.ix_(members, members)])
+    weights, given = directions[:, 0], table.covariance.matrix
+    places = next((k for k in range(13) if np.array_equal(given.round(k), given)), math.inf)
+    blur = np.sum((weights * 10.0 ** (-places / 2) / correlation.deviations[members]) ** 2)
+    limit = max(min(blur, _SUSPECT_ACROSS_GAPS), _BLURRED)
+    columns = np.sort(correlation.columns[members[weights**2 > 0.01 * (weights**2).max()]])
+    if variances[0] < -limit:
+        raise InputError(
+            f"No data can have these covariances among {quoted(table.names[j] for j in columns)}: "
+            "the matrix is not positive definite. Look for a slip, or for pairs of columns that "
+            "were correlated on different rows."
+        )
+    if variances[0] < limit:
+        raise InputError(_explanation(table, columns, variances[0] ** 2 < _EXACT))
+
+
+def _check_across_gaps(table: Table, correlation: Correlation) -> None:
+    """The estimated correlations point to suspects, which their complete rows then convict."""
+    matrix = correlation.matrix
+    # In a wide table the estimate is shrunk, and even a copy looks like a mere relative.
+    closest = 0.7 if table.rows < 4 * len(matrix) else 1 - _SUSPECT_ACROSS_GAPS
+    groups = set(map(tuple, np.argwhere(np.triu(matrix**2 > closest, 1)).tolist()))
+    if table.rows >= len(matrix) + SPARE_ROWS:
+        precision = np.linalg.inv(matrix + _RIDGE * np.eye(len(matrix)))
+        for v in np.flatnonzero(precision.diagonal() > 1 / _SUSPECT_ACROSS_GAPS):
+            squares = (precision[v] / precision[v, v]) ** 2
+            groups.add(tuple(np.flatnonzero(squares > 25 / (precision[v, v] * table.rows))))
+    for group in sorted(groups, key=len):
+        part = table.take(sorted(correlation.columns[list(group)]))
+        part = part.take_rows(~np.isnan(part.values).any(axis=1))
+        if len(group) > 1 and part.rows >= 2 * len(group) + SPARE_ROWS:
+            check_numbers(part)
 
 
 @kernel
@@ -166,14 +225,18 @@ def _explanation(table: Table, columns: np.ndarray, is_exact: bool) -> str:
     names = quoted(table.names[j] for j in columns)
     precision = "" if is_exact else ", up to the rounding of their values"
     values = table.values[:, columns]
-    if np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all():
-        return (
-            f"Columns {names} are the indicators of one category, so each follows from the others. "
-            "Pass one categorical column in their place, or remove one of them."
-        )
+    if len(values) and np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all():
+        return explain_indicators([table.names[j] for j in columns])
     if len(columns) == 2:
         return f"Columns {names} are the same quantity in some units{precision}. Remove one."
     return (
         f"Columns {names} are linearly dependent{precision}: one is a total or a weighted sum of "
         "the others. Remove that one."
+    )
+
+
+def explain_indicators(names: list[str]) -> str:
+    return (
+        f"Columns {quoted(names)} are the indicators of one category, so each follows from the "
+        "others. Pass one categorical column in their place, or remove one of them."
     )

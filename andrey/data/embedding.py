@@ -10,15 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import routine
-from andrey.data.checks import refuse_non_finite
-from andrey.data.correlation import correlate
+from andrey.data.correlation import correlate, standardise
 from andrey.data.table import Table
 
 # A contrast for a handful of rows is far from Gaussian, so rarer levels are pooled.
 LEAST_ROWS_OF_A_LEVEL = 5
 MOST_LEVELS = 30
 # A little noise in each contrast, so that one category may determine another.
-_NOISE = 1e-4
+CONTRAST_NOISE = 1e-4
 _WIDEST_FAMILY = 400
 _FLOOR = 1e-15
 
@@ -38,7 +37,7 @@ def embed(table: Table) -> tuple[Embedding, np.ndarray]:
     names = tuple(table.names[j] for j in owners)
     found = correlate(Table(names, np.hstack(blocks), (None,) * len(names)))
     owners, matrix = owners[found.columns], found.matrix
-    damping = np.where([table.levels[j] is None for j in owners], 1, (1 + _NOISE) ** -0.5)
+    damping = np.where([table.levels[j] is None for j in owners], 1, (1 + CONTRAST_NOISE) ** -0.5)
     matrix *= damping[:, None] * damping
     np.fill_diagonal(matrix, 1.0)
 
@@ -54,6 +53,13 @@ def embed(table: Table) -> tuple[Embedding, np.ndarray]:
     return with_own_space(blank), columns
 
 
+def standard_blocks(table: Table, columns: np.ndarray) -> np.ndarray:
+    """The rows behind the embedding of these columns, with their gaps."""
+    values = np.hstack([_block(table, j) for j in columns.tolist()])
+    width = values.shape[1]
+    return standardise(Table(("",) * width, values, (None,) * width), np.arange(width))
+
+
 def with_own_space(e: Embedding) -> Embedding:
     """A copy for another thread."""
     width = min(len(e.correlation), _WIDEST_FAMILY, int(e.rows) - 2)
@@ -64,9 +70,8 @@ def _block(table: Table, j: int) -> np.ndarray:
     column = table.values[:, j]
     if table.levels[j] is None:
         return column[:, None]
-    if np.isnan(column.sum()):
-        refuse_non_finite(table, j)
-    codes = column.astype(int)
+    is_seen = ~np.isnan(column)
+    codes = column[is_seen].astype(int)
     sizes = np.bincount(codes)
     cut = np.sort(sizes)[-MOST_LEVELS - 1] if len(sizes) > MOST_LEVELS else 0
     is_kept = (sizes >= LEAST_ROWS_OF_A_LEVEL) & (sizes > cut)
@@ -79,7 +84,9 @@ def _block(table: Table, j: int) -> np.ndarray:
     for k in range(contrasts.shape[1]):
         earlier |= groups[k]
         contrasts[:, k] = earlier / earlier.sum() - groups[k + 1] / groups[k + 1].sum()
-    return contrasts
+    block = np.full((len(column), contrasts.shape[1]), np.nan)
+    block[is_seen] = contrasts
+    return block
 
 
 @routine

@@ -5,13 +5,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from andrey.data.audit import audited
-from andrey.data.table import as_table
+from andrey.data.audit import examine
+from andrey.data.audit.cautions import skew_note
+from andrey.data.dependence import check_numbers
+from andrey.data.gaps import gaps_note
+from andrey.data.profile import profile_of
+from andrey.data.selection import select
+from andrey.data.table import Table
+from andrey.errors import InputError, printable
+
+_RANGE_WIDTH = 50
 
 
 class ColumnSummary(NamedTuple):
     name: str
-    type: str  # continuous or categorical, or why it is left out: constant, date, identifier...
+    type: str  # continuous or categorical, or why it is left out: constant, dates, identifiers...
     gaps: int
     range: str  # in words: "0.5 to 12", or the levels
 
@@ -23,16 +31,58 @@ class Inspection:
     notes: tuple[str, ...]  # what a fit would remark on
     problems: tuple[str, ...]  # what would stop a fit
 
+    def to_dict(self) -> dict[str, Any]:
+        columns = [column._asdict() for column in self.columns]
+        lists = {"notes": list(self.notes), "problems": list(self.problems)}
+        return {"rows": self.rows, "columns": columns, **lists}
 
-def inspect(data: Any) -> Inspection:
-    table = audited(as_table(data))
-    columns = tuple(
-        ColumnSummary(
-            name,
-            "categorical" if levels else "continuous",
-            int(np.isnan(column).sum()),
-            ", ".join(levels) if levels else f"{np.nanmin(column):.4g} to {np.nanmax(column):.4g}",
+    def __str__(self) -> str:
+        cells = [("Column", "Type", "Gaps", "Range")]
+        cells += [
+            (printable(c.name), c.type, f"{c.gaps:,}", printable(c.range)) for c in self.columns
+        ]
+        name, kind, gaps = (min(40, max(len(row[k]) for row in cells)) for k in range(3))
+        lines = [f"{self.rows:,} rows, {len(self.columns):,} columns", ""]
+        lines += [f"{a:<{name}}  {b:<{kind}}  {c:>{gaps}}  {d}".rstrip() for a, b, c, d in cells]
+        lines += ["", *(f"Note: {note}" for note in self.notes)]
+        lines += [f"Problem: {problem}" for problem in self.problems]
+        return "\n".join(
+            lines if self.problems else [*lines, "Nothing stands in the way of a fit."]
         )
-        for name, levels, column in zip(table.names, table.levels, table.values.T, strict=True)
-    )
-    return Inspection(table.rows, columns, (), ())
+
+
+def inspect(data: Any, **choice: Any) -> Inspection:
+    """Audit a table without fitting it. The keywords are those of `andrey.data.select`."""
+    raw = select(data, **choice)
+    table, problems = (raw, []) if raw.findings else examine(raw)
+    notes = list(table.notes)
+    if table.findings and not problems:
+        notes += [skew_note(table.findings.skewed)] if table.findings.skewed else []
+        notes += filter(None, [gaps_note(table)])
+        try:
+            notes += check_numbers(table)
+        except InputError as error:
+            problems.append(str(error))
+    return Inspection(raw.rows, _summaries(raw, table), tuple(notes), tuple(problems))
+
+
+def _summaries(raw: Table, table: Table) -> tuple[ColumnSummary, ...]:
+    if raw.covariance is not None:
+        deviations = np.sqrt(raw.covariance.matrix.diagonal())
+        return tuple(
+            ColumnSummary(name, "continuous" if sd else "constant", 0, f"deviation {sd:.4g}")
+            for name, sd in zip(raw.names, deviations, strict=True)
+        )
+    profile, left_out, summaries = profile_of(raw), table.left_out, []
+    for j, name in enumerate(raw.names):
+        levels = table.levels[j] or raw.levels[j]
+        kind = "constant" if not profile.span[j] else "categorical" if levels else "continuous"
+        if levels:
+            words = ", ".join(levels[:_RANGE_WIDTH])
+            if len(words) > _RANGE_WIDTH:
+                words = f"{len(levels):,} values: {words}"[: _RANGE_WIDTH - 3] + "..."
+        else:
+            words = f"{profile.low[j]:.6g} to {profile.high[j]:.6g}" if profile.seen[j] else ""
+        gaps = raw.rows - int(profile.seen[j])
+        summaries.append(ColumnSummary(name, left_out.get(name, kind), gaps, words))
+    return tuple(summaries)

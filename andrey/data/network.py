@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from andrey.data.checks import refuse_non_finite
-from andrey.data.table import Levels, Table, as_table
-from andrey.data.types import as_categories, select
+from andrey.data.conversion import as_table
+from andrey.data.selection import select
+from andrey.data.table import Levels, Table
+from andrey.data.types import as_categories
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.structure import GraphStructure
 from andrey.parameters import check_parameters

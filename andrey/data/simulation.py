@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from andrey.data.table import Table
+from andrey.data.table import Table, check_size
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.marks import ARROW, MAX_NODES, TAIL
 from andrey.graphs.structure import GraphStructure, default_labels
@@ -17,7 +17,6 @@ from andrey.parameters import check_parameters
 Arrows = list[tuple[int, int]]
 
 DEFAULT_WEIGHTS = (0.5, 2.0)
-MAX_CELLS = 2 * 10**9
 
 # Each has mean 0 and variance 1.
 _NOISES: dict[str, Callable[[np.random.Generator, int], np.ndarray]] = {
@@ -110,11 +109,6 @@ def simulate(
     table = whole.table
     observed = Table(table.names[:seen], table.values[:, :seen], table.levels[:seen])
     return Dataset(observed, whole.truth.to_pag(hidden=table.names[seen:]))
-
-
-def check_size(n: int, d: int) -> None:
-    if n * d > MAX_CELLS:
-        raise InputError(f"{n:,} rows by {d:,} columns is past the limit of {MAX_CELLS:,} cells.")
 
 
 def sample_linear(

@@ -1,18 +1,35 @@
-"""The typed table that every method reads, from arrays, DataFrames and Arrow tables."""
+"""The typed table that every method reads."""
 
-import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from andrey.errors import InputError, quoted
 from andrey.graphs.marks import MAX_NODES
-from andrey.graphs.structure import default_labels
+
+MAX_CELLS = 2_000_000_000
+MAX_ROWS = 200_000_000
 
 Levels = tuple[str, ...] | None
+
+
+class Covariance(NamedTuple):
+    """What stands in for the rows, where only their summary is known."""
+
+    matrix: np.ndarray
+    rows: int
+
+
+class Findings(NamedTuple):
+    """What the audit did to a table, and what it saw."""
+
+    left_out: Mapping[str, str]  # what each such column is; the table now holds a constant there
+    coded: tuple[str, ...] = ()  # columns of numbers that were taken as categories
+    skewed: tuple[str, ...] = ()
+    transform: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +40,32 @@ class Table:
     # None for a continuous column. Any other holds positions in its levels, which all occur.
     levels: tuple[Levels, ...]
     settled: frozenset[str] = frozenset()  # columns whose type was declared, and is not in doubt
+    notes: tuple[str, ...] = ()  # for every result that comes from this table
+    covariance: Covariance | None = None  # with it, `values` has no rows
+    findings: Findings | None = None  # None until the audit has passed it
+    # The audit's summary of `values`, to spare another pass. No derived table inherits it.
+    profile: Any = field(default=None, init=False, repr=False)
 
     @property
     def rows(self) -> int:
-        return len(self.values)
+        return len(self.values) if self.covariance is None else self.covariance.rows
 
-    def take(self, columns: list[int]) -> "Table":
-        names = tuple(self.names[j] for j in columns)
-        levels = tuple(self.levels[j] for j in columns)
-        return Table(names, self.values[:, columns], levels, self.settled)
+    @property
+    def left_out(self) -> dict[str, str]:
+        found = self.findings.left_out if self.findings else {}
+        return {name: found[name] for name in self.names if name in found} if found else {}
+
+    def take(self, columns: Sequence[int]) -> "Table":
+        covariance = self.covariance and self.covariance._replace(
+            matrix=self.covariance.matrix[np.ix_(columns, columns)]
+        )
+        return replace(
+            self,
+            names=tuple(self.names[j] for j in columns),
+            values=self.values[:, columns],
+            levels=tuple(self.levels[j] for j in columns),
+            covariance=covariance,
+        )
 
     def take_rows(self, rows: np.ndarray) -> "Table":
         """These rows, with the same types. Levels that no longer occur are dropped."""
@@ -42,6 +76,15 @@ class Table:
                 kept, values[is_seen, j] = np.unique(values[is_seen, j], return_inverse=True)
                 levels[j] = tuple(known[int(code)] for code in kept) or None
         return replace(self, values=values, levels=tuple(levels), settled=frozenset(self.names))
+
+    def with_columns(self, changed: Mapping[int, tuple[Any, Levels]]) -> "Table":
+        """A copy with other values and levels at these positions."""
+        if not changed:
+            return self
+        values, levels = np.array(self.values, order="F"), list(self.levels)
+        for j, column in changed.items():
+            values[:, j], levels[j] = column
+        return replace(self, values=values, levels=tuple(levels))
 
     def to_frame(self) -> Any:
         import pandas
@@ -59,95 +102,8 @@ class Table:
         )
 
 
-def as_table(data: Any) -> Table:
-    """Numbers are continuous; text, Booleans and declared categories are categorical."""
-    if isinstance(data, Table):
-        return data
-    pandas = sys.modules.get("pandas")  # whoever holds a DataFrame has imported pandas
-    if pandas and isinstance(data, pandas.DataFrame):
-        return _from_frame(data)
-    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
-        import pyarrow
-
-        arrow = pyarrow.table(data)
-        return _from_columns(_checked_names(arrow.column_names), arrow.columns, arrow.num_rows)
-    if isinstance(data, np.ndarray | list | tuple):
-        return _from_array(data)
-    raise InputError(
-        f"data must be a 2-D array, a DataFrame or an Arrow table, not {type(data).__name__}. "
-        "For a file, pass andrey.data.read_table(path)."
-    )
-
-
-def _from_array(data: Any) -> Table:
-    try:
-        array = np.asanyarray(data)
-    except ValueError:
-        raise InputError("The rows of data differ in length.") from None
-    if array.ndim != 2:
-        raise InputError(f"data must have rows and columns, not the shape {array.shape}.")
-    check_width(array.shape[1])
-    names = default_labels(array.shape[1])
-    if array.dtype.kind not in "fiu":
-        return _from_columns(names, np.asarray(data, object).T, len(array))
-    values = array.astype(float, copy=False)
-    if type(values) is not np.ndarray:
-        values = np.asarray(np.ma.filled(values, np.nan))
-    return Table(names, values, (None,) * len(names))
-
-
-def _from_frame(frame: Any) -> Table:
-    names = _checked_names(frame.columns.tolist())
-    if all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes.values):
-        return Table(names, frame.to_numpy(float), (None,) * len(names))
-    return _from_columns(names, (column for _, column in frame.items()), len(frame))
-
-
-def _from_columns(names: tuple[str, ...], columns: Iterable[Any], rows: int) -> Table:
-    values = np.empty((rows, len(names)), order="F")
-    levels, settled = [], set()
-    for position, (name, column) in enumerate(zip(names, columns, strict=True)):
-        values[:, position], column_levels, is_declared = _typed_column(name, column)
-        levels.append(column_levels)
-        if is_declared:
-            settled.add(name)
-    return Table(names, values, tuple(levels), frozenset(settled))
-
-
-def _typed_column(name: str, column: Any) -> tuple[np.ndarray, Levels, bool]:
-    import pyarrow
-    import pyarrow.compute as compute
-    from pyarrow import types
-
-    if not isinstance(column, pyarrow.ChunkedArray):
-        try:
-            column = pyarrow.array(column, from_pandas=True)
-        except (pyarrow.ArrowException, OverflowError, TypeError) as error:
-            raise InputError(f"Column {name!r} is not all numbers or all text: {error}") from None
-    kind = column.type
-    numeric = (types.is_integer, types.is_floating, types.is_decimal, types.is_null)
-    if any(test(kind) for test in numeric):
-        return column.cast("float64", safe=False).to_numpy(zero_copy_only=False), None, False
-    textual = (types.is_string, types.is_large_string, types.is_string_view)
-    if any(test(kind) for test in (*textual, types.is_boolean, types.is_dictionary)):
-        text = column.cast("large_string")
-        levels = compute.unique(text).drop_null().sort()
-        codes = compute.index_in(text, levels).cast("float64")
-        return (
-            codes.to_numpy(zero_copy_only=False),
-            tuple(levels.to_pylist()) or None,
-            types.is_dictionary(kind),
-        )
-    if types.is_binary(kind):
-        raise InputError(f"Column {name!r} is not UTF-8 text. Save it as UTF-8, or remove it.")
-    raise InputError(
-        f"Column {name!r} has the type {kind}, which is neither numbers nor categories. "
-        "Convert or remove it."
-    )
-
-
-def _checked_names(columns: Sequence[object]) -> tuple[str, ...]:
-    check_width(len(columns))
+def checked_names(columns: Sequence[object]) -> tuple[str, ...]:
+    check_size(0, len(columns))
     names = tuple(map(str, columns))
     if len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]
@@ -155,6 +111,11 @@ def _checked_names(columns: Sequence[object]) -> tuple[str, ...]:
     return names
 
 
-def check_width(columns: int) -> None:
+def check_size(rows: int, columns: int) -> None:
     if not 2 <= columns <= MAX_NODES:
         raise InputError(f"A table needs from 2 to {MAX_NODES:,} columns; this has {columns:,}.")
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"About {rows:,} rows of {columns:,} columns are past the limit of {MAX_ROWS:,} rows "
+            f"and {MAX_CELLS:,} cells. Use a random sample of the rows."
+        )

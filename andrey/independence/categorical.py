@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import implements, routine
+from andrey.data.codes import Counts
 from andrey.data.counts import (
     COUNT,
     X_LEVEL,
     Y_LEVEL,
-    Counts,
     Tally,
     new_tally,
     stratum_end,
@@ -48,7 +48,7 @@ def _statistic(
 ) -> tuple[float, float, float]:
     t = engine.tally
     count = tabulate(t, given, x, y)
-    value = freedom = size = 0.0
+    value = freedom = size = counted = 0.0
     start = 0
     while start < count:
         end = stratum_end(t, start, count)
@@ -56,10 +56,10 @@ def _statistic(
         value += _departure(engine, start, end, rows)
         height, width = _take_margins(engine, start, end)
         freedom += (height - 1) * (width - 1)
-        size += height * width
+        size, counted = size + height * width, counted + rows
         start = end
 
-    if size * _SPARSE > t.counts.codes.shape[1] and freedom > 1:
+    if size * _SPARSE > counted and freedom > 1:
         mean, variance, start = 0.0, 0.0, 0
         while start < count:
             end = stratum_end(t, start, count)

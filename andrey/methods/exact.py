@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from andrey.compiled import kernel
-from andrey.data.table import as_table
+from andrey.data.audit import audited
+from andrey.data.conversion import as_table
 from andrey.errors import InputError
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.marks import ARROW, TAIL
@@ -32,11 +33,11 @@ def exact_search(
 
     lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     """
-    table = as_table(data)
-    if len(table.names) > MAX_VARIABLES:
+    table = audited(as_table(data))
+    if (width := len(table.names) - len(table.left_out)) > MAX_VARIABLES:
         raise InputError(
             f"Exact search takes {MAX_VARIABLES} columns at most, and this table has "
-            f"{len(table.names)}. The default method has no such limit."
+            f"{width}. The default method has no such limit."
         )
     scored = ScoredProblem.of(
         table,

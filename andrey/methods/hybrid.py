@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.data.table import as_table
+from andrey.data.conversion import as_table
 from andrey.errors import InputError
 from andrey.independence.skeleton import ADJACENT
 from andrey.knowledge import FORBIDDEN, Knowledge

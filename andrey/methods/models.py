@@ -3,31 +3,39 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from andrey.data.checks import require_rows
-from andrey.data.correlation import correlate
-from andrey.data.counts import Counts, canonical_order, count_table
-from andrey.data.dependence import check_dependence
-from andrey.data.embedding import LEAST_ROWS_OF_A_LEVEL, Embedding, embed
+from andrey.data.audit import audited
+from andrey.data.audit.cautions import skew_note
+from andrey.data.canonical import canonical_order
+from andrey.data.codes import Counts, count_table
+from andrey.data.correlation import standardise
+from andrey.data.dependence import check_numbers
+from andrey.data.embedding import LEAST_ROWS_OF_A_LEVEL, Embedding, embed, standard_blocks
+from andrey.data.gaps import gap_counts, shared_rows
 from andrey.data.table import Table
-from andrey.data.types import MOST_CODES, all_as_categories, infer_types, refuse_doubtful_text
+from andrey.data.types import all_as_categories
+from andrey.data.words import MOST_CODES
 from andrey.errors import InputError, quoted
 from andrey.independence.base import IndependenceTest
 from andrey.independence.categorical import contingency_test
 from andrey.independence.fisher_z import FisherZ
 from andrey.independence.mixed import mixed_test
+from andrey.independence.testwise import testwise_test
 from andrey.knowledge import Knowledge
+from andrey.methods.completion import completed
 from andrey.methods.problem import Problem, gaussian_problem
 from andrey.scores.categorical import categorical_score
 from andrey.scores.gaussian import gaussian_bic
-from andrey.scores.interface import Score
+from andrey.scores.interface import NO_GAPS, Score
 from andrey.scores.mixed import mixed_bic
 
 _COUNTING = ("chisq", "gsq", "bdeu", "k2")
 _DEFAULT_SAMPLE_SIZE = 10.0
+_OTHER_PARENTS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,26 +56,24 @@ class Model:
         canonical: bool = True,
     ) -> "Model":
         """A named test or score decides the types of numeric columns; otherwise their values do."""
-        coded: list[str] = []
         counting = next((name for name in (indep_test, score_func) if name in _COUNTING), None)
         if counting and indep_test in ("fisherz", "mixed"):
             raise InputError(f"{indep_test!r} and {counting!r} suit different kinds of table.")
-        require_rows(table)
+        if table.covariance is not None and indep_test not in (None, "fisherz"):
+            raise InputError(f"{indep_test!r} needs rows, and a covariance matrix has none.")
+        table = audited(table, finds_codes=indep_test != "fisherz")
         if counting:
             table = all_as_categories(table, repr(counting))
-        elif indep_test == "fisherz":
-            refuse_doubtful_text(table)
-        else:
-            table, coded = infer_types(table)
         if indep_test == "fisherz" or not (any(table.levels) or indep_test == "mixed"):
-            return cls(*gaussian_problem(table, knowledge, canonical=canonical))
-
-        numeric = [j for j, levels in enumerate(table.levels) if levels is None]
-        if indep_test == "mixed" or any(np.ptp(table.values[:, j]) != 0 for j in numeric):
-            model = cls._mixed(table, knowledge, numeric, coded)
+            model = cls(*gaussian_problem(table, knowledge, canonical=canonical))
+        elif indep_test == "mixed" or any(
+            not levels and np.ptp(column) != 0
+            for levels, column in zip(table.levels, table.values.T, strict=True)
+        ):
+            model = cls._mixed(table, knowledge)
         else:
             model = cls._categorical(table, knowledge, canonical)
-        model._note_types(coded)
+        model._note_types()
         return model
 
     @classmethod
@@ -80,26 +86,20 @@ class Model:
         return cls(Problem.of(table, columns, knowledge), counts)
 
     @classmethod
-    def _mixed(
-        cls, table: Table, knowledge: Knowledge | None, numeric: list[int], coded: list[str]
-    ) -> "Model":
-        # Flags count as numbers here, so that a full set of indicators is noticed.
-        flags = [
-            j
-            for j, name in enumerate(table.names)
-            if name in coded and len(table.levels[j] or ()) == 2
-        ]
-        checked = table.take(sorted(numeric + flags))
-        checked = Table(checked.names, checked.values, (None,) * len(checked.names))
-        notes = check_dependence(checked, correlate(checked)).notes
+    def _mixed(cls, table: Table, knowledge: Knowledge | None) -> "Model":
+        notes = check_numbers(table)
         embedding, columns = embed(table)
         reason = f"Constant, or with no two levels of {LEAST_ROWS_OF_A_LEVEL} rows"
         problem = Problem.of(table, columns, knowledge, reason)
         problem.notes += notes
         return cls(problem, embedding)
 
-    def _note_types(self, coded: list[str]) -> None:
+    def _note_types(self) -> None:
         table = self.problem.table
+        assert table.findings is not None
+        coded = table.findings.coded
+        if table.findings.skewed and not isinstance(self.data, Counts):
+            self.problem.notes.append(skew_note(table.findings.skewed))
         names = [name for name, levels in zip(table.names, table.levels, strict=True) if levels]
         if names:
             which = "All columns" if len(names) == len(table.names) else quoted(names, 20)
@@ -113,10 +113,28 @@ class Model:
     def is_gaussian(self) -> bool:
         return isinstance(self.data, np.ndarray)
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        if isinstance(self.data, Counts):
+            return bool(self.data.has_gaps.any())
+        return bool(gap_counts(self.problem.table))
+
     def test(self, name: str | None, *, yates: bool = False) -> tuple[IndependenceTest, str]:
         """The test, and its name."""
+        table, columns = self.problem.table, self.problem.columns
+        if self.has_gaps:
+            treatment = "Each test uses the rows that are complete in its own variables."
+            self.problem.note_gaps(table, "tests", treatment)
         if isinstance(self.data, Counts):
             return contingency_test(self.data, name or "chisq", yates=yates), name or "chisq"
+        if self.has_gaps and isinstance(self.data, Embedding):
+            first = self.data.first
+            is_contrast = np.repeat([bool(table.levels[j]) for j in columns], np.diff(first))
+            standard = standard_blocks(table, columns)
+            return testwise_test(standard, first, is_contrast, is_fisher_z=False), "mixed"
+        if self.has_gaps:
+            first, standard = np.arange(len(columns) + 1), standardise(table, columns)
+            return testwise_test(standard, first, first[1:] < 0, is_fisher_z=True), "fisherz"
         if isinstance(self.data, Embedding):
             return mixed_test(self.data), "mixed"
         return FisherZ(self.data, self.problem.rows), "fisherz"
@@ -160,10 +178,28 @@ class Model:
         edge_cost = float(params["edge_cost"] or 0)
         if isinstance(data, Counts):
             weight = params["equivalent_sample_size"] or penalty
+            if self.has_gaps:
+                treatment = "The score counts a table whose gaps were drawn by structural EM."
+                self.problem.note_gaps(self.problem.table, "score", treatment)
+                data = completed(data, *self._default_penalties())
             return lambda: categorical_score(data, params["score_func"], weight, edge_cost)
+        scarcity = self._scarcity() if self.has_gaps else NO_GAPS
         if isinstance(data, Embedding):
-            return lambda: mixed_bic(data, penalty, edge_cost)
-        return lambda: gaussian_bic(data, rows, penalty + edge_cost, max_parents)
+            return lambda: mixed_bic(data, penalty, edge_cost, scarcity)
+        return lambda: gaussian_bic(data, rows, penalty + edge_cost, max_parents, scarcity)
+
+    def _scarcity(self) -> np.ndarray:
+        """The rows over the effective rows of each pair."""
+        problem = self.problem
+        shared = shared_rows(problem.table, problem.columns)
+        # An edge is judged beside other parents, whose gaps also cost information.
+        effective = (
+            np.maximum(shared, 1) * (shared.diagonal().mean() / problem.rows) ** _OTHER_PARENTS
+        )
+        treatment = "The score uses covariances estimated by EM, and each pair's effective rows."
+        problem.note_gaps(problem.table, "score", treatment)
+        problem.missing["effective_rows"] = round(float(np.median(effective)))
+        return problem.rows / effective
 
     def edge_penalty(self, params: dict[str, Any]) -> float:
         """About what a needless edge costs: the scale of a search's tolerances."""

@@ -1,13 +1,15 @@
 """The way from a table to a search's numbered variables, and back to a labelled result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from andrey.compiled import kernel
+from andrey.data.audit.roles import CONSTANT
 from andrey.data.correlation import canonical_order, correlate, without_rounding
 from andrey.data.dependence import check_dependence
+from andrey.data.gaps import gap_counts, gaps_note
 from andrey.data.table import Table
 from andrey.errors import InputError, quoted
 from andrey.graphs.marks import NONE
@@ -24,6 +26,7 @@ class Problem:
     knowledge: Knowledge | None
     rules: np.ndarray  # the knowledge, over the search's variables
     notes: list[str]
+    missing: dict[str, Any] = field(default_factory=dict)  # the gaps, and how they were treated
 
     @classmethod
     def of(
@@ -34,24 +37,39 @@ class Problem:
         reason: str = "Constant",
     ) -> "Problem":
         """A search over `columns`, in that order. `reason` says why the others are left out."""
-        constant, notes = [], []
+        constant, notes = [], list(table.notes)
         if len(columns) < len(table.names):
             constant = sorted(set(range(len(table.names))).difference(columns.tolist()))
-            names = quoted((table.names[j] for j in constant), most=len(constant))
-            notes.append(f"{reason}, and so left without edges: {names}.")
+            roles = table.left_out
+            names = [table.names[j] for j in constant]
+            names = [name for name in names if roles.get(name, CONSTANT) == CONSTANT]
+            if names:
+                notes.append(f"{reason}, and so left without edges: {quoted(names, len(names))}.")
         if knowledge is None:
             return cls(table, columns, None, np.zeros((len(columns),) * 2, np.int8), notes)
         rules = knowledge.rules(table.names)
         for j in constant:
             if REQUIRED in rules[j] or REQUIRED in rules[:, j]:
                 raise InputError(
-                    f"{table.names[j]!r} is constant, so no edge can be required of it."
+                    f"{table.names[j]!r} is constant or left out, so no edge can be required of it."
                 )
         return cls(table, columns, knowledge, rules.take(columns, 0).take(columns, 1), notes)
 
     @property
     def rows(self) -> int:
-        return len(self.table.values)
+        return self.table.rows
+
+    def note_gaps(self, table: Table, user: str, treatment: str) -> None:
+        """Say, once, what is missing from `table` and what the "tests" or "score" do about it."""
+        if not self.missing:
+            self.missing["cells"] = gap_counts(table)
+            self.notes.append(gaps_note(table))
+        if user not in self.missing:
+            self.missing[user] = treatment
+            place = next(
+                k for k, note in enumerate(self.notes) if note.startswith("Missing values")
+            )
+            self.notes[place] += f" {treatment}"
 
     def names(self) -> np.ndarray:
         """The name of each variable, as an array to index."""
@@ -73,6 +91,7 @@ class Problem:
         params = {k: v.item() if isinstance(v, np.generic) else v for k, v in params.items()}
         if self.knowledge is not None:
             params["knowledge"] = self.knowledge.to_dict()
+        found = self.table.findings
         metadata = {
             "algorithm": algorithm,
             "params": params,
@@ -82,6 +101,9 @@ class Problem:
             "categorical": [
                 n for n, levels in zip(self.table.names, self.table.levels, strict=True) if levels
             ],
+            **({"left_out": left_out} if (left_out := self.table.left_out) else {}),
+            **({"missing": self.missing} if self.missing else {}),
+            **({"transform": found.transform} if found and found.transform else {}),
             **extra,
         }
         return StructureOutput(GraphStructure(in_table, kind, self.table.names), None, metadata)

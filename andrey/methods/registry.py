@@ -212,14 +212,14 @@ def fit(
 
     `method` names one of `andrey methods`; the other keywords are that method's. With
     `hidden=True` the graph allows for common causes that are not in the table.
-    `columns`, `exclude`, `categorical` and `continuous` are those of `andrey.data.select`.
+    It also takes the keywords of `andrey.data.select`, such as `exclude` and `missing`.
     """
     chosen = find_method(method, hidden)
     choice = {key: params.pop(key) for key in COLUMN_KEYWORDS if key in params}
     chosen.check_keywords(params)
     if choice:
-        from andrey.data import as_table, select
+        from andrey.data import select
 
         check_parameters(**choice)
-        data = select(as_table(data), **choice)
+        data = select(data, **choice)
     return chosen.load()(data, **params)

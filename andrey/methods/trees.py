@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from andrey.compiled import kernel
-from andrey.data.table import as_table
-from andrey.data.types import select
+from andrey.data.conversion import as_table
+from andrey.data.selection import select
 from andrey.errors import InputError, suggestion
 from andrey.graphs.marks import ARROW, TAIL
 from andrey.methods.models import Model

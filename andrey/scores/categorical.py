@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import implements, routine
-from andrey.data.counts import COUNT, X_LEVEL, Counts, Tally, new_tally, stratum_end, tabulate
+from andrey.data.codes import Counts
+from andrey.data.counts import COUNT, X_LEVEL, Tally, new_tally, stratum_end, tabulate
 from andrey.scores import interface
 from andrey.scores.derived import is_candidate, removals_one_by_one
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from andrey.compiled import implements, routine
 from andrey.scores import interface
+from andrey.scores.interface import NO_GAPS
 
 # Correlations cannot resolve a residual variance below this, so none is taken to be smaller.
 _FLOOR = 1e-15
@@ -17,6 +18,10 @@ class GaussianBic(NamedTuple):
     rows: float
     penalty: float
     break_even: float  # the squared partial correlation at which a parent earns its penalty
+    # [y, x]: what that parent pays beyond `penalty`, for the gaps in either, and how far that
+    # raises `break_even`. Both are empty if there are no gaps.
+    surcharge: np.ndarray
+    raised: np.ndarray
     # The parents last regressed out of all variables, then -1. A scan redoes only those rows of
     # the next two matrices that follow the first parent to differ.
     held: np.ndarray
@@ -25,18 +30,23 @@ class GaussianBic(NamedTuple):
     small: np.ndarray  # the Cholesky factor of one family, y last, and a spare row
 
 
-def gaussian_bic(correlation: np.ndarray, rows: int, penalty: float, most: int) -> GaussianBic:
+def gaussian_bic(
+    correlation: np.ndarray, rows: int, penalty: float, most: int, scarcity: np.ndarray = NO_GAPS
+) -> GaussianBic:
     """A score for families of up to `most` parents."""
     factor, variance = np.empty((2, most + 1, len(correlation)))
     variance[0] = 1.0
     held, small = np.full(most + 1, -1), np.empty((most + 2, most + 1))
     break_even = -math.expm1(-penalty / rows)
-    return GaussianBic(correlation, float(rows), penalty, break_even, held, factor, variance, small)
+    gaps = penalty * (scarcity - 1), -np.expm1(-penalty * scarcity / rows) - break_even
+    return GaussianBic(
+        correlation, float(rows), penalty, break_even, *gaps, held, factor, variance, small
+    )
 
 
 @implements(interface.family_cost, GaussianBic)
 def _family_cost(score: GaussianBic, y: int, parents: np.ndarray) -> float:
-    return _cost(score, _factorise(score.correlation, y, parents, score.small), len(parents))
+    return _cost(score, _factorise(score.correlation, y, parents, score.small), y, parents)
 
 
 @implements(interface.scan_removals, GaussianBic)
@@ -57,7 +67,9 @@ def _scan_removals(score: GaussianBic, y: int, parents: np.ndarray, gains: np.nd
             spread += column[i] ** 2
         explained = coefficient**2 / spread if spread > 0 else 0.0
         gains[j] = score.penalty - score.rows * math.log(1 + explained / residual)
-    return _cost(score, residual, k)
+        if len(score.surcharge):
+            gains[j] += score.surcharge[y, parents[j]]
+    return _cost(score, residual, y, parents)
 
 
 @implements(interface.scan_additions, GaussianBic)
@@ -70,6 +82,8 @@ def _scan_additions(score: GaussianBic, y: int, parents: np.ndarray, merits: np.
     for x in range(len(merits)):
         merit = merits[x] * merits[x] / (variance[x] * of_y) - score.break_even
         merits[x] = merit if variance[x] > _FLOOR else -np.inf
+    for x in range(len(score.raised)):
+        merits[x] -= score.raised[y, x]
     merits[y] = -np.inf
     for parent in parents:
         merits[parent] = -np.inf
@@ -80,12 +94,15 @@ def _scan_targets(score: GaussianBic, parents: np.ndarray, costs: np.ndarray) ->
     _hold(score, parents)
     for y in range(len(costs)):
         left = score.variance[len(parents), y]
-        costs[y] = _cost(score, max(left, _FLOOR), len(parents))
+        costs[y] = _cost(score, max(left, _FLOOR), y, parents)
 
 
 @routine
-def _cost(score: GaussianBic, residual: float, k: int) -> float:
-    return score.rows * math.log(residual) + score.penalty * k
+def _cost(score: GaussianBic, residual: float, y: int, parents: np.ndarray) -> float:
+    cost = score.rows * math.log(residual) + score.penalty * len(parents)
+    for i in range(len(parents) if len(score.surcharge) else 0):
+        cost += score.surcharge[y, parents[i]]
+    return cost
 
 
 @routine

@@ -18,6 +18,10 @@ Score = Any
 # Costs this close are equal. Equivalent graphs differ by rounding, which must not decide anything.
 TIE = 1e-4
 
+# With gaps, an edge's penalty is multiplied by its pair's `scarcity`: the rows over the effective
+# rows of that pair. The matrix is symmetric, so equivalent graphs still cost the same.
+NO_GAPS = np.empty((0, 0))
+
 
 @routine
 def is_among(x: int, family: np.ndarray) -> bool:

@@ -5,22 +5,25 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import implements, routine
-from andrey.data.embedding import Embedding, log_residual, width, with_own_space
+from andrey.data.embedding import Embedding, log_residual, with_own_space
 from andrey.scores import interface
 from andrey.scores.derived import is_candidate, removals_one_by_one
+from andrey.scores.interface import NO_GAPS
 
 
 class MixedBic(NamedTuple):
     embedding: Embedding
     penalty: float  # for each coefficient
     edge_cost: float
+    scarcity: np.ndarray
     trial: np.ndarray
 
 
-def mixed_bic(embedding: Embedding, penalty: float, edge_cost: float) -> MixedBic:
-    return MixedBic(
-        with_own_space(embedding), penalty, edge_cost, np.empty(len(embedding.first), int)
-    )
+def mixed_bic(
+    embedding: Embedding, penalty: float, edge_cost: float, scarcity: np.ndarray = NO_GAPS
+) -> MixedBic:
+    trial = np.empty(len(embedding.first), int)
+    return MixedBic(with_own_space(embedding), penalty, edge_cost, scarcity, trial)
 
 
 @implements(interface.family_cost, MixedBic)
@@ -49,9 +52,11 @@ def _scan_targets(score: MixedBic, parents: np.ndarray, costs: np.ndarray) -> No
 @routine
 def _cost(score: MixedBic, y: int, parents: np.ndarray, also: int) -> float:
     e = score.embedding
-    predictors = width(e, parents) + (e.first[also + 1] - e.first[also] if also >= 0 else 0)
-    fit = e.rows * log_residual(e, y, parents, also)
-    penalty = score.penalty * predictors * (e.first[y + 1] - e.first[y])
-    penalty += score.edge_cost * (len(parents) + (also >= 0))
+    fit, penalty = e.rows * log_residual(e, y, parents, also), 0.0
+    for i in range(len(parents) + (also >= 0)):
+        x = parents[i] if i < len(parents) else also
+        coefficients = (e.first[x + 1] - e.first[x]) * (e.first[y + 1] - e.first[y])
+        scarcity = score.scarcity[y, x] if len(score.scarcity) else 1.0
+        penalty += scarcity * (score.penalty * coefficients + score.edge_cost)
     # A family too wide to fit explains nothing, and pays its penalty all the same.
     return penalty if np.isnan(fit) else fit + penalty

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.data.table import as_table
+from andrey.data.conversion import as_table
 from andrey.errors import quoted
 from andrey.graphs.marks import NONE, positions
 from andrey.independence.base import TestFunction
@@ -18,7 +18,6 @@ from andrey.methods.fci.separators import Separator, Separators
 from andrey.methods.fci.start import complete_start, scored_start
 from andrey.methods.models import Model
 from andrey.methods.orders.annealing import anneal
-from andrey.methods.problem import Problem
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 
@@ -92,10 +91,10 @@ def gfci(
     if max_depth is None:
         tested.passes.most_tests = _MOST_TESTS_IN_A_PASS
     model = tested.model or Model.of(table, None, score_func=score_func)
-    columns = model.problem.columns
+    columns, free_rules = model.problem.columns, np.zeros_like(model.problem.rules)
     # A hidden cause can make a DAG need an arrow that is no causal one, and may be forbidden. So
     # the score search runs without the knowledge, which the later stages apply.
-    free = replace(model, problem=Problem.of(table, columns, None))
+    free = replace(model, problem=replace(model.problem, knowledge=None, rules=free_rules))
     scored = ScoredProblem.over(free, tested.params | {"max_parents": None})
     tested.params |= {key: scored.params[key] for key in tested.params}
     best, search = anneal(scored, tested.passes.threads)

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from andrey.data.audit import audited
 from andrey.data.checks import ROWS_FOR_ANY_WIDTH, SPARE_ROWS
-from andrey.data.table import as_table
+from andrey.data.conversion import as_table
+from andrey.data.gaps import gap_counts
 from andrey.errors import InputError
 from andrey.graphs.marks import ARROW, CIRCLE, NONE, TAIL, positions
 from andrey.knowledge import Knowledge
@@ -25,14 +27,23 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, data: Any, knowledge: Knowledge | None = None) -> "Sample":
-        table = as_table(data)
-        rows, width = table.values.shape
+        table = whole = audited(as_table(data), finds_codes=False)
+        if table.covariance is not None:
+            raise InputError("LiNGAM reads the shape of the data, which covariances do not hold.")
+        if table.findings and table.findings.transform:
+            raise InputError("LiNGAM needs the data's own shape, which ranks have made Gaussian.")
+        if has_gaps := bool(gap_counts(table)):
+            table = table.take_rows(~np.isnan(table.values).any(axis=1))
+        rows, width = table.rows, len(table.names) - len(table.left_out)
         if rows < (needed := max(width + 1, min(width + SPARE_ROWS, ROWS_FOR_ANY_WIDTH))):
             raise InputError(
-                f"{rows} rows are too few for {width} columns: LiNGAM regresses each column on "
-                f"the others, so it needs more rows than columns, and here at least {needed}."
+                f"{rows} {'complete ' * has_gaps}rows are too few for {width} columns: LiNGAM "
+                "regresses each column on the others, so it needs more rows than columns, and "
+                f"here at least {needed}.{' The default method uses every row.' * has_gaps}"
             )
         problem, correlation = gaussian_problem(table, knowledge)
+        if has_gaps:
+            problem.note_gaps(whole, "rows", "LiNGAM uses only those.")
 
         series = np.ascontiguousarray(table.values.T[problem.columns])
         # Offsets go first, so that they cost no digits, and spans, so that no square overflows.

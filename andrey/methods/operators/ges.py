@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from andrey.compiled import kernel
-from andrey.data.table import as_table
+from andrey.data.conversion import as_table
 from andrey.graphs.adjacency import Graph, copy_graph, graph_of
 from andrey.graphs.equivalence import find_extension
 from andrey.knowledge import REQUIRED, Knowledge

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from andrey.compiled import kernel
-from andrey.data.table import as_table
+from andrey.data.conversion import as_table
 from andrey.errors import InputError, quoted
 from andrey.graphs.adjacency import Graph, copy_graph, graph_of
 from andrey.graphs.cycles import find_cycle

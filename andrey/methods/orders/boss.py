@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from andrey.data.table import as_table
+from andrey.data.conversion import as_table
 from andrey.knowledge import Knowledge
 from andrey.methods.orders.chain import Chain
 from andrey.methods.orders.output import order_output

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from andrey.compiled import kernel, routine
-from andrey.data.table import as_table
+from andrey.data.conversion import as_table
 from andrey.knowledge import FORBIDDEN, Knowledge
 from andrey.methods.orders.boss import BRIEF_VARIABLES
 from andrey.methods.orders.moves import tuck

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.data.table import as_table
+from andrey.data.conversion import as_table
 from andrey.graphs.adjacency import Graph, graph_of, unshielded_triples
 from andrey.graphs.cycles import find_cycle
 from andrey.graphs.equivalence import extension_order

@@ -1,0 +1,126 @@
+"""Numbers that are no observations: a row of totals, infinities, and codes for a gap."""
+
+import re
+
+import numpy as np
+
+from andrey.data.profile import Profile
+from andrey.data.table import Table
+from andrey.data.words import MOST_CODES
+
+_SUMMARY = re.compile(
+    r"((grand|sub) ?)?totale?s?|sum|summe|gesamt|average|mean|median|итого|合计|合計", re.IGNORECASE
+)
+_NINES = re.compile(r"-?9*[789](\.9+)?")
+_TOTAL_ROUNDING = 0.005
+_FAR = 3.0  # a repeated value this many ranges away from all others is a code, whatever its digits
+
+
+def totals_row(table: Table, profile: Profile, is_number: np.ndarray) -> list[str]:
+    row = _labelled_summary(table)
+    if row is None:
+        row = _row_of_sums(table, profile, is_number)
+    if row is None:
+        return []
+    return [
+        f"Data row {row + 1} holds totals of the other rows, and is no observation. "
+        f"Remove it, or pass --drop-rows {row + 1}."
+    ]
+
+
+def impossible_values(table: Table, profile: Profile, is_number: np.ndarray) -> list[str]:
+    p, problems = profile, []
+    with np.errstate(invalid="ignore", over="ignore"):
+        # Nothing else can be far from the rest, unless it is one of a run such as 998 and 999.
+        is_suspect = (
+            (np.maximum(p.next_low - p.low, p.high - p.next_high) > p.span / 2)
+            | ((p.low < 0) & (p.next_low >= 0))
+            | ((p.low <= -97) & (p.next_low - p.low == 1))
+            | ((p.high >= 97) & (p.high - p.next_high == 1))
+            | (p.span == np.inf)
+        )
+    for j in np.flatnonzero(is_suspect & is_number).tolist():
+        name, values = table.names[j], table.values[:, j]
+        if p.span[j] == np.inf:
+            problems.append(_explain_infinity(name, values))
+        elif name not in table.settled:
+            codes = [code for code in (p.low[j], p.high[j]) if _is_code(values, float(code))]
+            problems += [_explain_code(table, j, float(code)) for code in codes[:1]]
+    return problems
+
+
+def _labelled_summary(table: Table) -> int | None:
+    for j, levels in enumerate(table.levels):
+        for row in (table.rows - 1, 0) if levels else ():
+            code = table.values[row, j]
+            if not np.isnan(code) and _SUMMARY.fullmatch((levels or ())[int(code)].rstrip(":")):
+                if (table.values[:, j] == code).sum() == 1:
+                    return row
+    return None
+
+
+def _row_of_sums(table: Table, profile: Profile, is_number: np.ndarray) -> int | None:
+    """A total is half of its column's sum. Unless the others cancel, it is also its extreme."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        halves = profile.mean * profile.seen / 2
+        extremes = np.where(halves > 0, profile.high, profile.low)
+        is_half = np.abs(extremes - halves) < _TOTAL_ROUNDING * np.abs(halves)
+    tried = set()
+    for j in np.flatnonzero(is_half & is_number).tolist():
+        rows = np.flatnonzero(table.values[:, j] == extremes[j])
+        # In a sparse column of counts, one value is often the sum of the few others.
+        if len(rows) > 1 or rows[0] in tried or np.count_nonzero(table.values[:, j]) <= MOST_CODES:
+            continue
+        tried.add(rows[0])
+        cells = table.values[rows[0]]
+        slack = _TOTAL_ROUNDING * (np.abs(halves) + profile.deviation)
+        is_total = (np.abs(cells - halves) < slack) & is_number
+        is_mean = np.abs(cells - profile.mean) < 10 * _TOTAL_ROUNDING * profile.deviation
+        filled = is_number & ~np.isnan(cells) & (is_total | ~is_mean)
+        if is_total.sum() >= min(3, max(filled.sum() / 2, min(2, filled.sum()))):
+            return int(rows[0])
+    return None
+
+
+def _is_code(values: np.ndarray, code: float) -> bool:
+    digits = _written(code)
+    is_nines = bool(_NINES.fullmatch(digits)) and (abs(code) >= 97 or abs(code) == 9)
+    if not is_nines and (code == 0 or (values == code).sum() < 2):
+        return False
+    rest = values[np.abs(values - code) > (2 if is_nines and abs(code) > 9 else 0)]
+    if len(rest) == 0:
+        return False
+    gap, span, distinct = np.abs(rest - code).min(), np.ptp(rest), len(np.unique(rest))
+    if not is_nines or abs(code) == 9:
+        is_far = gap > (1 if is_nines else _FAR) * span
+        return bool(is_far and distinct > 2 * MOST_CODES and 2 * len(rest) > len(values))
+    is_far = gap > max(span, abs(code) / 3) or (code < 0 <= rest.min() and code < -98)
+    return bool(is_far and distinct > 1)
+
+
+def _written(number: float) -> str:
+    return repr(number).removesuffix(".0")
+
+
+def _explain_code(table: Table, j: int, code: float) -> str:
+    name, values, digits = table.names[j], table.values[:, j], _written(code)
+    rows, rest = np.flatnonzero(values == code), values[np.abs(values - code) > 0]
+    holders = np.flatnonzero((table.values == code).any(axis=0))
+    is_real_elsewhere = any(not _is_code(table.values[:, k], code) for k in holders)
+    option = repr(f"{name}={digits}") if is_real_elsewhere else digits
+    return (
+        f"Column {name!r} holds {digits} in {len(rows):,} row{'s' * (len(rows) > 1)}, first in "
+        f"data row {rows[0] + 1}, far from its other values ({rest.min():.4g} to "
+        f"{rest.max():.4g}). If that marks a gap, pass --missing {option}; if it was measured, "
+        "name the column under --continuous."
+    )
+
+
+def _explain_infinity(name: str, values: np.ndarray) -> str:
+    rows = np.flatnonzero(np.isinf(values))
+    if len(rows) == 0:
+        return f"Column {name!r} holds numbers too large to subtract. Rescale it."
+    return (
+        f"Column {name!r} has {len(rows):,} infinite value{'s' * (len(rows) > 1)}, the first in "
+        f"data row {rows[0] + 1}. Correct that, or pass --missing inf to take it as a gap."
+    )

@@ -1,0 +1,39 @@
+"""Normal scores of ranks, which make any monotone distortion of Gaussian data Gaussian again.
+
+This is the nonparanormal model of Liu, Lafferty and Wasserman (2009).
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from andrey.data.audit import audited
+from andrey.data.dependence import check_numbers
+from andrey.data.profile import profile_of
+from andrey.data.table import Table
+
+
+def normal_scores(table: Table) -> Table:
+    """The audit comes first, because ranks would hide a total or a code for a gap."""
+    table = audited(table)
+    assert table.findings is not None
+    varies = profile_of(table).span > 0
+    numeric = [j for j, levels in enumerate(table.levels) if varies[j] and not levels]
+    check_numbers(table)
+    ranked = table.with_columns({j: (_scores(table.values[:, j]), None) for j in numeric})
+    notes = [note for note in table.notes if "--transform rank" not in note]
+    return replace(
+        ranked,
+        settled=table.settled.union(table.names[j] for j in numeric),
+        notes=(*notes, "Continuous columns were replaced by the normal scores of their ranks."),
+        findings=table.findings._replace(skewed=(), transform="rank"),
+    )
+
+
+def _scores(values: np.ndarray) -> np.ndarray:
+    scores, is_seen = values.copy(), ~np.isnan(values)
+    _, places, sizes = np.unique(values[is_seen], return_inverse=True, return_counts=True)
+    middles = sizes.cumsum() - (sizes - 1) / 2  # tied values share their mean rank
+    scores[is_seen] = ndtri(middles / (len(places) + 1))[places]
+    return scores

@@ -1,0 +1,123 @@
+"""What a user may settle about a table: its columns, their types, its gaps and its rows."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from andrey.data.conversion import as_table
+from andrey.data.covariance import as_covariance
+from andrey.data.table import Levels, Table, check_size
+from andrey.data.types import as_categories, as_numbers
+from andrey.data.words import as_levels, is_number, read_words, recode, tidy
+from andrey.errors import InputError, quoted, suggestion
+from andrey.parameters import check_parameters
+
+Names = Iterable[str] | None
+Codes = Iterable[str | float] | str | float
+
+
+def select(
+    data: Any,
+    *,
+    columns: Names = None,
+    exclude: Names = None,
+    categorical: Names = None,
+    continuous: Names = None,
+    missing: Codes | Mapping[str, Codes] | None = None,
+    drop_rows: Iterable[int] | None = None,
+    transform: str | None = None,
+    sample_size: int | None = None,
+) -> Table:
+    """Keep `columns` less `exclude`, and fix the type of those `categorical` and `continuous`.
+
+    missing: further words or numbers that mark a gap, in every column or by column.
+    drop_rows: rows to leave out, the first being 1 as in messages.
+    transform: "rank" replaces each continuous column by the normal scores of its ranks.
+    sample_size: the table is a covariance or correlation matrix of so many rows.
+    """
+    check_parameters(
+        missing=missing, drop_rows=drop_rows, transform=transform, sample_size=sample_size
+    )
+    table = as_table(data)
+    if sample_size is not None:
+        table = as_covariance(table, int(sample_size))
+    if table.covariance and (categorical or missing is not None or drop_rows or transform):
+        raise InputError("A covariance matrix has no rows to drop, rank or take as categories.")
+    if drop_rows is not None:
+        table = _without_rows(table, list(drop_rows))
+    if missing is not None:
+        table = _with_gaps(table, missing)
+    kept = _positions(table, "columns", columns) or range(len(table.names))
+    dropped = set(_positions(table, "exclude", exclude))
+    to_levels = _positions(table, "categorical", categorical)
+    to_numbers = _positions(table, "continuous", continuous)
+    if both := [table.names[j] for j in to_levels if j in to_numbers]:
+        raise InputError(f"{quoted(both)} cannot be both categorical and continuous.")
+    settled = table.settled.union(table.names[j] for j in to_levels + to_numbers)
+    table = replace(as_numbers(as_categories(table, to_levels), to_numbers), settled=settled)
+    kept = [j for j in kept if j not in dropped]
+    check_size(0, len(kept))
+    if kept != list(range(len(table.names))):
+        table = table.take(kept)
+    if transform is None:
+        return table
+
+    from andrey.data.ranks import normal_scores
+
+    return normal_scores(table)
+
+
+def _positions(table: Table, keyword: str, names: Names) -> list[int]:
+    index = {name: j for j, name in enumerate(table.names)}
+    wanted = [] if names is None else [names] if isinstance(names, str) else list(map(str, names))
+    wanted = [name if name in index else tidy(name) for name in wanted]
+    for name in wanted:
+        if name not in index:
+            raise InputError(f"{keyword}: there is no column {name!r}{suggestion(name, index)}.")
+    return [index[name] for name in dict.fromkeys(wanted)]
+
+
+def _without_rows(table: Table, numbers: list[int]) -> Table:
+    if beyond := [number for number in numbers if number > table.rows]:
+        raise InputError(f"drop_rows: there is no row {beyond[0]}, only {table.rows:,} rows.")
+    table = replace(table, values=np.delete(table.values, np.array(numbers, int) - 1, 0))
+    return table.with_columns(
+        {j: _read_again(table, j, set()) for j, levels in enumerate(table.levels) if levels}
+    )
+
+
+def _with_gaps(table: Table, missing: Codes | Mapping[str, Codes]) -> Table:
+    words: list[set[str]] = [set() for _ in table.names]
+    for name, codes in missing.items() if isinstance(missing, Mapping) else [(None, missing)]:
+        for code in map(str, [codes] if isinstance(codes, str | float | int) else codes):
+            column, _, value = code.rpartition("=")
+            owner, code = (
+                (column, value) if name is None and column in table.names else (name, code)
+            )
+            for j in range(len(words)) if owner is None else _positions(table, "missing", [owner]):
+                words[j].add(tidy(code))
+    changed = {}
+    for j, gaps in enumerate(words):
+        values, levels = (
+            _read_again(table, j, gaps) if table.levels[j] else (table.values[:, j], None)
+        )
+        if levels is None:
+            numbers = [float(word) for word in gaps if is_number(word)]
+            is_gap = np.isin(values, numbers) | (np.isinf(values) & np.isinf(numbers).any())
+            if not is_gap.any() and not table.levels[j]:
+                continue
+            values = np.where(is_gap, np.nan, values)
+        changed[j] = values, levels
+    return table.with_columns(changed)
+
+
+def _read_again(table: Table, j: int, gaps: set[str]) -> tuple[np.ndarray, Levels]:
+    """Without its strays, a column of text may turn out to be numbers."""
+    codes, levels = table.values[:, j], table.levels[j] or ()
+    occurs = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(levels)) > 0
+    words = [w if seen and w not in gaps else "" for w, seen in zip(levels, occurs, strict=True)]
+    is_declared = table.names[j] in table.settled
+    meanings, new_levels = as_levels(words, [""]) if is_declared else read_words(words)
+    return recode(codes, meanings), new_levels
