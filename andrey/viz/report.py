@@ -13,7 +13,8 @@ import jinja2
 from markupsafe import Markup
 
 from andrey.analysis.settings import check_resamples
-from andrey.data.table import Table, as_table
+from andrey.data.conversion import as_table
+from andrey.data.table import Table
 from andrey.errors import InputError, suggestion
 from andrey.files import StrPath, write_atomically
 from andrey.knowledge import Knowledge
