@@ -9,8 +9,9 @@ from andrey.analysis.check_result import Evidence, GraphCheck
 from andrey.analysis.implied import Given, Implications
 from andrey.analysis.inputs import graph_and_table
 from andrey.analysis.knowledge_check import contradictions
+from andrey.analysis.partial_correlation import Measure
 from andrey.analysis.settings import check_share
-from andrey.analysis.tester import Measure, Tester
+from andrey.analysis.tester import Tester
 from andrey.errors import InputError
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import Knowledge
@@ -59,8 +60,6 @@ def check(
         notes.append(
             f"{untested:,} tests could not be made: too few rows, or nothing left to vary."
         )
-    if any(pair.rows < table.rows for pair in (*edges, *absent)):
-        notes.append("Each test uses the rows that are complete in its variables.")
     if "algorithm" in metadata:
         notes.append("If the graph was learnt from these rows, the tests flatter it and its edges.")
     found = GraphCheck(float(alpha), tester.name, tests, edges, absent, (), ())

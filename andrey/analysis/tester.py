@@ -1,115 +1,66 @@
 """Independence tests between a table's columns, each on the rows that are complete in them."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
+from andrey.analysis.partial_correlation import Measure, partial_tests
+from andrey.data.codes import Counts
+from andrey.data.correlation import standardise
 from andrey.data.table import Table
-from andrey.errors import InputError
-from andrey.independence.base import IndependenceTest
 from andrey.methods.models import Model
 
-_DETERMINED = 1e-12  # with less of its variance left, a variable has nothing to test
-
-
-class Measure(NamedTuple):
-    statistic: float  # a chi-square, or the square of t
-    dof: float
-    log_p: float
-    correlation: float | None  # partial, in a continuous table
-    rows: int
-
-
-class _Fitted(NamedTuple):
-    model: Model
-    test: IndependenceTest
-    name: str
-    number: dict[int, int]  # the test's variable for each position in the whole table
+_NO_VERDICT = 1e6  # the statistic of the mixed test where the rows are too few to say anything
 
 
 class Tester:
-    """Variables are positions in the table."""
+    """Its callers' variables are positions in the table."""
 
     def __init__(self, table: Table, indep_test: str | None) -> None:
-        self._whole = _fit(table, range(len(table.names)), indep_test)
-        if indep_test is None and self._whole.name == "chisq":
+        model = self._model = Model.of(table, None, indep_test)
+        if indep_test is None and isinstance(model.data, Counts):
             # Among many tests the far tail decides, and there one rare cell can blow up Pearson's.
-            test, name = self._whole.model.test("gsq")
-            self._whole = self._whole._replace(test=test, name=name)
-        problem = self._whole.model.problem
-        self.name, self.notes = self._whole.name, problem.notes
-        self.searched: list[int] = problem.columns.tolist()  # in an order that the data fix
-        self.table = problem.table
-        self._has_gaps = np.isnan(self.table.values).any(axis=0).tolist()
-        self._complete = lru_cache(maxsize=1)(self._fit_complete)
+            indep_test = "gsq"
+        self._test, self.name = model.test(indep_test)
+        self.table, self.notes = model.problem.table, model.problem.notes
+        columns = model.problem.columns
+        self.searched: list[int] = columns.tolist()  # in an order that the data fix
+        self._number = {j: v for v, j in enumerate(self.searched)}
+        self._gaps = np.isnan(self.table.values).T[columns]
+        self._is_complete = (~self._gaps.any(axis=1)).tolist()
+        has_numbers = model.is_gaussian and self.table.covariance is None
+        self._standard = standardise(self.table, columns) if has_numbers else None
 
     def measure(self, v: int, others: Sequence[int], given: Sequence[int]) -> list[Measure | None]:
         """Test v against each of the others. None stands for a test that cannot be made."""
-        given = [u for u in given if u in self._whole.number]
-        is_gappy = any(self._has_gaps[u] for u in (v, *given))
-        together = [u for u in others if not (is_gappy or self._has_gaps[u])]
-        found = dict(zip(together, _measure(self._whole, v, together, given), strict=True))
-        for u in others:
-            if u not in found:
-                fitted = self._complete((v, u, *given))
-                found[u] = fitted and _measure(fitted, v, [u], given)[0]
-        return [found[u] for u in others]
+        number = self._number
+        if v not in number:
+            return [None] * len(others)
+        x, members = number[v], [number[u] for u in given if u in number]
+        found: dict[int, Measure | None] = {}
+        correlation = self._model.data
+        if isinstance(correlation, np.ndarray) and all(self._is_complete[u] for u in (x, *members)):
+            # All at once, since a graph of hundreds of variables implies so many tests.
+            ys = [number[u] for u in others if u in number and self._is_complete[number[u]]]
+            tests = partial_tests(correlation, self.table.rows, self._standard, [x, *ys], members)
+            found = dict(zip(ys, tests, strict=True))
+        return [
+            None if y is None else found[y] if y in found else self._measure_one(x, y, members)
+            for y in map(number.get, others)
+        ]
 
-    def _fit_complete(self, columns: tuple[int, ...]) -> _Fitted | None:
-        part = self.table.take(list(columns))
-        try:
-            return _fit(part.take_rows(~np.isnan(part.values).any(axis=1)), columns, self.name)
-        except InputError:
+    def _measure_one(self, x: int, y: int, given: list[int]) -> Measure | None:
+        members = [x, y, *given]
+        kept = np.flatnonzero(~self._gaps[members].any(axis=0)) if self._model.has_gaps else None
+        rows = self.table.rows if kept is None else len(kept)
+        if rows < len(members) + 1:
             return None
-
-
-def _fit(table: Table, positions: Sequence[int], indep_test: str | None) -> _Fitted:
-    model = Model.of(table, None, indep_test)
-    number = {positions[j]: v for v, j in enumerate(model.problem.columns.tolist())}
-    return _Fitted(model, *model.test(indep_test), number)
-
-
-def _measure(fitted: _Fitted, v: int, others: list[int], given: list[int]) -> list[Measure | None]:
-    model, test, _, number = fitted
-    testable = [u for u in others if u in number and v in number]
-    members, rows = [number[u] for u in given if u in number], model.problem.rows
-    found: list[Measure | None] = []
-    if testable and isinstance(model.data, np.ndarray):
-        found = _partial_correlations(
-            model.data, rows, number[v], [number[u] for u in testable], members
-        )
-    else:
-        for u in testable:
-            value, freedom, log_p = test.measure(number[v], number[u], members)
-            # The mixed test gives a million where the rows are too few to say anything.
-            is_void = freedom == 0 or value == 1e6
-            found.append(None if is_void else Measure(value, freedom, log_p, None, rows))
-    return list(map(dict(zip(testable, found, strict=True)).get, others))
-
-
-def _partial_correlations(
-    correlation: np.ndarray, rows: int, v: int, others: list[int], given: list[int]
-) -> list[Measure | None]:
-    """All the others at once, by Student's t: Fisher's z rejects too often in the far tail."""
-    from scipy.special import stdtr
-
-    spare, tested = rows - len(given) - 2, [v, *others]
-    try:
-        factor = np.linalg.cholesky(correlation[np.ix_(given, given)])
-    except np.linalg.LinAlgError:
-        return [None] * len(others)
-    loadings = np.linalg.solve(factor, correlation[np.ix_(given, tested)])
-    left = 1 - (loadings**2).sum(axis=0)
-    is_valid = (np.minimum(left[0], left[1:]) > _DETERMINED) & (spare > 0)
-    shared = correlation[v, others] - loadings[:, 0] @ loadings[:, 1:]
-    partial = shared / np.sqrt(np.where(is_valid, left[0] * left[1:], 1))
-    squares = np.minimum(partial**2, 1 - 1e-15)
-    t = np.sqrt(max(spare, 0) * squares / (1 - squares))
-    log_p = np.log(np.maximum(2 * stdtr(max(spare, 1), -t), np.finfo(float).tiny))
-    columns = is_valid, t * t, log_p, partial
-    return [
-        Measure(value, 1.0, log_p, r, rows) if valid else None
-        for valid, value, log_p, r in zip(*(column.tolist() for column in columns), strict=True)
-    ]
+        if self._standard is None or kept is None:
+            value, freedom, log_p = self._test.measure(x, y, given)
+            is_void = freedom == 0 or value == _NO_VERDICT
+            return None if is_void else Measure(value, freedom, log_p, None, rows)
+        block = self._standard[kept[:, None], members]
+        if not np.ptp(block, axis=0).all():
+            return None
+        block = (block - block.mean(axis=0)) / block.std(axis=0)
+        return partial_tests(block.T @ block / rows, rows, block, [0, 1], [*range(2, len(members))])[0]
