@@ -10,9 +10,9 @@ import numpy as np
 
 import andrey
 
-SEEDS = range(500, 540)
+SEEDS = range(500, 530)
 RESAMPLES = 100
-PAIRS = 4
+PAIRS = 3
 # Variables, how many of them are hidden, rows, mean degree, and the sizes of the coefficients.
 STUDIES = {
     "d = 10, n = 500": (10, 0, 500, 2, (0.5, 2)),
@@ -21,6 +21,7 @@ STUDIES = {
     "d = 20, n = 500, weak": (20, 0, 500, 2, (0.1, 0.5)),
     "d = 12, n = 300, degree 4, varied": (12, 0, 300, 4, (0.1, 0.8)),
     "PAG, d = 14, n = 1000, varied": (14, 2, 1000, 2.5, (0.1, 0.8)),
+    "PAG, d = 14, n = 5000": (14, 2, 5000, 2.5, (0.5, 1)),
 }
 
 

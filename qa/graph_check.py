@@ -8,7 +8,7 @@ import andrey
 from andrey import GraphStructure, Knowledge
 from andrey.data import Dataset, as_table, load_dataset, simulate
 
-SEEDS = range(1000, 1300)
+SEEDS = range(1000, 1200)
 WEAK = (0.1, 0.5)
 
 

@@ -20,8 +20,11 @@ def exact_table(weights, rng, rows=60):
     return frame(noise @ total_effects(weights))
 
 
-def sample(weights, rng, rows):
-    return frame(rng.standard_normal((rows, len(weights))) @ total_effects(weights))
+def collider_table():
+    """x0 --> x2 <-- x1, and x2 --> x3. The effect of x0 on x3 is 0.4."""
+    weights = np.zeros((4, 4))
+    weights[0, 2], weights[1, 2], weights[2, 3] = 0.8, -0.7, 0.5
+    return frame(np.random.default_rng(3).standard_normal((600, 4)) @ total_effects(weights))
 
 
 def frame(values):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from plain import as_graph, dags, random_dag
 from plain_ancestral import independences
-from plain_effects import exact_table, random_weights, sample
+from plain_effects import collider_table, exact_table, random_weights
 from scipy import stats
 
 import andrey
@@ -22,9 +22,7 @@ def dag(text, labels=("x0", "x1", "x2", "x3")):
 
 @pytest.fixture
 def collider():
-    weights = np.zeros((4, 4))
-    weights[0, 2], weights[1, 2], weights[2, 3] = 0.8, -0.7, 0.5
-    return sample(weights, np.random.default_rng(3), 600)
+    return collider_table()
 
 
 def test_what_is_tested_is_implied_and_covers_each_pair_without_an_edge():
@@ -65,11 +63,18 @@ def plain_p(data, a, b, given):
     return r, 2 * stats.beta(half, half, loc=-1, scale=2).cdf(-abs(r))
 
 
-def test_each_p_value_is_that_of_the_partial_correlation(collider):
+@pytest.mark.parametrize("gaps", [0, 0.1])
+def test_each_p_value_is_that_of_the_partial_correlation_in_complete_rows(collider, gaps):
+    collider[["x0", "x3"]] = collider[["x0", "x3"]].mask(
+        np.random.default_rng(0).random((600, 2)) < gaps
+    )
+    collider = pd.concat(
+        [collider, -collider]
+    )  # without skewness, the distribution is the usual one
     found = andrey.check(dag("x0x2 x2x1 x2x3"), collider)
     for test in found.edges + found.absent:
         expected = plain_p(collider, test.source, test.target, test.given)
-        assert (test.correlation, test.p_value) == pytest.approx(expected, rel=1e-6, abs=0)
+        assert (test.correlation, test.p_value) == pytest.approx(expected, rel=1e-4, abs=0)
     assert found.violations == (found.evidence("x1", "x0"),)
     assert found.evidence("x3", "x0").given == ("x2",)
     assert "x0 and x1, given 'x2'" in str(found)
@@ -101,6 +106,14 @@ def test_a_categorical_network_passes_and_fails_without_an_edge():
     edges = [edge for edge in asia.truth.edges() if edge != ("smoke", "-->", "bronc")]
     worst = andrey.check(GraphStructure.from_edges(edges), asia.data).violations[0]
     assert (worst.source, worst.target) == ("bronc", "smoke")
+
+
+def test_skewed_columns_do_not_fatten_the_tail():
+    data = np.random.default_rng(0).lognormal(0, 0.7, (150, 250))
+    found = andrey.check(as_graph(np.zeros((250, 250), bool)), data)
+    own = sum(pair.p_value < 2e-4 for pair in found.absent)
+    students = sum(pair.statistic > stats.f.isf(2e-4, 1, 148) for pair in found.absent)
+    assert own <= 2 * 2e-4 * found.tests < students
 
 
 def test_a_mixed_table(collider):

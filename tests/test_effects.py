@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain import as_graph, dags, equivalent_dags, random_dag
 from plain_ancestral import ancestry, equivalent_mags, subsets
-from plain_effects import exact_table, random_weights, sample, slope, total_effects
+from plain_effects import collider_table, exact_table, random_weights, slope, total_effects
 
 import andrey
 from andrey import GraphStructure, InputError
@@ -166,9 +166,7 @@ def test_two_levels_give_a_change_of_chance_with_sandwich_errors_on_complete_row
 
 @pytest.fixture
 def collider():
-    weights = np.zeros((4, 4))
-    weights[0, 2], weights[1, 2], weights[2, 3] = 0.8, -0.7, 0.5
-    return sample(weights, np.random.default_rng(3), 600)
+    return collider_table()
 
 
 def test_the_effect_is_in_the_units_of_the_data(collider):

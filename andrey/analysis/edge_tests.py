@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.analysis.inputs import graph_and_table, parents_by_name
+from andrey.analysis.inputs import graph_and_audited_table, parents_by_name
 from andrey.errors import InputError
 from andrey.graphs.structure import GraphStructure
 from andrey.methods.models import Model
@@ -57,7 +57,7 @@ def independence_test(
     check_parameters(alpha=alpha, indep_test=indep_test)
     if callable(indep_test) or alpha is None:
         raise InputError("independence_test needs an alpha, and takes a test by its name.")
-    graph, table = graph_and_table(out, data)
+    graph, table = graph_and_audited_table(out, data, indep_test)
     model = Model.of(table, None, indep_test)
     test, name = model.test(indep_test, yates=True)
     number = {label: v for v, label in enumerate(model.problem.names())}
@@ -68,7 +68,7 @@ def independence_test(
     for a, mark, b in graph.edges():
         family = parents[a if b in parents[a] else b] if given_parents else ()
         given = [v for v in family if v in number and v not in (a, b)]
-        value, freedom, log_p = 0.0, 0.0, 0.0  # a constant column depends on nothing
+        value, freedom, log_p = 0.0, 0.0, 0.0  # a column that is left out depends on nothing
         if a in number and b in number:
             value, freedom, log_p = test.measure(number[a], number[b], [number[v] for v in given])
         p = math.exp(log_p)

@@ -9,10 +9,10 @@ from andrey.analysis import stability
 from andrey.analysis.adjustment import Case, UnidentifiableError, cases_of
 from andrey.analysis.effect_result import Contrast, Effect, Estimate, Resampling
 from andrey.analysis.halves import Halves
-from andrey.analysis.inputs import claimed, graph_and_table
+from andrey.analysis.inputs import claimed, graph_and_audited_table
 from andrey.analysis.regression import regress
 from andrey.analysis.settings import check_resamples, check_share
-from andrey.data.audit import audited
+from andrey.data.profile import profile_of
 from andrey.data.table import Table
 from andrey.errors import InputError, suggestion
 from andrey.messages import say
@@ -45,13 +45,13 @@ def effect(
     """
     graph = claimed(out)
     check_question(graph.labels, cause, outcome, confidence, bootstrap, scheduler)
-    table = audited(graph_and_table(out, data)[1])
+    table = graph_and_audited_table(out, data)[1]
     query = _Query.of(table, cause, outcome, float(confidence))
     if bootstrap is not None:
         if not isinstance(out, StructureOutput) or "algorithm" not in out.metadata:
             raise InputError("bootstrap runs the method again, but this graph records no method.")
         out = stability.bootstrap(
-            out, data, resamples=bootstrap, seed=seed, threads=threads, scheduler=scheduler
+            out, table, resamples=bootstrap, seed=seed, threads=threads, scheduler=scheduler
         )
 
     try:
@@ -62,7 +62,7 @@ def effect(
     bounds = [(min(e.low for e in own), max(e.high for e in own)) for own in estimates if own]
     resampling = None
     if cases and isinstance(out, stability.Stability):
-        resampled, resampling = query.resample(out, graph_and_table(out, data)[1])
+        resampled, resampling = query.resample(out)
         pairs = zip(bounds, resampled, strict=False)
         bounds = [(min(a[0], b[0]), max(a[1], b[1])) for a, b in pairs]
 
@@ -106,7 +106,9 @@ class _Query:
                 f"The cause {cause!r} has more than {MOST_LEVELS_OF_A_CAUSE} levels. Merge some."
             )
         for j in (x, y):
-            if len(table.levels[j] or "  ") < 2:
+            if role := table.left_out.get(table.names[j]):
+                raise InputError(f"{table.names[j]!r} is left out of every analysis: {role}.")
+            if table.covariance is None and not profile_of(table).span[j]:
                 raise InputError(f"{table.names[j]!r} does not vary.")
         return cls(table, x, y, confidence)
 
@@ -138,11 +140,9 @@ class _Query:
                 own.append(Estimate(value, low, high, error, adjustment, assuming, rows))
         return [tuple(sorted(own, key=lambda estimate: estimate.value)) for own in found]
 
-    def resample(
-        self, out: stability.Stability, table: Table
-    ) -> tuple[list[tuple[float, float]], Resampling]:
+    def resample(self, out: stability.Stability) -> tuple[list[tuple[float, float]], Resampling]:
         """Percentiles of each half's lowest and highest effect, or none if they are unbounded."""
-        halves = Halves.of(table, out.halves.seed)
+        halves = Halves.of(self.table, out.halves.seed)
         if halves.fingerprint != out.halves.fingerprint:
             raise InputError("These are not the data that were resampled. Run the bootstrap again.")
         ranges, without_path, unidentified, progress = [], 0, 0, Progress()
@@ -150,7 +150,7 @@ class _Query:
             if progress.is_due():
                 say(f"Estimating the effect in half {refit.number + 1}")
             try:
-                cases = cases_of(refit.graph(table.names), self.x, self.y)
+                cases = cases_of(refit.graph(self.table.names), self.x, self.y)
                 ranges.append(self._range(cases, halves.rows(refit.number)))
                 without_path += not any(case.has_path for case in cases)
             except UnidentifiableError:
@@ -183,6 +183,8 @@ class _Query:
             return []
         hidden = "" if kind in ("mag", "pag") else ", and that no common cause is unmeasured"
         notes = [f"This assumes that effects are linear and add up{hidden}."]
+        if self.table.findings and self.table.findings.transform:
+            notes.append("Continuous columns are in normal scores of their ranks, not their units.")
         if self.table.levels[self.y]:
             notes.append(
                 "The outcome has two levels, so the effect is an average change of a chance: 0.1 "

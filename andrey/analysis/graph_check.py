@@ -7,7 +7,7 @@ import numpy as np
 
 from andrey.analysis.check_result import Evidence, GraphCheck
 from andrey.analysis.implied import Given, Implications
-from andrey.analysis.inputs import graph_and_table
+from andrey.analysis.inputs import graph_and_audited_table
 from andrey.analysis.knowledge_check import contradictions
 from andrey.analysis.partial_correlation import Measure
 from andrey.analysis.settings import check_share
@@ -40,7 +40,7 @@ def check(
     check_parameters(indep_test=indep_test, knowledge=knowledge)
     if callable(indep_test):
         raise InputError("check takes a test by its name.")
-    graph, table = graph_and_table(out, data)
+    graph, table = graph_and_audited_table(out, data, indep_test)
     if len(graph.labels) > MOST_VARIABLES:
         raise InputError(f"check tests every pair, and takes {MOST_VARIABLES:,} variables at most.")
     metadata = out.metadata if isinstance(out, StructureOutput) else {}

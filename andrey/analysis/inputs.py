@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from andrey.data.audit import audited
 from andrey.data.conversion import as_table
+from andrey.data.gaps import gap_counts
 from andrey.data.selection import select
 from andrey.data.table import Table
 from andrey.errors import InputError, quoted
@@ -17,13 +19,33 @@ def graph_and_table(graph: GraphLike, data: Any) -> tuple[GraphStructure, Table]
     structure, table = structure_of(graph), as_table(data)
     if lacking := [name for name in structure.labels if name not in table.names]:
         raise InputError(f"The data lack the columns {quoted(lacking)}.")
-    if not isinstance(graph, StructureOutput) or "categorical" not in graph.metadata:
-        return structure, select(table, columns=structure.labels)
-    categorical = graph.metadata["categorical"]
-    continuous = [name for name in structure.labels if name not in categorical]
-    return structure, select(
-        table, columns=structure.labels, categorical=categorical, continuous=continuous
-    )
+    metadata = graph.metadata if isinstance(graph, StructureOutput) else {}
+    choice: dict[str, Any] = {"columns": structure.labels}
+    if "categorical" in metadata:
+        untyped = {*metadata["categorical"], *metadata.get("left_out", ())}
+        choice["categorical"] = metadata["categorical"]
+        choice["continuous"] = [name for name in structure.labels if name not in untyped]
+    if not (table.findings and table.findings.transform):
+        choice["transform"] = metadata.get("transform")
+    return structure, select(table, **choice)
+
+
+def graph_and_audited_table(
+    graph: GraphLike, data: Any, indep_test: str | None = None
+) -> tuple[GraphStructure, Table]:
+    """The same, once it has passed the checks that precede a fit."""
+    structure, table = graph_and_table(graph, data)
+    table = audited(table, finds_codes=indep_test != "fisherz")
+    metadata = graph.metadata if isinstance(graph, StructureOutput) else {}
+    if "missing" in metadata and metadata.get("rows") == table.rows:
+        own, recorded = gap_counts(table), metadata["missing"].get("cells", {})
+        if fewer := [name for name, count in recorded.items() if own.get(name, 0) < count]:
+            raise InputError(
+                f"The graph was fitted with more gaps in {quoted(fewer)}. If codes marked them, "
+                "name those again: --missing, or andrey.data.select(data, missing=...). If they "
+                "have been filled in, fit again."
+            )
+    return structure, table
 
 
 def parents_by_name(dag: GraphStructure) -> dict[str, tuple[str, ...]]:
@@ -47,5 +69,5 @@ def claimed(graph: GraphLike) -> GraphStructure:
 
 
 def require_observations(table: Table, purpose: str) -> None:
-    if len(table.values) < table.rows:
+    if table.covariance is not None:
         raise InputError(f"{purpose} needs the rows of the data, which a covariance matrix lacks.")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.analysis.inputs import graph_and_table, parents_by_name
+from andrey.analysis.inputs import graph_and_table, parents_by_name, require_observations
 from andrey.data.checks import refuse_non_finite
 from andrey.data.network import (
     MOST_PROBABILITIES,
@@ -13,11 +13,11 @@ from andrey.data.network import (
     LinearGaussian,
     ProbabilityTable,
 )
-from andrey.data.table import Levels
+from andrey.data.table import Levels, Table
 from andrey.data.types import infer_types
 from andrey.errors import InputError, quoted
 from andrey.parameters import check_parameters
-from andrey.result import GraphLike
+from andrey.result import GraphLike, StructureOutput
 
 Typed = dict[str, tuple[np.ndarray, Levels]]
 
@@ -27,27 +27,41 @@ def fit_parameters(
 ) -> BayesianNetwork:
     """Fit a probability table to each categorical variable, and a regression to each other one.
 
-    A CPDAG is first given directions; every choice yields the same joint distribution.
+    A CPDAG is first given directions; every choice yields the same joint distribution. Each
+    variable uses the rows that are complete in it and its parents. Columns that a result left
+    out, such as identifiers, are not in the network.
 
     equivalent_sample_size: the weight of a uniform Dirichlet prior, in rows per table. Without it
         the estimates are the observed shares, and uniform for a setting that never occurs.
     """
     check_parameters(equivalent_sample_size=equivalent_sample_size)
     structure, table = graph_and_table(graph, data)
+    require_observations(table, "Fitting parameters")
+    if table.rows < 2:
+        raise InputError(f"{table.rows} rows are too few to estimate anything.")
     table, _ = infer_types(table)
-    if len(table.values) < 2:
-        raise InputError(f"{len(table.values)} rows are too few to estimate anything.")
-    for j in np.flatnonzero(~np.isfinite(table.values).all(axis=0)).tolist():
-        refuse_non_finite(table, j)
-    typed = dict(zip(table.names, zip(table.values.T, table.levels, strict=True), strict=True))
-    return BayesianNetwork(
-        {
-            name: _probabilities(name, parents, typed, equivalent_sample_size or 0.0)
-            if typed[name][1]
-            else _regression(name, parents, typed)
-            for name, parents in parents_by_name(structure.to_dag()).items()
-        }
-    )
+    left_out = graph.metadata.get("left_out", ()) if isinstance(graph, StructureOutput) else ()
+    nodes: dict[str, ProbabilityTable | LinearGaussian] = {}
+    for name, parents in parents_by_name(structure.to_dag()).items():
+        if name not in left_out:
+            typed = _complete_rows(table, (name, *parents))
+            nodes[name] = (
+                _probabilities(name, parents, typed, equivalent_sample_size or 0.0)
+                if typed[name][1]
+                else _regression(name, parents, typed)
+            )
+    return BayesianNetwork(nodes)
+
+
+def _complete_rows(table: Table, family: tuple[str, ...]) -> Typed:
+    part = table.take([table.names.index(name) for name in family])
+    is_complete = ~np.isnan(part.values).any(axis=1)
+    if not is_complete.any():
+        raise InputError(f"No row is complete in {quoted(family)}.")
+    for j in np.flatnonzero(np.isinf(part.values).any(axis=0)).tolist():
+        refuse_non_finite(part, j)
+    columns = zip(part.values[is_complete].T, part.levels, strict=True)
+    return dict(zip(family, columns, strict=True))
 
 
 def _probabilities(

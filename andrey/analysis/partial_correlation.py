@@ -28,7 +28,7 @@ def partial_tests(
     tested: list[int],
     given: list[int],
 ) -> list[Measure | None]:
-    """The first of `tested` against each of the rest. `standard` holds the rows, if there are any."""
+    """The first of `tested` against each of the rest. `standard` holds the rows, if known."""
     from scipy.special import stdtr
 
     freedom = rows - len(given) - 2

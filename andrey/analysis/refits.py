@@ -8,6 +8,9 @@ import numpy as np
 
 from andrey.analysis.halves import Halves
 from andrey.analysis.inputs import claimed
+from andrey.data.audit.roles import unusable_columns
+from andrey.data.checks import require_rows
+from andrey.data.profile import profile_of
 from andrey.data.table import Table
 from andrey.errors import InputError
 from andrey.graphs.marks import NONE
@@ -21,6 +24,7 @@ from andrey.workers import Worker, run_team
 # An edge's evidence halves with the rows, so the bar does too. An edge that just clears the whole
 # table's bar is then found in half of the halves, and not lost in nearly all.
 _BAR = 0.5
+_RESTARTS = 2
 _LOOSEST_ALPHA = 0.2
 
 
@@ -51,12 +55,19 @@ class Refitter:
         own = {"threads": 1, "seed": (self.halves.seed + number) % 2**63}
         params = self.params | {key: own[key] for key in own if key in method.keywords()}
         try:
-            graph = claimed(method.load()(self.table.take_rows(self.halves.rows(number)), **params))
+            graph = claimed(method.load()(self._half(number), **params))
         except InputError as error:
             return str(error)
         marks = graph.to_numpy().ravel()
         cells = np.flatnonzero(marks != NONE)
         return Refit(number, graph.kind, cells, marks[cells])
+
+    def _half(self, number: int) -> Table:
+        """It is not audited again, but a column may have too few values left in it."""
+        half = self.table.take_rows(self.halves.rows(number))
+        require_rows(half)
+        unusable = unusable_columns(half, profile_of(half))
+        return half.with_columns(dict.fromkeys(unusable, (0.0, None)))
 
 
 def refit_on_threads(refitter: Refitter, resamples: int, threads: int) -> list[Refit | str]:
@@ -88,6 +99,8 @@ def _settings_for_a_half(metadata: dict[str, Any], rows: int) -> tuple[str, dict
     name = "boss" if name == "auto" else name
     method = METHODS[name]
     params = {k: v for k, v in recorded.items() if k in method.keywords() and v is not None}
+    if algorithm == "auto":
+        params["restarts"] = _RESTARTS
     if isinstance(params.get("knowledge"), dict):
         params["knowledge"] = Knowledge(**params["knowledge"])
     params.pop("start", None)  # every half would lean towards it

@@ -28,7 +28,7 @@ def regress(table: Table, x: int, y: int, given: Sequence[int], rows: np.ndarray
     The errors are HC3 (MacKinnon and White 1985), which allow for noise of uneven size.
     """
     columns = [x, y, *given]
-    if len(table.values) < table.rows:
+    if table.covariance is not None:
         return _from_covariances(table, columns)
     values = table.values[:, columns] if rows is None else table.values[rows[:, None], columns]
     values = values[~np.isnan(values).any(axis=1)]

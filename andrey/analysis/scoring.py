@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.analysis.inputs import graph_and_table
+from andrey.analysis.inputs import graph_and_audited_table
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.equivalence import extension_order
 from andrey.methods.models import Model
@@ -34,7 +34,7 @@ def graph_score(
         "equivalent_sample_size": equivalent_sample_size,
     }
     check_parameters(**params)
-    structure, table = graph_and_table(graph, data)
+    structure, table = graph_and_audited_table(graph, data)
     model = Model.of(table, None, score_func=score_func)
     model.fill_in_score(params)
     columns = model.problem.columns

@@ -9,15 +9,15 @@ from typing import Any
 from andrey.analysis.cluster import connected, refit_on_cluster
 from andrey.analysis.frequencies import MIRROR, EdgeFrequency, consensus_graph, count_edges
 from andrey.analysis.halves import Halves
-from andrey.analysis.inputs import claimed, graph_and_table, require_observations
+from andrey.analysis.inputs import claimed, graph_and_audited_table, require_observations
 from andrey.analysis.refits import Refit, Refitter, refit_on_threads
 from andrey.analysis.settings import check_resamples, check_share
-from andrey.data.conversion import as_table
+from andrey.data.selection import select
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.formats import to_document
 from andrey.graphs.structure import GraphStructure
 from andrey.methods.registry import find_method, fit
-from andrey.parameters import check_parameters
+from andrey.parameters import COLUMN_KEYWORDS, check_parameters
 from andrey.result import StructureOutput, printable
 from andrey.workers import thread_budget
 
@@ -109,12 +109,14 @@ def bootstrap(
             "Call bootstrap(data, ...) with the keywords of andrey.fit, or "
             "bootstrap(result, data) with a result that a method returned and none of them."
         )
-    data = as_table(data if is_result else first)
+    choice = {key: fit_keywords.pop(key) for key in COLUMN_KEYWORDS if key in fit_keywords}
+    check_parameters(**choice)
+    data = select(data if is_result else first, **choice)
     require_observations(data, "Resampling")
 
     with nullcontext() if scheduler is None else connected(scheduler) as client:
         result = first if is_result else _fit_whole(data, fit_keywords, seed=seed, threads=threads)
-        refitter = Refitter(result, graph_and_table(result, data)[1], seed)
+        refitter = Refitter(result, graph_and_audited_table(result, data)[1], seed)
         if client is None:
             outcomes = refit_on_threads(refitter, resamples, thread_budget(threads))
         else:

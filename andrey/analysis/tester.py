@@ -63,4 +63,6 @@ class Tester:
         if not np.ptp(block, axis=0).all():
             return None
         block = (block - block.mean(axis=0)) / block.std(axis=0)
-        return partial_tests(block.T @ block / rows, rows, block, [0, 1], [*range(2, len(members))])[0]
+        return partial_tests(
+            block.T @ block / rows, rows, block, [0, 1], [*range(2, len(members))]
+        )[0]
