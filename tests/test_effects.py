@@ -176,6 +176,10 @@ def test_the_effect_is_in_the_units_of_the_data(collider):
     assert scaled.interval == pytest.approx([bound * 1e180 for bound in plain.interval])
 
 
+def test_a_graph_that_reverses_the_question_says_so(collider):
+    assert "makes 'x0' a cause of 'x3'" in str(effect(andrey.fit(collider), collider, 3, 0))
+
+
 def test_an_arrow_that_a_search_chose_at_will_settles_nothing(collider):
     pair = collider[["x2", "x3"]]
     for out in (andrey.hc(pair), andrey.chow_liu(pair)):

@@ -7,6 +7,7 @@ import numpy as np
 
 from andrey.errors import InputError
 from andrey.graphs.adjacency import graph_of
+from andrey.graphs.cycles import Node
 from andrey.graphs.marks import ARROW, CIRCLE, NONE, TAIL
 from andrey.graphs.meek import apply_meek_rules
 from andrey.graphs.mixed import Mixed, ends_collider_path, is_parent, parents, to_mixed
@@ -47,7 +48,8 @@ def cases_of(graph: GraphStructure, x: int, y: int) -> list[Case]:
     return cases
 
 
-def reach(starts: Iterable[int], steps: Callable[[int], Iterable[int]]) -> set[int]:
+def reach(starts: Iterable[Node], steps: Callable[[Node], Iterable[Node]]) -> set[Node]:
+    """The starts, and all that any number of steps lead to."""
     queue = list(starts)
     seen = set(queue)
     for v in queue:

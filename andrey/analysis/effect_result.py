@@ -119,7 +119,7 @@ class Effect:
 
     def _amount(self, estimate: Estimate) -> str:
         if estimate.adjustment is None:
-            return "0, as no causal path leads there"
+            return "0, as the graph has no causal path"
         return (
             f"{estimate.value:+.3g} ({self._percent} interval {_span(estimate.low, estimate.high)})"
             f", adjusting for {quoted(estimate.adjustment, 12) or 'nothing'}"

@@ -38,7 +38,7 @@ def contradictions(
         note = "The directions in the knowledge are not tested: a hidden cause could explain any."
         return tuple(found.values()), [note]
 
-    free = auto(table)
+    free, by_tests = auto(table), len(found)
     suspects = [
         (a, b)
         for a, mark, b in free.structure.edges()
@@ -52,10 +52,15 @@ def contradictions(
             link = "an edge between them" if barred[1:] else f"{a!r} --> {b!r}"
             grounds = f"the best graph has {link}, and scores {loss:,.1f} worse without it"
             found[frozenset((a, b))] = _blame(knowledge, barred, grounds)
+    notes = []
+    if len(found) > by_tests:
+        notes.append(
+            "The best graph assumes linear relations and no hidden cause. Where your knowledge is "
+            "sure, doubt those instead."
+        )
     if unexamined := len(suspects[_MOST_SEARCHES:]):
-        note = f"The best graph breaks the knowledge in {unexamined} more places, not examined."
-        return tuple(found.values()), [note]
-    return tuple(found.values()), []
+        notes.append(f"The best graph breaks the knowledge in {unexamined} places not examined.")
+    return tuple(found.values()), notes
 
 
 def _blame(knowledge: Knowledge, barred: list[tuple[str, str]], grounds: str) -> Contradiction:

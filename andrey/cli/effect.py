@@ -41,8 +41,9 @@ def effect(
 
     table = source.read()
     effects.check_question(table.names, cause, outcome, confidence, bootstrap, scheduler)
+    out = graph.read(table, **params)
     result = effects.effect(
-        graph.read(table, **params),
+        out,
         table,
         cause=cause,
         outcome=outcome,
@@ -51,4 +52,4 @@ def effect(
         scheduler=scheduler,
         **params,
     )
-    show(result, output_format)
+    show(result, output_format, [] if graph.path else out.metadata["notes"])

@@ -1,6 +1,7 @@
 """What `check` and `effect` share: a graph from a file or else from the table, and the printing."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from andrey.analysis.effect_result import Effect
     from andrey.data import Table
     from andrey.knowledge import Knowledge
-    from andrey.result import GraphLike
+    from andrey.result import StructureOutput
 
 
 def graph_options(command: Command) -> Command:
@@ -45,7 +46,7 @@ class GraphSource:
         params = parse_parameters({"knowledge": options.pop("knowledge")})
         return cls(path, find_method(method, hidden).name, params.get("knowledge"))
 
-    def read(self, table: "Table", **shared: Any) -> "GraphLike":
+    def read(self, table: "Table", **shared: Any) -> "StructureOutput":
         """`shared` are keywords for the fit, where its method has them."""
         from andrey.result import load
 
@@ -60,8 +61,9 @@ class GraphSource:
         return graph
 
 
-def show(result: "GraphCheck | Effect", output_format: str) -> None:
-    for note in result.notes:
+def show(result: "GraphCheck | Effect", output_format: str, first: Iterable[str] = ()) -> None:
+    """`first` are notes to print before the result's own."""
+    for note in (*first, *result.notes):
         click.echo(f"Note: {note}", err=True)
     is_json = output_format == "json"
     click.echo(json.dumps(result.to_dict(), indent=1) if is_json else result.describe())
