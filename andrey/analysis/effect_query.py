@@ -118,15 +118,11 @@ class Query:
             return []
         hidden = "" if graph.kind in ("mag", "pag") else ", and that no common cause is unmeasured"
         notes = [f"This assumes that effects are linear and add up{hidden}."]
-        cause, outcome, causes_of = (
-            graph.labels[self.x],
-            graph.labels[self.y],
-            parents_by_name(graph),
-        )
-        if outcome in reach([cause], causes_of.__getitem__):
+        cause, outcome = graph.labels[self.x], graph.labels[self.y]
+        if outcome in reach([cause], parents_by_name(graph).__getitem__):
             notes.append(
-                f"The graph makes {outcome!r} a cause of {cause!r}. If that cannot be, fit it again "
-                f"with knowledge that puts {cause!r} in an earlier tier."
+                f"The graph makes {outcome!r} a cause of {cause!r}. If that cannot be, fit it "
+                f"again with knowledge that puts {cause!r} in an earlier tier."
             )
         if self.table.findings and self.table.findings.transform:
             notes.append("Continuous columns are in normal scores of their ranks, not their units.")

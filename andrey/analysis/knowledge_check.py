@@ -4,6 +4,8 @@ A search obeys wrong knowledge by adding edges, so its graph may pass every test
 knowledge away is that a search without it finds a better graph.
 """
 
+import math
+
 from andrey.analysis.check_result import Contradiction, GraphCheck
 from andrey.data.table import Table
 from andrey.graphs.structure import GraphStructure
@@ -45,10 +47,13 @@ def contradictions(
         if is_barred(a, b) and (mark == "-->" or is_barred(b, a)) and frozenset((a, b)) not in found
     ]
     suspects.sort(key=sorted)
+    # The more directions are on trial, the likelier it is that chance speaks against one.
+    on_trial = sum(is_barred(a, b) or is_barred(b, a) for a, _, b in free.structure.edges())
+    bar = _STRONG + math.log(max(on_trial, 1))
     for a, b in suspects[:_MOST_SEARCHES]:
         barred = [(a, b), (b, a)] if is_barred(b, a) else [(a, b)]
         bound = auto(table, knowledge=Knowledge(forbidden=barred))
-        if (loss := bound.metadata["score"] - free.metadata["score"]) > _STRONG:
+        if (loss := bound.metadata["score"] - free.metadata["score"]) > bar:
             link = "an edge between them" if barred[1:] else f"{a!r} --> {b!r}"
             grounds = f"the best graph has {link}, and scores {loss:,.1f} worse without it"
             found[frozenset((a, b))] = _blame(knowledge, barred, grounds)
