@@ -1,0 +1,1 @@
+"""Which of two variables causes the other: coefficients, their combination, and simulated pairs."""
