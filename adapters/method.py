@@ -17,7 +17,7 @@ class Allowed(NamedTuple):
 
 
 class Method(NamedTuple):
-    kind: str | None  # None: it returns no graph
+    kind: str | None  # None: it returns no graph. "pair": it scores two columns, x -> y positive
     prepare: Callable[..., Fit]  # takes the keywords, imports the peer, returns the call to time
     keywords: Mapping[str, Allowed]
     to_marks: Callable[[Any], np.ndarray] | None

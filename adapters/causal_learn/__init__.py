@@ -49,6 +49,17 @@ def grasp(**params: Any) -> Fit:
     return _order_search(grasp, **params)
 
 
+def anm() -> Fit:
+    from causallearn.search.FCMBased.ANM.ANM import ANM
+
+    def score(pair: np.ndarray) -> float:
+        """The residuals' p-value of independence for x -> y, less that for y -> x."""
+        forward, backward = ANM().cause_or_effect(pair[:, :1], pair[:, 1:])
+        return float(forward - backward)
+
+    return score
+
+
 def _order_search(search: Callable[..., Any], seed: int = 0, **params: Any) -> Fit:
     if "lambda_value" in params:
         params["parameters"] = {"lambda_value": params.pop("lambda_value")}
@@ -83,5 +94,6 @@ METHODS = {
     "ges": Method("cpdag", ges, {"lambda_value": POSITIVE, "maxP": whole_from(0)}, to_marks),
     "boss": Method("cpdag", boss, _ORDER_KEYWORDS, to_marks),
     "grasp": Method("cpdag", grasp, {**_ORDER_KEYWORDS, "depth": whole_from(1)}, to_marks),
+    "anm": Method("pair", anm, {}, None),
     **lingam_methods("causallearn.search.FCMBased.lingam"),
 }

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from andrey.bench import settings
 from andrey.bench.datasets import SEEDS, Dataset, parse_datasets
+from andrey.bench.pair_sets import parse_pair_sets
 from andrey.bench.settings import FLAG, NAME, POSITIVE, TABLES, TEXT, Table, whole
 from andrey.bench.solutions import INHERITED_RULES, Solution, parse_solutions
 from andrey.errors import InputError
@@ -56,6 +57,7 @@ class Overrides:
     threads: int | None = None
     wall_seconds: float | None = None
     no_limits: bool = False
+    data: Path | None = None  # the folder of every `pairs = "folder"`
 
 
 @dataclass(frozen=True)
@@ -119,14 +121,24 @@ def _override(document: Table, overrides: Overrides) -> Table:
     given = {key: value for key, value in given.items() if value is not None}
     settings.check_table(given, _RULES)
     if overrides.sizes and not any("regime" in table for table in document["data"]):
-        raise InputError("Sizes apply to simulated data, and this campaign has none.")
+        raise InputError("Sizes apply to simulated graphs, and this campaign has none.")
     sizes = {"d": list(overrides.sizes)} if overrides.sizes else {}
+    if overrides.data and not any(map(_reads_folder, document["data"])):
+        raise InputError("--data names a folder of pairs, and this campaign reads none.")
+    place = {"folder": str(overrides.data.absolute())} if overrides.data else {}
     limits = ["max_d", "seeds"] if overrides.no_limits else []
     data = [
-        _without(table, given) | (sizes if "regime" in table else {}) for table in document["data"]
+        _without(table, given)
+        | (sizes if "regime" in table else {})
+        | (place if _reads_folder(table) else {})
+        for table in document["data"]
     ]
     solutions = [_without(table, [*given, *limits]) for table in document["solutions"]]
     return document | given | {"data": data, "solutions": solutions}
+
+
+def _reads_folder(table: Table) -> bool:
+    return table.get("pairs") == "folder"
 
 
 def _without(table: Table, keys: Iterable[str]) -> Table:
@@ -139,7 +151,8 @@ def _build(document: Table, folder: Path) -> Campaign:
     data_names = []
     for number, table in enumerate(document["data"], 1):
         with _located(f"[[data]] {number}"):
-            datasets += parse_datasets(table, settings.listed(document["seeds"]), folder)
+            parse = parse_pair_sets if "pairs" in table else parse_datasets
+            datasets += parse(table, settings.listed(document["seeds"]), folder)
             data_names.append(datasets[-1].name)
     solutions: list[Solution] = []
     inherited = {key: document[key] for key in INHERITED_RULES}

@@ -1,4 +1,4 @@
-"""Judging a returned graph against the truth and the data, independently of its solution."""
+"""Judging what a solution returned against the truth and the data, independently of it."""
 
 import math
 from functools import cached_property
@@ -10,6 +10,10 @@ import numpy as np
 import andrey.metrics
 from andrey import GraphStructure
 from andrey.bench.datasets import Sample
+from andrey.bench.fitting import Fit
+from andrey.bench.pair_metrics import pair_metrics
+from andrey.bench.pair_sets import PairSample
+from andrey.bench.records import PAIR_KIND
 from andrey.errors import InputError
 
 _TAIL = 1
@@ -29,16 +33,37 @@ def gaussian_bic(covariance: np.ndarray, n: int, dag: GraphStructure, penalty: f
     return total
 
 
+class PairJudge:
+    """Scores the answers returned for one set of cause-effect pairs."""
+
+    expects = "a score"
+
+    def __init__(self, sample: PairSample):
+        self._sample, self.shared_fields = sample, {"kind": PAIR_KIND}
+
+    def verdict(self, fit: Fit) -> dict[str, Any]:
+        if fit.answers is None:
+            return {}
+        return {"metrics": pair_metrics(fit.answers, self._sample.cases, self._sample.weights)}
+
+
 class Judge:
     """Scores the graphs returned for one sample."""
 
+    expects = "a graph"
+
     def __init__(self, sample: Sample, bic_penalty: float):
+        self.shared_fields = {
+            "empty_shd": None if sample.truth is None else len(sample.truth.edges())
+        }
         self._sample, self._bic_penalty = sample, bic_penalty
         self._verdicts: dict[tuple[str, str], dict[str, Any]] = {}
 
-    def verdict(self, marks: np.ndarray, kind: str) -> dict[str, Any]:
+    def verdict(self, fit: Fit) -> dict[str, Any]:
         """The fields of a record that describe a graph. InputError if the marks are no graph."""
-        labels = self._sample.labels
+        marks, kind, labels = fit.marks, fit.kind, self._sample.labels
+        if marks is None or kind is None:
+            return {}
         if len(marks) != len(labels):
             raise InputError(f"It has {len(marks)} nodes for {len(labels)} columns.")
         graph = GraphStructure.from_numpy(marks, kind=kind, labels=labels, validate=False)

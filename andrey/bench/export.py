@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from andrey.bench.markdown import render_all
-from andrey.bench.summary import Comparison, Result, Size, Summary
+from andrey.bench.summary import Comparison, PairResult, Result, Size, Summary
 from andrey.errors import InputError
 from andrey.files import write_atomically
 
@@ -18,7 +18,7 @@ _ROW_TYPES = {"results": Result, "comparisons": Comparison}
 
 
 def to_json(summaries: Sequence[Summary]) -> str:
-    lists = [*_ROW_TYPES, "reference_slower", "worse_than_empty"]
+    lists = [*_ROW_TYPES, "pair_results", "reference_slower", "worse_than_empty"]
     campaigns = [
         vars(summary) | {name: list(map(_flat, getattr(summary, name))) for name in lists}
         for summary in summaries
@@ -29,12 +29,21 @@ def to_json(summaries: Sequence[Summary]) -> str:
 def to_csv(summaries: Sequence[Summary], table: str = "results") -> str:
     """The "results" or the "comparisons" of every campaign."""
     columns = [*Size._fields, *(f.name for f in fields(_ROW_TYPES[table]) if f.name != "size")]
+    return _csv(summaries, table, columns)
+
+
+def pairs_to_csv(summaries: Sequence[Summary]) -> str:
+    rows = [_flat(row) for summary in summaries for row in summary.pair_results]
+    return _csv(summaries, "pair_results", list(dict.fromkeys(name for r in rows for name in r)))
+
+
+def _csv(summaries: Sequence[Summary], table: str, columns: list[str]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["campaign", "campaign_hash", *columns])
     for summary in summaries:
         for row in map(_flat, getattr(summary, table)):
-            cells = [summary.campaign, summary.campaign_hash, *(row[name] for name in columns)]
+            cells = [summary.campaign, summary.campaign_hash, *map(row.get, columns)]
             writer.writerow(map(_spreadsheet_safe, cells))
     return text.getvalue()
 
@@ -49,6 +58,8 @@ def write_folder(summaries: Sequence[Summary], folder: Path) -> list[Path]:
         **{f"{table}.csv": to_csv(summaries, table) for table in _ROW_TYPES},
         **scaling_plots(summaries),
     }
+    if any(summary.pair_results for summary in summaries):
+        contents["pairs.csv"] = pairs_to_csv(summaries)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -58,9 +69,10 @@ def write_folder(summaries: Sequence[Summary], folder: Path) -> list[Path]:
     return [folder / name for name in contents]
 
 
-def _flat(row: Result | Comparison) -> dict[str, Any]:
+def _flat(row: Result | Comparison | PairResult) -> dict[str, Any]:
     values = asdict(row)
-    return values.pop("size")._asdict() | values
+    size, metrics = values.pop("size"), values.pop("metrics", {})
+    return size._asdict() | values | metrics
 
 
 def _spreadsheet_safe(value: object) -> object:

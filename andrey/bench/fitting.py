@@ -14,6 +14,7 @@ import numpy as np
 
 from andrey.bench import environments
 from andrey.bench.process import Cancelled, Outcome, run_capped
+from andrey.bench.records import PAIR_KIND
 from andrey.bench.solutions import ADAPTERS, ADAPTERS_FOLDER, PLACEHOLDER, Solution
 
 THREAD_VARIABLES = (
@@ -42,20 +43,29 @@ class Fit:
     params_used: dict[str, Any] | None = None
     kind: str | None = None
     marks: np.ndarray | None = None
+    answers: list[dict[str, Any]] | None = None  # one for each cause-effect pair
 
 
 class Fitter:
     """Runs solutions on one table, which it keeps in the given scratch folder."""
 
-    def __init__(self, values: np.ndarray, scratch: Path, threads: int, cancelled: Cancelled):
+    def __init__(
+        self,
+        values: np.ndarray,
+        warmup: np.ndarray,
+        scratch: Path,
+        threads: int,
+        cancelled: Cancelled,
+    ):
         self._values, self._scratch = values, scratch
         self._threads, self._cancelled = threads, cancelled
         np.save(scratch / "data.npy", values)
-        np.save(scratch / "warmup.npy", warmup_table(values))
+        np.save(scratch / "warmup.npy", warmup)
 
     def fit(self, solution: Solution) -> Fit:
         identity = json.dumps([solution.method, solution.params, self._threads])
-        if solution.package == "andrey" and solution.warmup != "none" and identity not in _compiled:
+        compiles = solution.package == "andrey" and solution.kind != PAIR_KIND
+        if compiles and solution.warmup != "none" and identity not in _compiled:
             # Compiling happens once per installation. It must not count in a fit's peak memory.
             self._run(replace(solution, warmup="none", wall_seconds=COMPILE_SECONDS), "warmup.npy")
             _compiled.add(identity)
@@ -90,6 +100,7 @@ class Fitter:
             "package": solution.package,
             "method": solution.method,
             "params": solution.params,
+            "of_pairs": solution.kind == PAIR_KIND,
             "warmup": solution.warmup,
             "encoding": solution.encoding,
             "adapters": str(ADAPTERS_FOLDER),
@@ -117,6 +128,13 @@ def warmup_table(values: np.ndarray) -> np.ndarray:
         strength = np.nan_to_num(np.atleast_2d(np.corrcoef(rows, rowvar=False)) ** 2)
     hub = strength.sum(axis=0).argmax()
     return np.ascontiguousarray(rows[:, np.sort(np.argsort(-strength[hub])[:WARMUP_COLUMNS])])
+
+
+def warmup_pair(values: np.ndarray) -> np.ndarray:
+    """A few rows of the first pair, its extremes among them so that neither column is constant."""
+    first = values[values[:, 0] == 0]
+    kept = [*range(min(len(first), WARMUP_ROWS)), *first.argmin(axis=0), *first.argmax(axis=0)]
+    return first[np.unique(kept)]
 
 
 def _interpreter(solution: Solution) -> str | Path | Fit:

@@ -1,20 +1,12 @@
 """A summary as Markdown tables."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 
+from andrey.bench import pair_tables
 from andrey.bench.summary import Comparison, Result, Size, Summary
-from andrey.bench.wording import count, duration, three_figures
+from andrey.bench.wording import NOTHING, count, duration, escape, table, three_figures
 
 _SIZE_HEADINGS = ("Data", "d", "n")
-_NOTHING = "-"
-
-
-def escape(text: str) -> str:
-    """A user's text, so that it renders as written and cannot end a cell or open a tag."""
-    text = " ".join(text.split())
-    # An underscore inside a word is never emphasis, and names are full of them.
-    return re.sub(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def render(summary: Summary, sections: Iterable[str]) -> str:
@@ -82,7 +74,11 @@ def _memory(summary: Summary) -> str:
         return f"{result.peak_mb or 0:,.0f}{extra}"
 
     title = "**Peak memory** in MB, with what the fit added to the loaded package and data."
-    data = ("Data, MB", lambda size: three_figures(size.n * size.d * 8 / 1e6))
+    of_pairs = {result.size for result in summary.pair_results}
+    data = (
+        "Data, MB",
+        lambda size: NOTHING if size in of_pairs else three_figures(size.n * size.d * 8 / 1e6),
+    )
     return _by_solution(title, summary.results, megabytes, data)
 
 
@@ -99,10 +95,10 @@ def _by_solution(
     for size in dict.fromkeys(result.size for result in results):
         found = {result.solution: result for result in results if result.size == size}
         most = max(result.datasets for result in found.values())
-        cells = [_cell(found[s], figure, most) if s in found else _NOTHING for s in solutions]
+        cells = [_cell(found[s], figure, most) if s in found else NOTHING for s in solutions]
         rows.append([*_size_cells(size), str(most), *(f(size) for _, f in size_columns), *cells])
     headings = [*_SIZE_HEADINGS, "Datasets", *(name for name, _ in size_columns)]
-    return _table(title, [*headings, *map(escape, solutions)], rows)
+    return table(title, [*headings, *map(escape, solutions)], rows)
 
 
 def _cell(result: Result, figure: Callable[[Result], str], datasets: int) -> str:
@@ -122,17 +118,21 @@ def _ratios(summary: Summary) -> str:
             escape(c.other),
             str(c.pairs),
             _ratio(c),
-            f"{c.same_graph} of {c.graph_pairs}" if c.graph_pairs else _NOTHING,
-            f"{c.bic_as_good} of {c.bic_pairs}" if c.bic_pairs else _NOTHING,
+            f"{c.same_graph} of {c.graph_pairs}" if c.graph_pairs else NOTHING,
+            f"{c.bic_as_good} of {c.bic_pairs}" if c.bic_pairs else NOTHING,
             " / ".join(
-                _NOTHING if shd is None else count(shd)
+                NOTHING if shd is None else count(shd)
                 for shd in (c.reference_shd, c.other_shd, c.empty_shd)
             ),
         ]
         for c in sorted(summary.comparisons, key=lambda c: (c.reference, c.other))
     ]
+    if len(summary.pair_results) >= sum(result.datasets for result in summary.results):
+        # No solution returns a graph. "Pairs" would be ambiguous here.
+        headings = [*_SIZE_HEADINGS, "Solution", "Beside", "Datasets", "Times faster (range)"]
+        return table("**Paired times.**", headings, [row[: len(headings)] for row in rows])
     title = f"**Paired comparisons.** BIC penalty: {summary.bic_penalty:g} x textbook."
-    return _table(title, headings, rows)
+    return table(title, headings, rows)
 
 
 def _ratio(comparison: Comparison) -> str:
@@ -176,14 +176,12 @@ def _size_cells(size: Size) -> list[str]:
     return [escape(size.dataset), f"{size.d:,}", f"{size.n:,}"]
 
 
-def _table(title: str, headings: list[str], rows: list[list[str]]) -> str:
-    lines = [f"| {' | '.join(cells)} |" for cells in [headings, ["---"] * len(headings), *rows]]
-    return "\n".join([title, "", *lines]) if rows else ""
-
-
 SECTIONS: dict[str, Callable[[Summary], str]] = {
     "speed": _speed,
     "accuracy": _accuracy,
+    "directions": pair_tables.directions,
+    "decisions": pair_tables.decisions,
+    "calibration": pair_tables.calibration,
     "ratios": _ratios,
     "memory": _memory,
     "findings": _findings,

@@ -12,8 +12,9 @@ import numpy as np
 
 from andrey.bench.campaign import Campaign
 from andrey.bench.datasets import Dataset
-from andrey.bench.evaluation import Judge
-from andrey.bench.fitting import Fit, Fitter
+from andrey.bench.evaluation import Judge, PairJudge
+from andrey.bench.fitting import Fit, Fitter, warmup_pair, warmup_table
+from andrey.bench.pair_sets import PairSet
 from andrey.bench.process import Cancelled
 from andrey.bench.records import Record, anonymous
 from andrey.bench.solutions import Solution
@@ -51,8 +52,15 @@ def measure(
 ) -> Iterator[Record]:
     """Run what `earlier` lacks for this dataset, yielding each record as its fit ends."""
     records = in_series(dataset, earlier)
-    sample = dataset.load()
-    digest = data_hash(sample.values)
+    judge: Judge | PairJudge
+    if isinstance(dataset, PairSet):
+        pairs = dataset.load_pairs()
+        values, warmup, judge = pairs.values, warmup_pair(pairs.values), PairJudge(pairs)
+    else:
+        sample = dataset.load()
+        values, warmup = sample.values, warmup_table(sample.values)
+        judge = Judge(sample, campaign.bic_penalty)
+    digest = data_hash(values)
     if any(record.dataset_hash != digest for record in _of_dataset(dataset, records)):
         raise InputError(
             f"The data of {dataset} differ from those already recorded. Choose another --out."
@@ -69,11 +77,10 @@ def measure(
         "cpu": cpu_model(),
         "threads": campaign.threads,
         "bic_penalty": campaign.bic_penalty,
-        "empty_shd": None if sample.truth is None else len(sample.truth.edges()),
+        **judge.shared_fields,
     }
-    judge = Judge(sample, campaign.bic_penalty)
     with tempfile.TemporaryDirectory(prefix="andrey-bench-") as scratch:
-        fitter = Fitter(sample.values, Path(scratch), campaign.threads, cancelled)
+        fitter = Fitter(values, warmup, Path(scratch), campaign.threads, cancelled)
         while left := fits_left(campaign, dataset, records):
             solution, repeat = left[0]
             skipped = _skipped(solution, dataset, records) if campaign.skip_larger else None
@@ -115,13 +122,12 @@ def _solution_fields(solution: Solution) -> dict[str, Any]:
     return {"solution": solution.name} | {name: getattr(solution, name) for name in names}
 
 
-def _result_fields(fit: Fit, judge: Judge) -> dict[str, Any]:
+def _result_fields(fit: Fit, judge: Judge | PairJudge) -> dict[str, Any]:
     names = "status reason seconds peak_bytes baseline_bytes params_used".split()
     result = {name: getattr(fit, name) for name in names}
     result["versions"] = {"andrey": VERSION} | fit.versions  # it made the data and the scores
-    if fit.marks is not None and fit.kind is not None:
-        try:
-            result |= judge.verdict(fit.marks, fit.kind)
-        except InputError as error:
-            result |= {"status": "crash", "seconds": None, "reason": f"not a graph: {error}"}
+    try:
+        result |= judge.verdict(fit)
+    except InputError as error:
+        result |= {"status": "crash", "seconds": None, "reason": f"not {judge.expects}: {error}"}
     return result | {"reason": result["reason"] and anonymous(result["reason"])}

@@ -14,6 +14,7 @@ from andrey.messages import say
 FORMAT_VERSION = 1
 FILE_PATTERN = "records*.jsonl"
 STATUSES = ("ok", "timeout", "memory", "crash", "missing", "skipped")
+PAIR_KIND = "pair"  # in place of a graph's kind, for a solution that scores cause-effect pairs
 
 _LINE_START = b'{"format_version": '
 _LONGEST_REASON = 300

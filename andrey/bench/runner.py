@@ -10,8 +10,10 @@ from andrey.bench.campaign import Campaign
 from andrey.bench.datasets import Dataset
 from andrey.bench.journal import Journal, Shard, open_journal
 from andrey.bench.measurement import fits_left, measure
-from andrey.bench.records import Record
+from andrey.bench.pair_sets import PairSet
+from andrey.bench.records import PAIR_KIND, Record
 from andrey.bench.wording import duration
+from andrey.errors import InputError
 from andrey.messages import say
 
 Batches = Generator[list[Record], None, None]
@@ -31,6 +33,8 @@ def run_campaign(
     campaign: Campaign, folder: Path, shard: Shard = WHOLE, executor: Executor = run_locally
 ) -> list[Record]:
     """Record every fit that the folder lacks. Returns all the records of this shard."""
+    if any(isinstance(d, PairSet) and d.lacks_folder for d in campaign.datasets):
+        raise InputError(f"Campaign {campaign.name} reads a folder of pairs. Give --data DIR.")
     with open_journal(folder, campaign.fingerprint, shard) as journal:
         left = {
             _key(dataset): (dataset, len(fits_left(campaign, dataset, journal.records)))
@@ -87,7 +91,10 @@ def _outcome(record: Record) -> str:
     if record.status != "ok" or record.seconds is None:
         return f"{record.status}: {record.reason}"
     parts = [duration(record.seconds), record.reason]
-    if record.metrics:
+    if record.metrics and record.kind == PAIR_KIND:
+        accuracy = record.metrics["accuracy"]
+        parts.append(None if accuracy is None else f"accuracy {accuracy:.1%}")
+    elif record.metrics:
         parts.append(f"SHD {record.metrics['shd']} (empty graph {record.empty_shd})")
     if record.valid is False:
         parts.append(f"not a valid {record.kind}")

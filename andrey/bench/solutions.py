@@ -13,15 +13,19 @@ from typing import Any
 
 from andrey.bench import settings
 from andrey.bench.datasets import SEEDS, Dataset
+from andrey.bench.pair_sets import PairSet
+from andrey.bench.records import PAIR_KIND
 from andrey.bench.settings import FLAG, NAME, POSITIVE, TABLE, TEXT, Rule, Table, choice, whole
 from andrey.errors import InputError
 from andrey.files import read_text
 from andrey.methods.registry import METHODS
+from andrey.pairs.evidence import METHODS as PAIR_METHODS
 
 ADAPTERS = import_module("andrey.adapters")
 ADAPTERS_FOLDER = Path(ADAPTERS.__path__[0])
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
 BUILT_IN_PLACEHOLDERS = ("data", "out", "threads")
+PAIR_FUNCTION = "cause_effect"  # Andrey's one method for cause-effect pairs
 
 INHERITED_RULES = {
     "repeats": whole(1),
@@ -47,7 +51,7 @@ _COMMON_RULES = {
     **INHERITED_RULES,
 }
 _OUTPUT_RULES = {
-    "kind": choice("dag", "cpdag", "pdag", "pag"),
+    "kind": choice("dag", "cpdag", "pdag", "pag", PAIR_KIND),
     "encoding": choice("marks", "adjacency"),
 }
 _ARGUMENTS = Rule(
@@ -90,7 +94,8 @@ class Solution:
 
     def runs_on(self, dataset: Dataset) -> bool:
         return (
-            self.min_d <= dataset.d <= (self.max_d or dataset.d)
+            (self.kind == PAIR_KIND) == isinstance(dataset, PairSet)
+            and self.min_d <= dataset.d <= (self.max_d or dataset.d)
             and (self.datasets is None or dataset.name in self.datasets)
             and (self.seeds is None or dataset.seed is None or dataset.seed in self.seeds)
         )
@@ -160,12 +165,14 @@ def _of_package(table: Table, folder: Path) -> Table:
     package, method = table["package"], table["method"]
     settings.check_known(package, ["andrey", *ADAPTERS.PACKAGES], "package")
     methods = METHODS if package == "andrey" else adapter(package).METHODS
-    settings.check_known(method, methods, f"{package} method")
+    kinds = {name: described.kind for name, described in methods.items()}
+    kinds |= {PAIR_FUNCTION: PAIR_KIND} if package == "andrey" else {}
+    settings.check_known(method, kinds, f"{package} method")
     pins = None if "python" in table else peer_pins().get(package)
     return {
         "package": package,
         "method": method,
-        "kind": methods[method].kind,
+        "kind": kinds[method],
         "requirements": pins,
         "files_digest": settings.digest_of_files([pins] if pins else []),
     }
@@ -180,6 +187,8 @@ def _of_file(table: Table, folder: Path) -> Table:
 
 
 def _of_command(table: Table, folder: Path) -> Table:
+    if table["kind"] == PAIR_KIND:
+        raise InputError("A command returns a graph. To score pairs, give a Python 'file'.")
     # Scripts beside the campaign are part of it. Installed programs are not.
     relative = [folder / argument for argument in table["command"] if not os.path.isabs(argument)]
     return {
@@ -196,7 +205,9 @@ def _check_params(solution: Solution) -> None:
         json.dumps(solution.params, allow_nan=False)
     except (TypeError, ValueError):
         raise InputError("Parameters cannot be dates, times, inf or nan.") from None
-    if solution.package == "andrey":
+    if (solution.package, solution.method) == ("andrey", PAIR_FUNCTION):
+        settings.check_table(solution.params, {"method": choice(*PAIR_METHODS)})
+    elif solution.package == "andrey":
         if "threads" in solution.params:
             raise InputError("Set 'threads' for the whole campaign: all solutions share a budget.")
         METHODS[solution.method].check(solution.params)

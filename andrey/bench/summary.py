@@ -9,7 +9,7 @@ from itertools import product
 from statistics import median
 from typing import NamedTuple, TypeVar
 
-from andrey.bench.records import Record
+from andrey.bench.records import PAIR_KIND, Record
 
 BIC_TOLERANCE = 1e-3  # equivalent graphs differ by rounding alone
 
@@ -69,6 +69,18 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class PairResult:
+    """One solution on one set of cause-effect pairs. Intervals cannot be pooled over seeds."""
+
+    size: Size
+    seed: int | None
+    solution: str
+    failure: str | None
+    seconds: float
+    metrics: dict[str, float | None]  # of the first repeat
+
+
+@dataclass(frozen=True)
 class Summary:
     campaign: str
     campaign_hash: str
@@ -79,6 +91,7 @@ class Summary:
     bic_penalty: float
     results: tuple[Result, ...]
     comparisons: tuple[Comparison, ...]
+    pair_results: tuple[PairResult, ...]
 
     @property
     def reference_slower(self) -> list[Comparison]:
@@ -95,6 +108,7 @@ class _Trial:
     def __init__(self, repeats: list[Record]):
         self.repeats, self.first = repeats, repeats[0]
         self.failure = next((_failure(r) for r in repeats if r.status != "ok"), None)
+        self.metrics = self.first.metrics or {}
         self.by_endpoints = self.first.kind == "pag"
         metric = "shd_endpoint" if self.by_endpoints else "shd"
         self.seconds = _median(r.seconds for r in repeats)
@@ -126,11 +140,17 @@ def _summarize(records: list[Record]) -> Summary:
     by_size = _grouped(trials, lambda trial: _size(trial.first))
     results: list[Result] = []
     comparisons: list[Comparison] = []
+    pair_results: list[PairResult] = []
     # Sorted, so that the tables do not depend on the order in which workers finished.
     for size in sorted(by_size):
         ordered = sorted(by_size[size], key=lambda t: (not t.first.reference, t.first.solution))
         solutions = list(_grouped(ordered, lambda trial: trial.first.solution).values())
         results += [_result(size, own) for own in solutions]
+        pair_results += [
+            PairResult(size, t.first.seed, t.first.solution, t.failure, t.seconds or 0, t.metrics)
+            for t in sorted(ordered, key=lambda trial: trial.first.seed or 0)
+            if t.first.kind == PAIR_KIND
+        ]
         for ours, theirs in product(solutions, solutions):
             one, other = ours[0].first, theirs[0].first
             if one.reference and not other.reference and one.group == other.group:
@@ -147,6 +167,7 @@ def _summarize(records: list[Record]) -> Summary:
         bic_penalty=records[0].bic_penalty,
         results=tuple(results),
         comparisons=tuple(comparisons),
+        pair_results=tuple(pair_results),
     )
 
 

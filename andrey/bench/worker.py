@@ -37,6 +37,10 @@ def load_module(name: str, path: Path) -> ModuleType:
 def prepare(job: dict[str, Any]) -> tuple[Callable[..., Any], Callable[[Any], dict[str, Any]]]:
     """Do the imports. Returns the call to time, and a function that describes its result."""
     params = job["params"]
+    if job["package"] == "andrey" and job["of_pairs"]:
+        from andrey.pairs.decision import cause_effect
+
+        return lambda data: answer_of(cause_effect(*data.T, **params)), dict
     if job["package"] == "andrey":
         import andrey
         from andrey.methods.registry import METHODS
@@ -54,6 +58,28 @@ def prepare(job: dict[str, Any]) -> tuple[Callable[..., Any], Callable[[Any], di
         method.prepare(**params),
         lambda result: {"marks": method.to_marks(result)} if method.kind else {},
     )
+
+
+def for_each_pair(judge: Callable[[np.ndarray], Any]) -> Callable[[np.ndarray], dict[str, Any]]:
+    """The data hold the pairs one under another, as columns: its number, x and y."""
+
+    def fit(data: np.ndarray) -> dict[str, Any]:
+        pairs = np.split(data[:, 1:], np.flatnonzero(np.diff(data[:, 0])) + 1)
+        answers = map(judge, pairs)
+        return {"answers": [a if isinstance(a, dict) else {"score": float(a)} for a in answers]}
+
+    return fit
+
+
+def answer_of(result: Any) -> float | dict[str, Any]:
+    """A single coefficient gives its score alone: the rest would be the default's work."""
+    if result.method != "combined":
+        return result.score
+    return {
+        "score": result.score,
+        "probabilities": list(result.probabilities.values()),
+        "is_decided": result.doubt is None,
+    }
 
 
 def describe_output(output: Any) -> dict[str, Any]:
@@ -77,6 +103,8 @@ def peak_bytes(who: int = resource.RUSAGE_SELF) -> int:
 
 def time_function(job: dict[str, Any]) -> dict[str, Any]:
     fit, describe = prepare(job)
+    if job["of_pairs"]:
+        fit, describe = for_each_pair(fit), dict
     if job["warmup"] != "none":
         fit(np.load(job["warmup_data"]))
     data = np.load(job["data"])

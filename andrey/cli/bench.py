@@ -45,6 +45,7 @@ def bench() -> None:
 @click.option("--threads", type=int, help="Thread budget of every solution.")
 @click.option("--wall-seconds", type=float, help="Wall cap of every fit.")
 @click.option("--no-limits", is_flag=True, help="Lift each solution's max_d and seeds.")
+@click.option("--data", type=_PATH, metavar="DIR", help="The folder of cause-effect pairs to read.")
 @click.option("--shard", default="1/1", metavar="I/N", help="Run part I of N, counted from 1.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 @click.option("--slurm", type=_PATH, metavar="FILE", help="Start Slurm workers as this TOML says.")

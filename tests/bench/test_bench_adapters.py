@@ -91,7 +91,11 @@ def test_any_adjacency_survives_cycles_included(arcs):
     assert ((marks != 0) == (arcs | arcs.T)).all()
 
 
-@pytest.mark.parametrize("name", [m for m in causal_learn.METHODS if "parce" not in m])
+def graph_methods(peer):
+    return [name for name, method in peer.METHODS.items() if method.kind != "pair"]
+
+
+@pytest.mark.parametrize("name", [m for m in graph_methods(causal_learn) if "parce" not in m])
 def test_causal_learn_itself(name):
     method = causal_learn.METHODS[name]
     marks = method.to_marks(method.prepare()(sample()))
@@ -118,7 +122,7 @@ def test_causal_learn_order_searches_receive_the_penalty():
 
 @pytest.mark.peers
 @pytest.mark.parametrize(
-    ("package", "name"), [(p, name) for p in peer_pins() for name in adapter(p).METHODS]
+    ("package", "name"), [(p, name) for p in peer_pins() for name in graph_methods(adapter(p))]
 )
 def test_every_method_in_its_pinned_environment(study, package, name):
     method = adapter(package).METHODS[name]

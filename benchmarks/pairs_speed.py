@@ -1,0 +1,9 @@
+"""The time for one cause-effect pair: `pairs_speed.py --out DIR`."""
+
+import sys
+
+from andrey.cli.main import main
+
+if __name__ == "__main__":
+    sys.argv[1:1] = ["bench", "run", "pairs_speed"]
+    main()
