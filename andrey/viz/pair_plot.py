@@ -1,6 +1,7 @@
 """A pair's fits and residuals, in both directions."""
 
 import io
+import warnings
 from pathlib import Path
 
 import matplotlib
@@ -76,6 +77,8 @@ def _save(figure: Figure, path: StrPath) -> None:
     if suffix not in SUFFIXES:
         raise InputError(f"Cannot write {path}: the name must end in {' or '.join(SUFFIXES)}.")
     image = io.BytesIO()
-    with matplotlib.rc_context({"svg.fonttype": "none"}):  # the viewer's fonts cover more scripts
+    with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
+        if suffix == ".svg":  # its text is set in the viewer's fonts, which cover more scripts
+            warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(image, format=suffix[1:], dpi=130)
     write_atomically(path, image.getvalue())
