@@ -31,10 +31,10 @@ def pair(
     check_output(plot, (".svg", ".png", ".pdf"), [source.file, out])
 
     from andrey.pairs.decision import CauseEffect
-    from andrey.pairs.inputs import pair_of_columns
+    from andrey.pairs.inputs import checked_table, pair_of_columns
     from andrey.pairs.ranking import PairRanking, rank_pairs
 
-    table = source.read()
+    table = checked_table(source.read())
 
     def judge(*names: str) -> CauseEffect:
         return CauseEffect(pair_of_columns(table, *map(table.names.index, names)), method, **params)

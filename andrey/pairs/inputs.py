@@ -5,8 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from andrey.analysis.inputs import require_observations
+from andrey.data.audit import audited
 from andrey.data.checks import is_number
-from andrey.data.table import Table, as_table
+from andrey.data.conversion import as_table
+from andrey.data.table import Table
 from andrey.errors import InputError
 
 FEWEST_ROWS = 20
@@ -36,7 +39,6 @@ def pair_of_series(x: Any, y: Any) -> Pair:
 
 
 def pair_of_columns(table: Table, first: int, second: int) -> Pair:
-    require_rows(table)
     names = table.names[first], table.names[second]
     x, y = numbers_of(table, first), numbers_of(table, second)
     is_known = ~(np.isnan(x) | np.isnan(y))
@@ -48,7 +50,7 @@ def pair_of_columns(table: Table, first: int, second: int) -> Pair:
     notes = (
         () if is_known.all() else (f"Rows left out for a missing value: {(~is_known).sum():,}.",)
     )
-    pair = Pair(names, x[is_known], y[is_known], notes)
+    pair = Pair(names, x[is_known], y[is_known], (*table.notes, *notes))
     for name, values in zip(names, (pair.x, pair.y), strict=True):
         if is_constant(values):
             raise InputError(f"{name!r} is constant in the rows where both variables are known.")
@@ -72,14 +74,19 @@ def _is_wild(values: np.ndarray) -> np.ndarray:
     return (scaled < low - reach) | (scaled > high + reach)
 
 
-def require_rows(table: Table) -> None:
-    if len(table.values) < table.rows:
-        raise InputError("Cause-effect pairs need the rows themselves, not a covariance matrix.")
+def checked_table(data: Any) -> Table:
+    """Audited as for a search, but numbers with few distinct values stay numbers."""
+    table = as_table(data)
+    require_observations(table, "A cause-effect pair")
+    # The audit's own notes advise on the linear searches; its refusals hold here too.
+    return replace(audited(table, finds_codes=False), notes=table.notes)
 
 
 def numbers_of(table: Table, column: int) -> np.ndarray:
     """NaN where missing. Two categories are 0 and 1; numbers taken as categories are numbers."""
     name, values, levels = table.names[column], table.values[:, column], table.levels[column]
+    if name in table.left_out:
+        raise InputError(f"{name!r} is not taken as a variable ({table.left_out[name]}).")
     if levels and len(levels) > 2:
         if word := next((level for level in levels if not is_number(level)), None):
             raise InputError(

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from andrey.data.audit import audited
-from andrey.data.table import Table, as_table
+from andrey.data.table import Table
 from andrey.errors import InputError
 from andrey.messages import say
 from andrey.pairs.cases import BACKWARD, CASES, FORWARD, UNDECIDED
 from andrey.pairs.decision import FORMAT_VERSION, CauseEffect, p_in_words
 from andrey.pairs.evidence import DEFAULT_METHOD, check_method
-from andrey.pairs.inputs import is_constant, numbers_of, pair_of_columns, require_rows
+from andrey.pairs.inputs import checked_table, is_constant, numbers_of, pair_of_columns
 from andrey.parameters import check_parameters
 from andrey.version import VERSION
 from andrey.workers import Progress
@@ -83,8 +82,7 @@ def rank_pairs(data: Any, *, method: str = DEFAULT_METHOD, seed: int = 0) -> Pai
     """Apply `cause_effect` to each pair of columns, on the rows where both are known."""
     check_method(method)
     check_parameters(seed=seed)
-    table = audited(as_table(data))
-    require_rows(table)
+    table = checked_table(data)
     usable, notes = _usable_columns(table)
     if len(usable) > MOST_COLUMNS:
         raise InputError(
@@ -106,7 +104,7 @@ def rank_pairs(data: Any, *, method: str = DEFAULT_METHOD, seed: int = 0) -> Pai
     if any(pair.rows < table.rows for pair in ranked):
         notes.append("Some pairs leave out rows with a missing value, or one far from all others.")
     ranked.sort(key=lambda p: (p.direction == UNDECIDED, -round(p.score, 9), p.x, p.y))
-    return PairRanking(tuple(ranked), method, tuple(notes))
+    return PairRanking(tuple(ranked), method, (*table.notes, *notes))
 
 
 def _usable_columns(table: Table) -> tuple[list[int], list[str]]:
