@@ -52,7 +52,7 @@ def test_the_sections_come_in_order_and_need_no_other_file(made):
 def test_the_sentences_say_what_the_graph_does(made):
     text = section(made.html, "findings")
     assert f"{B} appears to be a direct cause of {C}. Other things equal, one falls" in text
-    assert "p and q are directly linked, but the data cannot tell which is the cause" in text
+    assert "p and q may be linked. The graph has p — q, but only" in text
     size = re.search(rf"Raising {re.escape(B)} by 1 would change .*? by about (\S+)", text)[1]
     assert float(size) == pytest.approx(-2, abs=0.2)
     assert "Read this with care" not in text
@@ -64,6 +64,7 @@ def test_no_direction_is_stated_that_the_data_leave_open(method):
     x, y, z = np.random.default_rng(0).uniform(size=(3, 1500))
     data = pd.DataFrame({"x": x, "y": x + y, "z": 0.5 * (x + y) + z})
     page = andrey.report(data, method=method, bootstrap=4).html
+    assert re.search("x and y are (directly )?linked", section(page, "findings"))
     assert ("direct_lingam" in page) == (method != "fci")
     assert not re.search("→|appears to (be a direct )?cause|--&gt;", page)
 
@@ -119,6 +120,44 @@ def test_a_part_that_cannot_be_made_leaves_its_reason():
     data = odd_table()[[C, D]]
     data = data.assign(**{D: pd.qcut(data[D], 3, ["low", "middle", "high"])})
     assert "has 3 levels" in section(andrey.report(data, outcome=D, bootstrap=0).html, "effects")
+
+
+def test_what_the_audit_sees_puts_assumptions_in_doubt():
+    steps, skewed, wild = np.random.default_rng(0).normal(size=(3, 600))
+    wild[300] = 31.7
+    data = pd.DataFrame({"walk": steps.cumsum(), "skewed": np.exp(skewed), "wild": wild})
+    page = andrey.report(pd.concat([data, data[:200]]), bootstrap=0).html
+    text = section(page, "assumptions")
+    assert re.search("bell-shaped In doubt .* so for skewed.* outliers in 'wild'", text)
+    assert re.search("independent In doubt .* repeat another .* correlated in 'walk'", text)
+
+
+def test_lingam_on_gaussian_noise_is_in_doubt():
+    page = andrey.report(odd_table(), method="direct_lingam", bootstrap=0).html
+    assert "some directions are arbitrary" in section(page, "findings")
+
+
+def test_a_direction_from_knowledge_is_not_passed_off_as_a_finding():
+    known = andrey.Knowledge(tiers=[["q"], ["p"]])
+    text = section(andrey.report(odd_table(), knowledge=known, bootstrap=0).html, "findings")
+    assert "direct cause of p. Your knowledge rules out the reverse" in text
+    assert text.count("Your knowledge rules out") == 1
+
+
+def test_a_covariance_matrix_goes_without_stability():
+    page = andrey.report(odd_table().cov(), sample_size=1000, outcome=D).html
+    assert "needs the rows" in section(page, "edges")
+    assert "take the graph as certain" in section(page, "effects")
+
+
+def test_titanic_keeps_its_passengers_names_out(shared, run, tmp_path):
+    file = shared / "data/tables/titanic_train.csv"
+    run("report", file, "--outcome", "Survived", "--bootstrap", 40, "--out", "r.html")
+    page = (tmp_path / "r.html").read_text()
+    assert "There are gaps in Age" in section(page, "assumptions")
+    assert "Survived appears to be a direct cause" not in section(page, "findings")
+    assert "Abbing" not in page
+    assert "kept out" in run("report", file, "--outcome", "Name", "--out", "r.html").stderr
 
 
 def test_a_graph_without_edges():
@@ -204,7 +243,7 @@ def test_a_variable_leads_to_its_edges(page):
     Select(find(page, "#find")).select_by_visible_text("q")
     assert texts(page, "#evidence button") == ["p — q"]
     find(page, "#evidence button").click()
-    assert "cannot tell which" in find(page, "#evidence").text
+    assert "p and q may be linked" in find(page, "#evidence").text
 
 
 def test_the_slider_hides_unstable_edges_but_not_from_print(page, made):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from andrey.result import printable
+from andrey.errors import printable
 
 _LISTS = {
     "missing": "Missing",

@@ -4,8 +4,8 @@ import html
 import textwrap
 from collections.abc import Mapping
 
+from andrey.errors import printable
 from andrey.graphs.marks import ARROW, CIRCLE, ENDS, TAIL
-from andrey.result import printable
 from andrey.viz.scene import INK, MUTED, Line, Node, Scene
 
 _SHAPES = {TAIL: "none", ARROW: "normal", CIRCLE: "odot"}

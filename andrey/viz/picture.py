@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Any
 from xml.etree import ElementTree
 
-from andrey.errors import InputError, quoted
+from andrey.errors import InputError, printable, quoted
 from andrey.files import StrPath, write_atomically
-from andrey.result import printable
 from andrey.suffixes import PICTURE_FORMATS, format_of
 from andrey.viz.dot import quoted_id, to_dot
 from andrey.viz.graphviz import run_graphviz

@@ -13,18 +13,18 @@ import jinja2
 from markupsafe import Markup
 
 from andrey.analysis.settings import check_resamples
-from andrey.data.conversion import as_table
-from andrey.data.table import Table
-from andrey.errors import InputError, suggestion
+from andrey.data import Table, select
+from andrey.errors import InputError, printable, suggestion
 from andrey.files import StrPath, write_atomically
 from andrey.knowledge import Knowledge
 from andrey.messages import say
 from andrey.methods.registry import METHODS, find_method, fit
-from andrey.parameters import check_parameters
-from andrey.result import StructureOutput, percent, printable
+from andrey.parameters import COLUMN_KEYWORDS, check_parameters
+from andrey.result import StructureOutput, percent
 from andrey.version import VERSION
 from andrey.viz.drawing import draw
 from andrey.viz.report_facts import facts_of
+from andrey.viz.scene import MUTED
 from andrey.viz.study import Study
 
 SUFFIXES = (".html", ".htm")
@@ -78,17 +78,21 @@ def report(
         _checked_path(out)
     if bootstrap is not None and bootstrap != 0:
         check_resamples(bootstrap)
-    table = as_table(data)
-    _check_outcome(outcome, table.names)
     if command is None:
         asked = {"outcome": outcome, "title": title, "bootstrap": bootstrap, "seed": seed or None}
         command = _call(asked | fit_keywords)
+
+    choice = {key: fit_keywords.pop(key) for key in COLUMN_KEYWORDS if key in fit_keywords}
+    check_parameters(**choice)
+    table = select(data, **choice)
+    if outcome is not None and outcome not in table.names:
+        hint = suggestion(outcome, table.names)
+        raise InputError(f"outcome: there is no variable {outcome!r}{hint}.")
 
     method = find_method(fit_keywords.get("method"), fit_keywords.get("hidden", False))
     shared: dict[str, Any] = {"seed": seed, "threads": threads}
     say("Fitting the graph.")
     result = fit(table, **fit_keywords, **{k: shared[k] for k in shared if k in method.keywords()})
-    _check_outcome(outcome, result.structure.labels)
     study = Study(table, result, outcome)
     study.resample(bootstrap, scheduler, **shared)
     study.examine(knowledge=fit_keywords.get("knowledge"), **shared)
@@ -105,11 +109,6 @@ def _checked_path(path: StrPath) -> StrPath:
             f"Cannot write {path}: it must name an .html file in a folder that exists."
         )
     return path
-
-
-def _check_outcome(outcome: object, names: tuple[str, ...]) -> None:
-    if outcome is not None and outcome not in names:
-        raise InputError(f"outcome: there is no variable {outcome!r}{suggestion(outcome, names)}.")
 
 
 def _call(keywords: dict[str, Any]) -> str:
@@ -149,6 +148,9 @@ def _picture(study: Study) -> dict[str, Any]:
     picture = draw(StructureOutput(study.graph, None, study.result.metadata), legend=False)
     for line in picture.scene.lines:
         line.label = ""  # a click gives the number
+    for name in study.table.left_out:
+        node = picture.scene.nodes[name]
+        node.is_dashed, node.fill, node.ink = True, "#ffffff", MUTED
     if study.outcome is not None:
         node = picture.scene.nodes[study.outcome]
         node.is_bold, node.fill = True, "#fde68a"
@@ -165,4 +167,5 @@ def _number(value: float) -> str:
 
 def _digest(table: Table) -> str:
     described = ascii((table.names, table.levels, table.rows)).encode()
-    return hashlib.sha256(described + table.values.tobytes()).hexdigest()
+    numbers = table.values if table.covariance is None else table.covariance.matrix
+    return hashlib.sha256(described + numbers.tobytes()).hexdigest()

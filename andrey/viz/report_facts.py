@@ -4,16 +4,19 @@ from typing import Any, NamedTuple
 
 from andrey.analysis.check_result import Evidence
 from andrey.analysis.curvature import curved_edges
+from andrey.analysis.effect_result import Contrast, Effect
 from andrey.analysis.frequencies import MIRROR, EdgeFrequency
 from andrey.analysis.rivals import MAX_DEPTH, disputes
 from andrey.analysis.stability import STABLE, Stability
 from andrey.data.inspection import inspect
 from andrey.graphs.marks import Edge
+from andrey.knowledge import FORBIDDEN, Knowledge
 from andrey.result import MEANINGS
 from andrey.viz.study import MOST_CAUSES, Study
 
 _NEAR_MISS = 0.5
 # Words by which to pick out the notes that bear on an assumption.
+_OUTLIERS = "Far outliers"
 _GAUSSIAN_NOISE = "look Gaussian"
 _DEPENDENT_ROWS = ("rows repeat another", "rows are correlated")
 
@@ -30,6 +33,7 @@ class Link(NamedTuple):
     opposite: float | None
     objections: list[tuple[str, str]]  # other methods and their verdicts
     is_curved: bool
+    is_dictated: bool  # the knowledge forbids the reverse
 
     @property
     def strength(self) -> float:
@@ -56,16 +60,17 @@ def facts_of(study: Study) -> dict[str, Any]:
     inspection = inspect(study.data)
     linked = {name for link in links for name in link.edge[::2]}
     left_out = [c.name for c in inspection.columns if c.type not in ("continuous", "categorical")]
-    notes = list(dict.fromkeys([*inspection.notes, *result.metadata["notes"]]))
+    notes = list(result.metadata["notes"])  # a search repeats the audit's, and may add to them
+    notes += [note for note in inspection.notes if not any(note in other for other in notes)]
     allows_hidden = graph.kind in ("mag", "pag")
     pag = graph if allows_hidden else next((g for _, g in fitted if g.kind == "pag"), None)
-    skewed = getattr(getattr(study.table, "findings", None), "skewed", ())
     return {
         "study": study,
         "graph": graph,
         "metadata": result.metadata,
         "rows": study.table.rows,
         "has_rows": len(study.table.values) > 0,
+        "is_ranked": result.metadata.get("transform") == "rank",
         "allows_hidden": allows_hidden,
         "links": links,
         "meanings": {
@@ -83,7 +88,9 @@ def facts_of(study: Study) -> dict[str, Any]:
         "notes": notes,
         "dependent_rows": [n for n in notes if any(words in n for words in _DEPENDENT_ROWS)],
         "gaussian_noise": [note for note in notes if _GAUSSIAN_NOISE in note],
-        "skewed": skewed,
+        "skewed": study.table.findings.skewed if study.table.findings else (),
+        "outliers": [note for note in notes if _OUTLIERS in note],
+        "sized_effects": _sized_effects(study),
         "most_causes": MOST_CAUSES,
         "bends": bends,
         "edges_examined": examined,
@@ -102,6 +109,7 @@ def _links(study: Study, objections: dict[Edge, Any], curved: set[Edge]) -> list
     }
     frequencies = {(e.source, e.target): e for e in _frequencies(study)}
     weights = study.result.edge_weights()
+    forbidden = _forbidden_reversals(study)
     links = []
     for k, edge in enumerate(study.graph.edges()):
         a, mark, b = edge
@@ -121,9 +129,29 @@ def _links(study: Study, objections: dict[Edge, Any], curved: set[Edge]) -> list
                 reverse,
                 objections.get(edge, []),
                 edge in curved,
+                mark in ("-->", "o->") and (b, a) in forbidden,
             )
         )
     return sorted(links, key=lambda link: (-(link.found or 0), -link.strength))
+
+
+def _sized_effects(study: Study) -> list[tuple[Effect, Contrast]]:
+    """Those that one sentence can put a size on. The ones whose interval excludes 0 come first."""
+    found = []
+    for effect in study.effects:
+        for contrast in effect.contrasts:
+            if contrast.interval and all(estimate.value for estimate in contrast.estimates):
+                low, high = contrast.interval
+                found.append(((low <= 0 <= high, low < 0 < high), (effect, contrast)))
+    return [pair for _, pair in sorted(found, key=lambda entry: entry[0])]
+
+
+def _forbidden_reversals(study: Study) -> set[tuple[str, str]]:
+    if (known := study.result.metadata["params"].get("knowledge")) is None:
+        return set()
+    rules = Knowledge(**known).rules(study.graph.labels)
+    index = {name: j for j, name in enumerate(study.graph.labels)}
+    return {(b, a) for a, _, b in study.graph.edges() if rules[index[b], index[a]] == FORBIDDEN}
 
 
 def _frequencies(study: Study) -> tuple[EdgeFrequency, ...]:

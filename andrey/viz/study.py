@@ -11,9 +11,8 @@ from andrey.analysis import effects, graph_check, stability
 from andrey.analysis.adjustment import reach
 from andrey.analysis.check_result import GraphCheck
 from andrey.analysis.effect_result import Effect
-from andrey.analysis.inputs import claimed, graph_and_table
+from andrey.analysis.inputs import claimed, graph_and_audited_table
 from andrey.analysis.rivals import Rival, fit_rivals
-from andrey.data.audit import audited
 from andrey.data.table import Table
 from andrey.errors import InputError
 from andrey.graphs.marks import ARROW
@@ -39,7 +38,9 @@ class Study:
 
     def __post_init__(self) -> None:
         self.graph = claimed(self.result)
-        self.table = audited(graph_and_table(self.result, self.data)[1])
+        self.table = graph_and_audited_table(self.result, self.data)[1]
+        if role := self.table.left_out.get(self.outcome or ""):
+            raise InputError(f"The outcome {self.outcome!r} is kept out of the search: {role}.")
 
     def resample(self, resamples: int | None, scheduler: Any, **shared: Any) -> None:
         """What the user asked for by number or by scheduler must work, or stop the report."""
