@@ -76,6 +76,13 @@ def test_a_code_for_gaps_is_not_taken_for_a_number_later(collider):
     assert andrey.effect(out, select(collider, missing=0), **QUESTION).estimates[0].rows == 569
 
 
+@pytest.mark.parametrize("damage", [{"categorical": 5}, {"params": {"knowledge": {"tier": []}}}])
+def test_damaged_metadata_are_refused(collider, damage):
+    out = andrey.StructureOutput(andrey.fit(collider).structure, None, damage)
+    with pytest.raises(InputError, match="not as a method wrote it"):
+        andrey.check(out, collider)
+
+
 def test_a_result_on_ranks_is_checked_on_ranks(collider):
     out, ranked = andrey.fit(np.exp(collider), transform="rank"), select(collider, transform="rank")
     assert andrey.check(out, np.exp(collider)).edges == andrey.check(out, ranked).edges

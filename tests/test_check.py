@@ -109,11 +109,12 @@ def test_a_categorical_network_passes_and_fails_without_an_edge():
 
 
 def test_skewed_columns_do_not_fatten_the_tail():
-    data = np.random.default_rng(0).lognormal(0, 0.7, (150, 250))
-    found = andrey.check(as_graph(np.zeros((250, 250), bool)), data)
-    own = sum(pair.p_value < 2e-4 for pair in found.absent)
-    students = sum(pair.statistic > stats.f.isf(2e-4, 1, 148) for pair in found.absent)
-    assert own <= 2 * 2e-4 * found.tests < students
+    data = np.random.default_rng(0).lognormal(0, 0.7, (150, 170))
+    found = andrey.check(as_graph(np.zeros((170, 170), bool)), data)
+    own = sum(pair.p_value < 5e-4 for pair in found.absent)
+    critical = stats.f.isf(5e-4, 1, 148)
+    students = sum(pair.statistic > critical for pair in found.absent)
+    assert own <= 2 * 5e-4 * found.tests < students
 
 
 def test_a_mixed_table(collider):

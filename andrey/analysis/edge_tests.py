@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.analysis.inputs import graph_and_audited_table, parents_by_name
+from andrey.analysis.inputs import graph_and_audited_table, metadata_of, parents_by_name
 from andrey.errors import InputError
 from andrey.graphs.structure import GraphStructure
 from andrey.methods.models import Model
@@ -76,7 +76,7 @@ def independence_test(
             dict(zip(_FIELDS, (a, mark, b, given, value, freedom, p, p <= alpha), strict=True))
         )
 
-    metadata = dict(out.metadata) if isinstance(out, StructureOutput) else {}
+    metadata = dict(metadata_of(out))
     metadata |= {"edge_tests": records, "edge_test": {"name": name, "alpha": float(alpha)}}
     weights = out.weighted_adjacency if isinstance(out, StructureOutput) else None
     failed = {frozenset((r["source"], r["target"])) for r in records if not r["significant"]}

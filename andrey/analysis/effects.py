@@ -6,10 +6,10 @@ from andrey.analysis import stability
 from andrey.analysis.adjustment import UnidentifiableError, cases_of
 from andrey.analysis.effect_query import Query
 from andrey.analysis.effect_result import Contrast, Effect
-from andrey.analysis.inputs import claimed, graph_and_audited_table
+from andrey.analysis.inputs import claimed, graph_and_audited_table, metadata_of
 from andrey.analysis.settings import check_resamples, check_share
 from andrey.errors import InputError, suggestion
-from andrey.result import GraphLike, StructureOutput
+from andrey.result import GraphLike
 
 
 def effect(
@@ -38,7 +38,7 @@ def effect(
     table = graph_and_audited_table(out, data)[1]
     query = Query.of(table, cause, outcome, float(confidence))
     if bootstrap is not None:
-        if not isinstance(out, StructureOutput) or "algorithm" not in out.metadata:
+        if "algorithm" not in metadata_of(out):
             raise InputError("bootstrap runs the method again, but this graph records no method.")
         out = stability.bootstrap(
             out, table, resamples=bootstrap, seed=seed, threads=threads, scheduler=scheduler

@@ -7,7 +7,7 @@ import numpy as np
 
 from andrey.analysis.check_result import Evidence, GraphCheck
 from andrey.analysis.implied import Given, Implications
-from andrey.analysis.inputs import graph_and_audited_table
+from andrey.analysis.inputs import graph_and_audited_table, metadata_of, recorded_knowledge
 from andrey.analysis.knowledge_check import contradictions
 from andrey.analysis.partial_correlation import Measure
 from andrey.analysis.settings import check_share
@@ -17,7 +17,7 @@ from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import Knowledge
 from andrey.messages import say
 from andrey.parameters import check_parameters
-from andrey.result import GraphLike, StructureOutput
+from andrey.result import GraphLike
 from andrey.workers import Progress
 
 MOST_VARIABLES = 1000
@@ -43,9 +43,7 @@ def check(
     graph, table = graph_and_audited_table(out, data, indep_test)
     if len(graph.labels) > MOST_VARIABLES:
         raise InputError(f"check tests every pair, and takes {MOST_VARIABLES:,} variables at most.")
-    metadata = out.metadata if isinstance(out, StructureOutput) else {}
-    if knowledge is None and "knowledge" in metadata.get("params", {}):
-        knowledge = Knowledge(**metadata["params"]["knowledge"])
+    knowledge = knowledge or recorded_knowledge(out)
     if knowledge is not None:
         knowledge.rules(graph.labels)  # an unknown name is refused before the long work
 
@@ -60,7 +58,7 @@ def check(
         notes.append(
             f"{untested:,} tests could not be made: too few rows, or nothing left to vary."
         )
-    if "algorithm" in metadata:
+    if "algorithm" in metadata_of(out):
         notes.append("If the graph was learnt from these rows, the tests flatter it and its edges.")
     found = GraphCheck(float(alpha), tester.name, tests, edges, absent, (), ())
     doubts, remarks = (

@@ -9,9 +9,42 @@ from andrey.data.selection import select
 from andrey.data.table import Table
 from andrey.errors import InputError, quoted
 from andrey.graphs.structure import GraphStructure
-from andrey.result import GraphLike, StructureOutput, structure_of
+from andrey.knowledge import Knowledge
+from andrey.result import GraphLike, as_result, structure_of
 
 _TREES = ("chow_liu", "tan", "naive_bayes")
+
+
+def _is_names(value: Any) -> bool:
+    return isinstance(value, list | dict) and all(isinstance(name, str) for name in value)
+
+
+def _is_params(value: Any) -> bool:
+    fields = value.get("knowledge", {}) if isinstance(value, dict) else None
+    return isinstance(fields, dict) and fields.keys() <= Knowledge().to_dict().keys()
+
+
+_SOUND = {
+    "params": _is_params,
+    "categorical": _is_names,
+    "left_out": _is_names,
+    "missing": lambda value: isinstance(value, dict) and isinstance(value.get("cells"), dict),
+    "reversible": lambda value: isinstance(value, list) and all(map(_is_names, value)),
+}
+
+
+def metadata_of(graph: GraphLike) -> dict[str, Any]:
+    """It may come from a file that someone edited, so what the analyses read of it is checked."""
+    metadata = as_result(graph).metadata
+    for key, is_sound in _SOUND.items():
+        if key in metadata and not is_sound(metadata[key]):
+            raise InputError(f"In the graph's metadata, {key!r} is not as a method wrote it.")
+    return metadata
+
+
+def recorded_knowledge(graph: GraphLike) -> Knowledge | None:
+    fields = metadata_of(graph).get("params", {}).get("knowledge")
+    return Knowledge(**fields) if fields else None
 
 
 def graph_and_table(graph: GraphLike, data: Any) -> tuple[GraphStructure, Table]:
@@ -19,7 +52,7 @@ def graph_and_table(graph: GraphLike, data: Any) -> tuple[GraphStructure, Table]
     structure, table = structure_of(graph), as_table(data)
     if lacking := [name for name in structure.labels if name not in table.names]:
         raise InputError(f"The data lack the columns {quoted(lacking)}.")
-    metadata = graph.metadata if isinstance(graph, StructureOutput) else {}
+    metadata = metadata_of(graph)
     choice: dict[str, Any] = {"columns": structure.labels}
     if "categorical" in metadata:
         untyped = {*metadata["categorical"], *metadata.get("left_out", ())}
@@ -36,9 +69,9 @@ def graph_and_audited_table(
     """The same, once it has passed the checks that precede a fit."""
     structure, table = graph_and_table(graph, data)
     table = audited(table, finds_codes=indep_test != "fisherz")
-    metadata = graph.metadata if isinstance(graph, StructureOutput) else {}
+    metadata = metadata_of(graph)
     if "missing" in metadata and metadata.get("rows") == table.rows:
-        own, recorded = gap_counts(table), metadata["missing"].get("cells", {})
+        own, recorded = gap_counts(table), metadata["missing"]["cells"]
         if fewer := [name for name, count in recorded.items() if own.get(name, 0) < count]:
             raise InputError(
                 f"The graph was fitted with more gaps in {quoted(fewer)}. If codes marked them, "
@@ -59,7 +92,7 @@ def parents_by_name(dag: GraphStructure) -> dict[str, tuple[str, ...]]:
 def claimed(graph: GraphLike) -> GraphStructure:
     """The graph without the arrows that a search chose at will. A user's graph is left as it is."""
     structure = structure_of(graph)
-    metadata = graph.metadata if isinstance(graph, StructureOutput) else {}
+    metadata = metadata_of(graph)
     if structure.kind == "dag" and metadata.get("algorithm") in _TREES:
         return structure.to_cpdag()
     if not (reversible := set(map(tuple, metadata.get("reversible", ())))):

@@ -5,7 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from andrey.analysis.inputs import graph_and_table, parents_by_name, require_observations
+from andrey.analysis.inputs import (
+    graph_and_table,
+    metadata_of,
+    parents_by_name,
+    require_observations,
+)
 from andrey.data.checks import refuse_non_finite
 from andrey.data.network import (
     MOST_PROBABILITIES,
@@ -17,7 +22,7 @@ from andrey.data.table import Levels, Table
 from andrey.data.types import infer_types
 from andrey.errors import InputError, quoted
 from andrey.parameters import check_parameters
-from andrey.result import GraphLike, StructureOutput
+from andrey.result import GraphLike
 
 Typed = dict[str, tuple[np.ndarray, Levels]]
 
@@ -40,7 +45,7 @@ def fit_parameters(
     if table.rows < 2:
         raise InputError(f"{table.rows} rows are too few to estimate anything.")
     table, _ = infer_types(table)
-    left_out = graph.metadata.get("left_out", ()) if isinstance(graph, StructureOutput) else ()
+    left_out = metadata_of(graph).get("left_out", ())
     nodes: dict[str, ProbabilityTable | LinearGaussian] = {}
     for name, parents in parents_by_name(structure.to_dag()).items():
         if name not in left_out:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from andrey.analysis.halves import Halves
-from andrey.analysis.inputs import claimed
+from andrey.analysis.inputs import claimed, recorded_knowledge
 from andrey.data.audit.roles import unusable_columns
 from andrey.data.checks import require_rows
 from andrey.data.profile import profile_of
@@ -15,7 +15,6 @@ from andrey.data.table import Table
 from andrey.errors import InputError
 from andrey.graphs.marks import NONE
 from andrey.graphs.structure import GraphStructure
-from andrey.knowledge import Knowledge
 from andrey.methods.registry import METHODS
 from andrey.result import StructureOutput
 from andrey.version import VERSION
@@ -47,7 +46,7 @@ class Refitter:
 
     def __init__(self, result: StructureOutput, table: Table, seed: int) -> None:
         self.table, self.halves, self.version = table, Halves.of(table, seed), VERSION
-        self.method, self.params = _settings_for_a_half(result.metadata, table.rows)
+        self.method, self.params = _settings_for_a_half(result, table.rows)
 
     def fit(self, number: int) -> Refit | str:
         """The graph of that half, or why it has none."""
@@ -87,9 +86,9 @@ def progress_line(done: int, resamples: int) -> str:
     return f"Resampling: {done:,} of {resamples:,} halves are fitted"
 
 
-def _settings_for_a_half(metadata: dict[str, Any], rows: int) -> tuple[str, dict[str, Any]]:
+def _settings_for_a_half(result: StructureOutput, rows: int) -> tuple[str, dict[str, Any]]:
     """The recorded settings, with the bar for an edge lowered, but not down to the noise."""
-    algorithm, recorded = metadata.get("algorithm"), metadata.get("params")
+    algorithm, recorded = result.metadata.get("algorithm"), result.metadata.get("params")
     name = "bottom_up_parce_lingam" if algorithm == "BottomUpParceLiNGAM" else str(algorithm)
     if name not in METHODS or not isinstance(recorded, dict):
         raise InputError("Resampling runs the method again, but this graph records no method.")
@@ -101,8 +100,8 @@ def _settings_for_a_half(metadata: dict[str, Any], rows: int) -> tuple[str, dict
     params = {k: v for k, v in recorded.items() if k in method.keywords() and v is not None}
     if algorithm == "auto":
         params["restarts"] = _RESTARTS
-    if isinstance(params.get("knowledge"), dict):
-        params["knowledge"] = Knowledge(**params["knowledge"])
+    if "knowledge" in params:
+        params["knowledge"] = recorded_knowledge(result)
     params.pop("start", None)  # every half would lean towards it
     method.check(params)
 
