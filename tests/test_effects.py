@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import permutations
 
 import networkx as nx
@@ -199,6 +200,15 @@ def test_the_bootstrap_widens_the_interval_to_what_other_graphs_allow(collider):
     assert none.interval[0] < 0 < none.interval[1]
     with pytest.raises(InputError, match="not the data"):
         effect(stability, collider[1:], 0, 3)
+
+
+def test_a_pag_that_the_data_contradict_nearby_has_no_interval(collider):
+    stability = andrey.bootstrap(collider, method="fci", resamples=4)
+    assert effect(stability, collider, 2, 3).interval is not None
+    wrong = graph("x0 o-> x2, x1 o-> x2", "pag", collider.columns)
+    found = effect(replace(stability, structure=wrong), collider, 2, 3)
+    assert (found.estimate, found.interval) == (0, None)
+    assert "contradict the graph" in found.notes[0]
 
 
 def test_too_many_possible_effects_are_not_listed():

@@ -6,9 +6,11 @@ from andrey.analysis import stability
 from andrey.analysis.adjustment import UnidentifiableError, cases_of
 from andrey.analysis.effect_query import Query
 from andrey.analysis.effect_result import Contrast, Effect
+from andrey.analysis.graph_check import MOST_VARIABLES, check
 from andrey.analysis.inputs import claimed, graph_and_audited_table, metadata_of
 from andrey.analysis.settings import check_resamples, check_share
 from andrey.errors import InputError, suggestion
+from andrey.graphs.structure import GraphStructure
 from andrey.result import GraphLike
 
 
@@ -50,10 +52,11 @@ def effect(
         cases, reason = [], str(error)
     estimates = query.estimates(cases)
     bounds = [(min(e.low for e in own), max(e.high for e in own)) for own in estimates if own]
-    resampling = None
+    resampling, doubts = None, []
     if cases and isinstance(out, stability.Stability):
         resampled, resampling = query.resample(out)
-        pairs = zip(bounds, resampled, strict=False)
+        doubts = _misfit_nearby(graph, query)
+        pairs = zip(bounds, [] if doubts else resampled, strict=False)
         bounds = [(min(a[0], b[0]), max(a[1], b[1])) for a, b in pairs]
 
     levels, events = table.levels[query.x], table.levels[query.y]
@@ -72,8 +75,25 @@ def effect(
         contrasts=tuple(map(Contrast, changes, estimates, intervals)),
         open_edges=tuple((table.names[query.x], table.names[v]) for v in edges if is_open),
         resampling=resampling,
-        notes=tuple(query.notes(graph, estimates[0], resampling)),
+        notes=(*doubts, *query.notes(graph, estimates[0], resampling)),
     )
+
+
+def _misfit_nearby(graph: GraphStructure, query: Query) -> list[str]:
+    """A note, if the data contradict a PAG around the cause or the outcome.
+
+    Where paths nearly cancel, tests remove a true edge in every half alike, and the marks near it
+    go wrong. Resampling cannot show that, but the independences that the graph implies do.
+    """
+    if graph.kind != "pag" or len(graph.labels) > MOST_VARIABLES:
+        return []
+    cause, outcome = graph.labels[query.x], graph.labels[query.y]
+    near = {cause, outcome}.union(*(pair for pair in graph.skeleton() if cause in pair))
+    return [
+        f"The data contradict the graph near this effect ({pair}), so no interval can be trusted."
+        for pair in check(graph, query.table).violations
+        if not near.isdisjoint((pair.source, pair.target))
+    ][:1]
 
 
 def check_question(
