@@ -136,9 +136,10 @@ PARAMETERS = {
         float,
     ),
     "indep_test": Parameter(
-        "The test: fisherz, chisq, gsq or mixed. By default it follows from the columns.",
-        "'fisherz', 'chisq', 'gsq', 'mixed' or a function (i, j, given) -> p-value",
-        lambda v: callable(v) or _is_in(v, ("fisherz", "chisq", "gsq", "mixed")),
+        "The test: fisherz, chisq, gsq, mixed, or rcot for curves. By default it follows from "
+        "the columns.",
+        "'fisherz', 'chisq', 'gsq', 'mixed', 'rcot' or a function (i, j, given) -> p-value",
+        lambda v: callable(v) or _is_in(v, ("fisherz", "chisq", "gsq", "mixed", "rcot")),
         str,
     ),
     "collider_rule": _one_of(

@@ -13,13 +13,13 @@ from andrey.data.bits import bit_count
 from andrey.data.codes import GAP, Counts
 
 _MOST_GROUPS = 256
-_MOST_MASK_PASSES = 400  # one pass over the rows costs about this many over a mask
-_MOST_BUCKETS = 4096
+_MOST_MASK_PASSES = 250  # one pass over the rows costs about this many over a mask
+_MOST_BUCKETS = 2**15
 
 # Columns of `Tally.cells` and `Tally.groups`.
 STRATUM, Y_LEVEL, COUNT, X_LEVEL = 0, 1, 2, 3
 # Entries of `Tally.state`.
-_GIVEN, _TARGET, _MASKED, _SIDE, _SORTED = range(5)
+_GIVEN, _TARGET, _MASKED, _SIDE, _SORTED, _KEYED = range(6)
 _NOT_YET = -2
 
 
@@ -30,13 +30,13 @@ class Tally(NamedTuple):
     cells: np.ndarray  # the result of `tabulate`, sorted by stratum
     given: np.ndarray
     # How many are given, y, the number of masked groups (-1: too many), which side of the double
-    # buffers holds them, and the number of sorted groups.
+    # buffers holds them, and the numbers of sorted groups and of buckets.
     state: np.ndarray
     masks: np.ndarray  # [side, group]
     groups: np.ndarray  # [side, group]
     rows: np.ndarray  # two buffers for sorting; the second ends up sorted
     sorted_groups: np.ndarray
-    buckets: np.ndarray
+    buckets: np.ndarray  # the result of `fill_buckets`, and a row of working space
     margins: np.ndarray  # two rows of counts by level, all zero between uses
 
 
@@ -46,12 +46,12 @@ def new_tally(counts: Counts) -> Tally:
         counts,
         cells=np.empty((rows, 4), int),
         given=np.empty(variables, int),
-        state=np.full(5, -1),
+        state=np.full(6, -1),
         masks=np.empty((2, _MOST_GROUPS + 1, counts.masks.shape[1]), np.uint64),
         groups=np.empty((2, _MOST_GROUPS + 1, 3), int),
         rows=np.empty((2, rows), np.int32),
         sorted_groups=np.empty((rows, 3), int),
-        buckets=np.empty(_MOST_BUCKETS + 1, int),
+        buckets=np.empty((2, _MOST_BUCKETS + 1), int),
         margins=np.zeros((2, counts.levels.max() + 1), int),
     )
 
@@ -77,14 +77,43 @@ def sort_rows(t: Tally, given: np.ndarray, y: int) -> int:
     """Put the rows in `t.rows[1]` by stratum and then y. Count the runs, in `t.sorted_groups`."""
     _hold(t, given, y)
     if t.state[_SORTED] == _NOT_YET:
-        buckets = float(t.counts.levels[y])
-        for v in given:
-            buckets *= t.counts.levels[v]
-        if buckets <= _MOST_BUCKETS:
-            t.state[_SORTED] = _sort_at_once(t, given, y, int(buckets))
+        if fill_buckets(t, given, y):
+            t.state[_SORTED] = _sort_by_buckets(t, y)
         else:
             t.state[_SORTED] = _sort_by_variables(t, given, y)
     return t.state[_SORTED]
+
+
+@routine
+def fill_buckets(t: Tally, given: np.ndarray, y: int) -> int:
+    """Count the whole table of `given` and then y, in C order, into `t.buckets[0]`.
+
+    Return its size, or 0 if that is too large. One more bucket takes the rows with gaps.
+    """
+    _hold(t, given, y)
+    if t.state[_KEYED] != _NOT_YET:
+        return t.state[_KEYED]
+    keys, sizes, count = t.rows[0], t.buckets[0], t.counts.levels[y]
+    for v in given:
+        count = min(count * t.counts.levels[v], _MOST_BUCKETS + 1)
+    t.state[_KEYED] = count if count <= min(_MOST_BUCKETS, len(keys)) else 0
+    if t.state[_KEYED]:
+        has_gaps = False
+        for row in range(len(keys)):
+            keys[row] = 0
+        for k in range(len(given) + 1):
+            v = given[k] if k < len(given) else y
+            codes, levels = t.counts.codes[v], t.counts.levels[v]
+            has_gaps |= t.counts.has_gaps[v]
+            for row in range(len(keys)):
+                keys[row] = keys[row] * levels + codes[row]
+            for row in range(len(keys) if has_gaps else 0):
+                keys[row] = count if codes[row] == GAP else min(keys[row], count)
+        for bucket in range(count + 1):
+            sizes[bucket] = 0
+        for row in range(len(keys)):
+            sizes[np.uint32(keys[row])] += 1
+    return t.state[_KEYED]
 
 
 @routine
@@ -95,7 +124,7 @@ def _hold(t: Tally, given: np.ndarray, y: int) -> None:
         t.given[k] = given[k]
     if not is_held:
         t.state[_GIVEN], t.state[_TARGET] = len(given), y
-        t.state[_MASKED] = t.state[_SORTED] = _NOT_YET
+        t.state[_MASKED] = t.state[_SORTED] = t.state[_KEYED] = _NOT_YET
 
 
 @routine
@@ -158,23 +187,11 @@ def _count_masks(t: Tally, x: int) -> int:
 
 
 @routine
-def _sort_at_once(t: Tally, given: np.ndarray, y: int, count: int) -> int:
-    """A counting sort, with a bucket for each setting of the variables and one for the gaps."""
-    keys, order, starts = t.rows[0], t.rows[1], t.buckets
-    for row in range(len(keys)):
-        keys[row] = 0
-    for k in range(len(given) + 1):
-        v = given[k] if k < len(given) else y
-        codes, levels = t.counts.codes[v], t.counts.levels[v]
-        for row in range(len(keys)):
-            keys[row] = count if codes[row] == GAP else min(keys[row] * levels + codes[row], count)
-    for bucket in range(count + 1):
-        starts[bucket] = 0
-    for row in range(len(keys)):
-        starts[np.uint32(keys[row])] += 1
+def _sort_by_buckets(t: Tally, y: int) -> int:
+    keys, order, starts, count = t.rows[0], t.rows[1], t.buckets[1], t.state[_KEYED]
     made = start = 0
     for bucket in range(count + 1):
-        size, starts[bucket] = starts[bucket], start
+        size, starts[bucket] = t.buckets[0, bucket], start
         start += size
         if size and bucket < count:
             entry = t.sorted_groups[made]

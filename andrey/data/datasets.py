@@ -7,7 +7,7 @@ import numpy as np
 
 from andrey.data.bif import read_bif
 from andrey.data.network import BayesianNetwork
-from andrey.data.simulation import Dataset, sample_linear
+from andrey.data.simulation import Dataset, sample_additive
 from andrey.data.table import Table, check_size
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.marks import ARROW, TAIL
@@ -54,7 +54,7 @@ def load_dataset(
     parents = _network(name)
     names = list(parents)
     arrows = [(names.index(a), names.index(b)) for b in names for a in parents[b]]
-    return sample_linear(len(names), arrows, n or _SIMULATED_ROWS, rng, names=names)
+    return sample_additive(len(names), arrows, n or _SIMULATED_ROWS, rng, names=names)
 
 
 def _sachs(n: int | None, seed: int) -> Dataset:

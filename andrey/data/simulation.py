@@ -1,4 +1,4 @@
-"""Seeded linear models with a known graph."""
+"""Seeded models with a known graph."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,6 +25,16 @@ _NOISES: dict[str, Callable[[np.random.Generator, int], np.ndarray]] = {
     "laplace": lambda rng, n: rng.laplace(0, 0.5**0.5, n),
     "exponential": lambda rng, n: rng.standard_exponential(n) - 1,
 }
+
+# Of a standardised cause. Three of them turn back, and so leave it nearly uncorrelated.
+_CURVES: list[Callable[[np.ndarray], np.ndarray]] = [
+    lambda x: np.tanh(2 * x),
+    lambda x: np.sin(2 * x),
+    lambda x: np.logaddexp(0, 3 * x),
+    lambda x: np.hypot(x, 0.5),
+    lambda x: np.cos(1.5 * x),
+    lambda x: np.exp(-x * x),
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +77,14 @@ class Regime(NamedTuple):
     draw_graph: Callable[[int, float, np.random.Generator], Arrows]
     noise: str
     hidden_share: float = 0.0
+    is_curved: bool = False
 
 
 REGIMES = {
     "linear_gauss_er": Regime(_erdos_renyi, "gaussian"),
     "latent_gauss_er": Regime(_erdos_renyi, "gaussian", hidden_share=0.1),
     "lingam_sf": Regime(_scale_free, "uniform"),
+    "nonlinear_anm_er": Regime(_erdos_renyi, "gaussian", is_curved=True),
 }
 
 
@@ -102,7 +114,8 @@ def simulate(
         raise InputError(f"{d} nodes cannot have a mean degree of {degree}.")
     rng = np.random.default_rng(seed)
     arrows = REGIMES[regime].draw_graph(d, degree, rng)
-    whole = sample_linear(d, arrows, n or 10 * d, rng, weights, noise or REGIMES[regime].noise)
+    noise, is_curved = noise or REGIMES[regime].noise, REGIMES[regime].is_curved
+    whole = sample_additive(d, arrows, n or 10 * d, rng, weights, noise, is_curved=is_curved)
     if not REGIMES[regime].hidden_share:
         return whole
     seen = d - round(REGIMES[regime].hidden_share * d)  # the columns are shuffled already
@@ -111,7 +124,7 @@ def simulate(
     return Dataset(observed, whole.truth.to_pag(hidden=table.names[seen:]))
 
 
-def sample_linear(
+def sample_additive(
     d: int,
     arrows: Arrows,
     n: int,
@@ -119,8 +132,9 @@ def sample_linear(
     weights: tuple[float, float] = DEFAULT_WEIGHTS,
     noise: str = "gaussian",
     names: list[str] | None = None,
+    is_curved: bool = False,
 ) -> Dataset:
-    """Rows from a linear model on the given DAG. Without `names`, columns are named by position."""
+    """Rows from an additive model on a DAG. Without `names`, columns are named by position."""
     check_size(n, d)
     place = rng.permutation(d).tolist()
     coefficients = rng.uniform(*weights, len(arrows)) * rng.choice([-1, 1], len(arrows))
@@ -137,7 +151,13 @@ def sample_linear(
         column = _NOISES[noise](rng, n)
         with np.errstate(all="ignore"):
             for parent, coefficient in parents[v].items():
-                column += coefficient * scales[parent] * values[:, parent]
+                if is_curved:
+                    curve = _CURVES[rng.integers(len(_CURVES))](
+                        values[:, parent] + rng.normal(0, 0.3)
+                    )
+                    column += coefficient * curve / curve.std()
+                else:
+                    column += coefficient * scales[parent] * values[:, parent]
             scales[v] = column.std()
         if not np.isfinite(scales[v]):
             raise InputError("The simulated values overflow. Lower the degree or the weights.")

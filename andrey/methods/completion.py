@@ -14,7 +14,7 @@ from andrey.data.codes import GAP, Counts, count_codes
 from andrey.methods.orders.descent import descend
 from andrey.methods.orders.start import start_greedily
 from andrey.methods.orders.state import new_ordering
-from andrey.scores.categorical import categorical_score
+from andrey.scores.categorical import categorical_scores
 from andrey.workers import Progress, Worker, run_team
 
 _ROUNDS = 5
@@ -46,7 +46,7 @@ def _find_dag(
 ) -> Families:
     d = len(counts.levels) - 1
     state = new_ordering(np.zeros((d, d), np.int8), min(d - 1, _MOST_PARENTS), 0)
-    score = categorical_score(counts, "bic", penalty, edge_cost)
+    score = categorical_scores(counts, "bic", penalty, edge_cost)()
 
     def search(worker: Worker) -> None:
         start_greedily(state, score, np.full(d, -1), worker)

@@ -61,6 +61,6 @@ def hybrid(
     skeleton = complete_skeleton(scored.rules)
     tested.passes.thin(skeleton)
     rules = np.where(skeleton.removed_at == ADJACENT, scored.rules, np.int8(FORBIDDEN))
-    within = replace(scored, problem=replace(scored.problem, rules=rules))
+    within = replace(scored, problem=replace(scored.problem, rules=rules), rough=None)
     best, search = anneal(within, tested.passes.threads)
     return order_output(scored, best, "hybrid", search=f"PC's skeleton, then {search}")

@@ -10,7 +10,7 @@ import numpy as np
 
 from andrey.data.audit import audited
 from andrey.data.audit.cautions import skew_note
-from andrey.data.canonical import canonical_order
+from andrey.data.canonical import canonical_order, thinned
 from andrey.data.codes import Counts, count_table
 from andrey.data.correlation import standardise
 from andrey.data.dependence import check_numbers
@@ -24,16 +24,18 @@ from andrey.independence.base import IndependenceTest
 from andrey.independence.categorical import contingency_test
 from andrey.independence.fisher_z import FisherZ
 from andrey.independence.mixed import mixed_test
+from andrey.independence.rcot import RandomFeatureTest
 from andrey.independence.testwise import testwise_test
 from andrey.knowledge import Knowledge
 from andrey.methods.completion import completed
 from andrey.methods.problem import Problem, gaussian_problem
-from andrey.scores.categorical import categorical_score
+from andrey.scores.categorical import categorical_scores
 from andrey.scores.gaussian import gaussian_bic
 from andrey.scores.interface import NO_GAPS, Score
 from andrey.scores.mixed import mixed_bic
 
 _COUNTING = ("chisq", "gsq", "bdeu", "k2")
+_OF_NUMBERS = ("fisherz", "rcot")
 _DEFAULT_SAMPLE_SIZE = 10.0
 _OTHER_PARENTS = 2
 
@@ -57,14 +59,14 @@ class Model:
     ) -> "Model":
         """A named test or score decides the types of numeric columns; otherwise their values do."""
         counting = next((name for name in (indep_test, score_func) if name in _COUNTING), None)
-        if counting and indep_test in ("fisherz", "mixed"):
+        if counting and indep_test in (*_OF_NUMBERS, "mixed"):
             raise InputError(f"{indep_test!r} and {counting!r} suit different kinds of table.")
         if table.covariance is not None and indep_test not in (None, "fisherz"):
             raise InputError(f"{indep_test!r} needs rows, and a covariance matrix has none.")
-        table = audited(table, finds_codes=indep_test != "fisherz")
+        table = audited(table, finds_codes=indep_test not in _OF_NUMBERS)
         if counting:
             table = all_as_categories(table, repr(counting))
-        if indep_test == "fisherz" or not (any(table.levels) or indep_test == "mixed"):
+        if indep_test in _OF_NUMBERS or not (any(table.levels) or indep_test == "mixed"):
             model = cls(*gaussian_problem(table, knowledge, canonical=canonical))
         elif indep_test == "mixed" or any(
             not levels and np.ptp(column) != 0
@@ -73,6 +75,8 @@ class Model:
             model = cls._mixed(table, knowledge)
         else:
             model = cls._categorical(table, knowledge, canonical)
+        if table.findings and table.findings.skewed and not counting and indep_test != "rcot":
+            model.problem.notes.append(skew_note(table.findings.skewed))
         model._note_types()
         return model
 
@@ -98,8 +102,6 @@ class Model:
         table = self.problem.table
         assert table.findings is not None
         coded = table.findings.coded
-        if table.findings.skewed and not isinstance(self.data, Counts):
-            self.problem.notes.append(skew_note(table.findings.skewed))
         names = [name for name, levels in zip(table.names, table.levels, strict=True) if levels]
         if names:
             which = "All columns" if len(names) == len(table.names) else quoted(names, 20)
@@ -112,6 +114,23 @@ class Model:
     @property
     def is_gaussian(self) -> bool:
         return isinstance(self.data, np.ndarray)
+
+    @property
+    def rows(self) -> int:
+        return self.data.codes.shape[1] if isinstance(self.data, Counts) else self.problem.rows
+
+    def thinned(self, factor: int) -> "Model":
+        """For the score of a categorical table: one row in every `factor`."""
+        return Model(self.problem, thinned(self._complete_counts, self.rows // factor))
+
+    @cached_property
+    def _complete_counts(self) -> Counts:
+        assert isinstance(self.data, Counts)
+        if not self.has_gaps:
+            return self.data
+        treatment = "The score counts a table whose gaps were drawn by structural EM."
+        self.problem.note_gaps(self.problem.table, "score", treatment)
+        return completed(self.data, *self._default_penalties())
 
     @cached_property
     def has_gaps(self) -> bool:
@@ -127,6 +146,8 @@ class Model:
             self.problem.note_gaps(table, "tests", treatment)
         if isinstance(self.data, Counts):
             return contingency_test(self.data, name or "chisq", yates=yates), name or "chisq"
+        if name == "rcot":
+            return RandomFeatureTest(standardise(table, columns)), name
         if self.has_gaps and isinstance(self.data, Embedding):
             first = self.data.first
             is_contrast = np.repeat([bool(table.levels[j]) for j in columns], np.diff(first))
@@ -173,16 +194,13 @@ class Model:
 
     def score_maker(self, params: dict[str, Any], max_parents: int) -> Callable[[], Score]:
         """Each thread needs a score of its own."""
-        data, rows = self.data, self.problem.rows
+        data, rows = self.data, self.rows
         penalty = (params["lambda_value"] or 0.0) * math.log(rows)
         edge_cost = float(params["edge_cost"] or 0)
         if isinstance(data, Counts):
             weight = params["equivalent_sample_size"] or penalty
-            if self.has_gaps:
-                treatment = "The score counts a table whose gaps were drawn by structural EM."
-                self.problem.note_gaps(self.problem.table, "score", treatment)
-                data = completed(data, *self._default_penalties())
-            return lambda: categorical_score(data, params["score_func"], weight, edge_cost)
+            data = self._complete_counts
+            return categorical_scores(data, params["score_func"], weight, edge_cost)
         scarcity = self._scarcity() if self.has_gaps else NO_GAPS
         if isinstance(data, Embedding):
             return lambda: mixed_bic(data, penalty, edge_cost, scarcity)
@@ -203,7 +221,7 @@ class Model:
 
     def edge_penalty(self, params: dict[str, Any]) -> float:
         """About what a needless edge costs: the scale of a search's tolerances."""
-        penalty = (params["lambda_value"] or 1.0) * math.log(self.problem.rows)
+        penalty = (params["lambda_value"] or 1.0) * math.log(self.rows)
         if isinstance(self.data, Counts):
             penalty *= 2 * float(np.median(self.data.levels) - 1) ** 2  # beside one other parent
         return penalty + (params["edge_cost"] or 0)

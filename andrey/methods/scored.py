@@ -1,12 +1,13 @@
 """What the score-based searches share: the score, its penalty, the parent limit and the result."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from andrey.data.checks import SPARE_ROWS
+from andrey.data.codes import Counts
 from andrey.data.table import Table
 from andrey.errors import InputError
 from andrey.graphs.adjacency import Graph, graph_of
@@ -21,6 +22,7 @@ from andrey.result import StructureOutput
 from andrey.scores.interface import Score
 
 MOST_PARENTS = 255
+_THINNING = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,8 @@ class ScoredProblem:
     max_parents: int  # as asked, or as many as the table allows
     is_gaussian: bool
     params: dict[str, Any]
+    # Where a score's time grows with the rows: the same for a part of them, to search first.
+    rough: Callable[[], "ScoredProblem"] | None = None
 
     @classmethod
     def of(
@@ -67,6 +71,8 @@ class ScoredProblem:
             model.is_gaussian,
             params,
         )
+        if isinstance(model.data, Counts) and model.rows >= _rows_worth_thinning(d):
+            scored = replace(scored, rough=lambda: cls.over(model.thinned(_THINNING), params))
         if problem.knowledge is not None:
             scored.check_parent_limit(problem.rules == REQUIRED, "The knowledge requires")
         return scored
@@ -118,3 +124,7 @@ class ScoredProblem:
                     "Raise lambda_value."
                 )
                 return
+
+
+def _rows_worth_thinning(columns: int) -> int:
+    return 8_000 if columns >= 100 else 30_000

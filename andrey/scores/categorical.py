@@ -1,13 +1,25 @@
 """BIC, BDeu and K2 for categorical columns, as -2 times their usual logarithmic values."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from andrey.compiled import implements, routine
 from andrey.data.codes import Counts
-from andrey.data.counts import COUNT, X_LEVEL, Tally, new_tally, stratum_end, tabulate
+from andrey.data.counts import (
+    COUNT,
+    STRATUM,
+    X_LEVEL,
+    Tally,
+    fill_buckets,
+    new_tally,
+    sort_rows,
+    stratum_end,
+    tabulate,
+)
+from andrey.data.sweep import Sweep, count_levels, new_sweep, pack_levels
 from andrey.scores import interface
 from andrey.scores.derived import is_candidate, removals_one_by_one
 
@@ -19,6 +31,10 @@ _GRID = 2.0**-24
 _FAMILIES_KEPT = 2**17
 _MERITS_KEPT = 2**25
 _MOST_STRATA = 1e200
+_FEW_CELLS = 24
+# In the time that it takes to count the bits of one word.
+_WORDS_OF_OVERHEAD = 100
+_WORDS_TO_SORT_A_ROW = 12
 
 
 class CategoricalScore(NamedTuple):
@@ -35,26 +51,34 @@ class CategoricalScore(NamedTuple):
     scan_keys: np.ndarray
     scans: np.ndarray
     trial: np.ndarray
+    sweep: Sweep
+    in_stratum: np.ndarray  # per level of any variable: its rows so far in the stratum being swept
+    misfits: np.ndarray  # and its share of the cost of y, if its variable were one more parent
 
 
-def categorical_score(
+def categorical_scores(
     counts: Counts, name: str, weight: float, edge_cost: float
-) -> CategoricalScore:
+) -> Callable[[], CategoricalScore]:
+    """A maker of scores, one for each thread. The table must have no gaps."""
     d, rows = len(counts.levels) - 1, counts.codes.shape[1]
     sizes = np.arange(rows + 1)
-    slots = min(_MERITS_KEPT // max(d, 1), 2000 * d) + 1
-    return CategoricalScore(
+    entropy_terms = np.rint(2 * sizes * np.log(np.maximum(sizes, 1)) / _GRID) * _GRID
+    slots, packed = min(_MERITS_KEPT // max(d, 1), 2000 * d) + 1, pack_levels(counts)
+    return lambda: CategoricalScore(
         new_tally(counts),
         SCORES.index(name),
         float(weight),
         float(edge_cost),
-        np.rint(2 * sizes * np.log(np.maximum(sizes, 1)) / _GRID) * _GRID,
+        entropy_terms,
         np.random.default_rng(0).integers(1, 2**63, (2, d + 1), np.uint64),
         np.zeros(_FAMILIES_KEPT, np.uint64),
         np.empty(_FAMILIES_KEPT),
         np.zeros(slots, np.uint64),
         np.empty((slots, d), np.float32),
         np.empty(d, int),
+        new_sweep(packed),
+        np.zeros(len(counts.masks), np.uint32),
+        np.empty(len(counts.masks)),
     )
 
 
@@ -78,14 +102,28 @@ def _scan_additions(
     kept = score.scans[slot]
     if score.scan_keys[slot] != key:
         score.scan_keys[slot] = key
-        cost = interface.family_cost(score, y, parents)
         levels, strata = score.tally.counts.levels, _strata(score, parents)
+        first_level = score.tally.counts.first_mask
+        is_swept = score.kind == _BIC and _sweep_pays(score, strata * levels[y])
+        if is_swept:
+            _sweep(score, y, parents)
+            # The constant variable's one level comes last.
+            cost = _least_cost(score, y, strata, len(parents)) + score.misfits[-1]
+        else:
+            cost = interface.family_cost(score, y, parents)
         for x in range(len(kept)):
-            least = _least_cost(score, y, strata * levels[x], len(parents) + 1)
-            if not is_candidate(x, y, parents):
-                kept[x] = -np.inf
-            else:
-                kept[x] = cost - (least if least >= cost else _cost(score, y, parents, x))
+            with_x = _least_cost(score, y, strata * levels[x], len(parents) + 1)
+            if with_x < cost and is_swept and first_level[x] >= 0:
+                misfit = 0.0
+                for level in range(first_level[x], first_level[x] + levels[x]):
+                    misfit += score.misfits[level]
+                with_x += misfit
+            elif with_x < cost and is_candidate(x, y, parents):
+                with_x = _cost(score, y, parents, x)
+            kept[x] = cost - with_x
+        kept[y] = -np.inf
+        for parent in parents:
+            kept[parent] = -np.inf
     for x in range(len(kept)):
         merits[x] = kept[x]
 
@@ -94,6 +132,21 @@ def _scan_additions(
 def _scan_removals(
     score: CategoricalScore, y: int, parents: np.ndarray, gains: np.ndarray
 ) -> float:
+    """Where masks would be slow, one table of the whole family serves every removal."""
+    levels, strata = score.tally.counts.levels, _strata(score, parents)
+    key, stride = _key(score, y, parents), 1
+    for out in range(len(parents), -1 if strata * levels[y] > _FEW_CELLS else len(parents), -1):
+        # The first turn removes nothing.
+        size = levels[parents[out]] if out < len(parents) else 1
+        less = key - score.random[1, parents[out]] if out < len(parents) else key
+        slot = less % np.uint64(_FAMILIES_KEPT)
+        if score.family_keys[slot] != less:
+            if not fill_buckets(score.tally, parents, y):
+                break
+            edges = len(parents) - (out < len(parents))
+            score.family_keys[slot] = less
+            score.family_costs[slot] = _cost_of_margin(score, y, int(strata), stride, size, edges)
+        stride *= size
     return removals_one_by_one(score, y, parents, gains)
 
 
@@ -109,6 +162,39 @@ def _scan_targets(score: CategoricalScore, parents: np.ndarray, costs: np.ndarra
             costs[y] = least + alone
         else:
             costs[y] = _cost(score, y, parents, len(costs))
+
+
+@routine
+def _sweep_pays(score: CategoricalScore, groups: float) -> bool:
+    """Masks cost a pass for each group and level; a sweep one pass, but over whole rows."""
+    levels, words = score.tally.counts.masks.shape
+    by_masks = groups * (levels - len(score.trial)) * (words + _WORDS_OF_OVERHEAD)
+    rows, width = score.sweep.packed.shape
+    return by_masks > rows * (_WORDS_TO_SORT_A_ROW + width / 3) and groups < rows / 4
+
+
+@routine
+def _sweep(score: CategoricalScore, y: int, parents: np.ndarray) -> None:
+    """Fill in `misfits`: the terms of `_cost`, for every x at once."""
+    t, sizes, terms = score.tally, score.sweep.sizes, score.entropy_terms
+    misfits, in_stratum = score.misfits, score.in_stratum
+    for level in range(len(misfits)):
+        misfits[level] = 0.0
+    count, runs, start = sort_rows(t, parents, y), t.sorted_groups, 0
+    for group in range(count):
+        rows = t.rows[1, start : start + runs[group, COUNT]]
+        start += len(rows)
+        is_first = group == 0 or runs[group - 1, STRATUM] != runs[group, STRATUM]
+        is_last = group == count - 1 or runs[group + 1, STRATUM] != runs[group, STRATUM]
+        if is_first and is_last:
+            continue  # y is certain here, whatever x is
+        count_levels(score.sweep, rows)
+        for level in range(len(misfits)):
+            misfits[level] -= terms[sizes[level]]
+            in_stratum[level] += sizes[level]
+        for level in range(len(misfits) if is_last else 0):
+            misfits[level] += terms[in_stratum[level]]
+            in_stratum[level] = 0
 
 
 @routine
@@ -154,6 +240,27 @@ def _cost(score: CategoricalScore, y: int, parents: np.ndarray, x: int) -> float
             margin[level] = 0
         start = end
     return total + _least_cost(score, y, strata, len(parents) + (x < len(score.trial)))
+
+
+@routine
+def _cost_of_margin(
+    score: CategoricalScore, y: int, strata: int, stride: int, size: int, edges: int
+) -> float:
+    """`_cost` from the buckets, less the parent of `size` levels that is `stride` strata apart."""
+    table, levels = score.tally.buckets[0], score.tally.counts.levels[y]
+    prior = 1.0 if score.kind == _K2 else score.weight / (strata / size * levels)
+    total = 0.0
+    for block in range(0, strata, stride * size):
+        for stratum in range(block, block + stride):
+            margin = 0
+            for level in range(levels):
+                count = 0
+                for k in range(size):
+                    count += table[(stratum + k * stride) * levels + level]
+                total -= _term(score.kind, score.entropy_terms, count, prior)
+                margin += count
+            total += _term(score.kind, score.entropy_terms, margin, prior * levels)
+    return total + _least_cost(score, y, strata / size, edges)
 
 
 @routine

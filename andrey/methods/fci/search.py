@@ -101,7 +101,8 @@ def gfci(
 
     number = np.empty(len(table.names), int)
     number[tested.problem.columns] = np.arange(len(tested.problem.columns))
-    start = scored_start(tested, best, number[columns], same_model=tested.model is not None)
+    same_model = tested.params["indep_test"] not in ("custom", "rcot")
+    start = scored_start(tested, best, number[columns], same_model=same_model)
     return _test_and_orient(tested, *start, search=f"{search}, then tests")
 
 

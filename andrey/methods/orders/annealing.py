@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,55 +19,74 @@ _KICKS_PER_VARIABLE = 4
 _KICKS_AT_LEAST = 200
 _PATIENCE = 2  # restarts in a row that gain nothing
 _MOST_RESTARTS = 30
+_ROWS_FULLY_KICKED = 100_000
 
 
 def anneal(
     scored: ScoredProblem, threads: int, time_limit: float | None = None
 ) -> tuple[Ordering, str]:
     """The best order found, and a sentence on the search. A time limit is used in full."""
-    team = _Team(scored, scored.params["seed"], min(threads, _CHAINS))
+    clock = _Clock(math.inf, Progress())
     if time_limit is not None:
-        team.set_time_limit(time_limit)
-    team.step(Chain.search)
-    if team.is_out_of_time():
-        scored.problem.notes.append("The time limit ended the first descent. Allow more time.")
+        _compile(scored)
+        clock = _Clock(time.monotonic() + time_limit, Progress())
+    best, restarts = _anneal(scored, min(threads, _CHAINS), clock, time_limit is not None)
+    return best, f"BOSS in {_CHAINS} chains, each restarted {restarts} times with annealing"
 
+
+class _Clock(NamedTuple):
+    deadline: float
+    progress: Progress
+
+    def has_run_out(self) -> bool:
+        return time.monotonic() > self.deadline
+
+
+def _compile(scored: ScoredProblem) -> None:
+    """Before the clock starts, or a first run would search nothing."""
+    chain, stopped = Chain(scored, 0), Worker(0, 1, np.ones(1, np.int64), np.zeros(1, np.int64))
+    chain.search(stopped)
+    chain.restart(stopped, 0)
+    chain.follow(chain)
+    if scored.rough:
+        chain.go_on_from(chain.state, stopped)
+
+
+def _anneal(
+    scored: ScoredProblem, threads: int, clock: _Clock, uses_all_time: bool
+) -> tuple[Ordering, int]:
     d = len(scored.rules)
     kicks = max(_KICKS_PER_VARIABLE * d, _KICKS_AT_LEAST)
+    if scored.rough:
+        rough, _ = _anneal(scored.rough(), threads, clock, False)
+        team = _Team(scored, threads, clock)
+        team.step(lambda chain, worker: chain.go_on_from(rough, worker))
+        kicks = int(kicks * min(1, _ROWS_FULLY_KICKED / scored.problem.rows))
+    else:
+        team = _Team(scored, threads, clock)
+        team.step(Chain.search)
+        if clock.has_run_out():
+            scored.problem.notes.append("The time limit ended the first descent. Allow more time.")
+
     restarts = fruitless = 0
-    while d > 1 and not team.is_out_of_time():
-        if time_limit is None and (fruitless >= _PATIENCE or restarts >= _MOST_RESTARTS):
+    while d > 1 and not clock.has_run_out():
+        if not uses_all_time and (fruitless >= _PATIENCE or restarts >= _MOST_RESTARTS):
             break
         restarts += 1
         is_better = team.step(lambda chain, worker: chain.restart(worker, kicks))
         fruitless = 0 if is_better else fruitless + 1
-    search = f"BOSS in {_CHAINS} chains, each restarted {restarts} times with annealing"
-    return team.leader.state, search
+    return team.leader.state, restarts
 
 
 class _Team:
     """Chains that take each step apart, and then all go on from the best of them."""
 
-    def __init__(self, scored: ScoredProblem, seed: int, threads: int) -> None:
-        self._chains = [Chain(scored, seed, number) for number in range(_CHAINS)]
+    def __init__(self, scored: ScoredProblem, threads: int, clock: _Clock) -> None:
+        self._chains = [Chain(scored, scored.params["seed"], number) for number in range(_CHAINS)]
         self._threads = threads
-        self._deadline = math.inf
-        self._progress = Progress()
+        self._clock = clock
         self._cost = math.inf
         self.leader = self._chains[0]
-
-    def set_time_limit(self, seconds: float) -> None:
-        """Start the clock once the kernels are compiled, or a first run would search nothing."""
-        random = self.leader.state.random.copy()
-        stopped = Worker(0, 1, np.ones(1, np.int64), np.zeros(1, np.int64))
-        self.leader.search(stopped)
-        self.leader.restart(stopped, 0)
-        self.leader.follow(self.leader)
-        self.leader.state.random[:] = random
-        self._deadline = time.monotonic() + seconds
-
-    def is_out_of_time(self) -> bool:
-        return time.monotonic() > self._deadline
 
     def step(self, action: Callable[[Chain, Worker], None]) -> bool:
         """Return whether the best order improved."""
@@ -78,7 +98,7 @@ class _Team:
         def report(_: int) -> str:
             return f"Searching: the score is {self.leader.cost:,.0f}, and lower is better"
 
-        run_team(task, self._threads, report, deadline=self._deadline, progress=self._progress)
+        run_team(task, self._threads, report, **self._clock._asdict())
         for chain in self._chains:
             if chain.cost < self.leader.cost - TIE:
                 self.leader = chain

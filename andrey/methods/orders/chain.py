@@ -3,8 +3,8 @@
 import numpy as np
 
 from andrey.methods.orders.descent import BEST, descend, disturb
-from andrey.methods.orders.start import start_greedily
-from andrey.methods.orders.state import new_ordering, new_saved, restore, save
+from andrey.methods.orders.start import start_from, start_greedily
+from andrey.methods.orders.state import Ordering, new_ordering, new_saved, restore, save
 from andrey.methods.scored import ScoredProblem
 from andrey.scores.interface import TIE
 from andrey.workers import Worker
@@ -36,6 +36,11 @@ class Chain:
             cost = self.cost
             self.state.awake[:] = True
             descend(self.state, self._score, np.inf, worker)
+
+    def go_on_from(self, rough: Ordering, worker: Worker) -> None:
+        """Descend from an order that is nearly right, so that no variable need move far."""
+        start_from(self.state, self._score, rough, worker)
+        descend(self.state, self._score, _GIVE_UP * self._penalty, worker)
 
     def restart(self, worker: Worker, kicks: int) -> None:
         """Spend half the kicks wandering, for better or worse, and half on settling down."""

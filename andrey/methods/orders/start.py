@@ -47,3 +47,15 @@ def start_greedily(s: Ordering, score: Score, tiers: np.ndarray, worker: Worker)
                 is_new = s.helpful[y, best] or s.rules[best, y] == REQUIRED
                 if is_new and waiting_for[y] == 0 and not must_stop(worker.stop):
                     refit(s, score, y)
+
+
+@kernel
+def start_from(s: Ordering, score: Score, other: Ordering, worker: Worker) -> None:
+    """Take over an order that another score has found, and fit its families to this one."""
+    for y in range(len(s.order)):
+        s.order[y], s.place[y] = other.order[y], other.place[y]
+    for y in range(len(s.order)):
+        family = other.parents[y, : other.size[y]]
+        set_family(s, score, y, family, family_cost(score, y, family))
+        if not must_stop(worker.stop):
+            refit(s, score, y)
