@@ -9,9 +9,13 @@ from andrey.version import VERSION
 if TYPE_CHECKING:
     from andrey import data, graphs, metrics
     from andrey.analysis.edge_tests import independence_test
+    from andrey.analysis.effects import effect
+    from andrey.analysis.graph_check import check
     from andrey.analysis.parameters import fit_parameters
     from andrey.analysis.scoring import graph_score
+    from andrey.analysis.stability import bootstrap
     from andrey.data.bif import read_bif, write_bif
+    from andrey.data.inspection import inspect
     from andrey.data.network import BayesianNetwork
     from andrey.graphs import GraphStructure
     from andrey.knowledge import Knowledge
@@ -29,7 +33,11 @@ if TYPE_CHECKING:
     from andrey.methods.pc import pc
     from andrey.methods.registry import fit
     from andrey.methods.trees import chow_liu, naive_bayes, tan
+    from andrey.pairs.decision import cause_effect
+    from andrey.pairs.ranking import rank_pairs
     from andrey.result import StructureOutput, load
+    from andrey.viz.drawing import draw
+    from andrey.viz.report import report
 
 __version__ = VERSION
 __all__ = [
@@ -39,11 +47,16 @@ __all__ = [
     "Knowledge",
     "StructureOutput",
     "auto",
+    "bootstrap",
     "boss",
     "bottom_up_parce_lingam",
+    "cause_effect",
+    "check",
     "chow_liu",
     "data",
     "direct_lingam",
+    "draw",
+    "effect",
     "exact_search",
     "fci",
     "fit",
@@ -57,11 +70,14 @@ __all__ = [
     "hybrid",
     "ica_lingam",
     "independence_test",
+    "inspect",
     "load",
     "metrics",
     "naive_bayes",
     "pc",
+    "rank_pairs",
     "read_bif",
+    "report",
     "tabu",
     "tan",
     "write_bif",

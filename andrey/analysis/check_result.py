@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from andrey.errors import InputError, quoted
-from andrey.result import printable
+from andrey.errors import InputError, printable, quoted
 
 _MOST_LINES = 10
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from andrey.analysis.inputs import graph_and_audited_table, metadata_of, parents_by_name
-from andrey.errors import InputError
+from andrey.errors import InputError, printable
 from andrey.graphs.structure import GraphStructure
 from andrey.methods.models import Model
 from andrey.parameters import check_parameters
-from andrey.result import GraphLike, StructureOutput, printable
+from andrey.result import GraphLike, StructureOutput
 
 _FIELDS = ("source", "mark", "target", "given", "statistic", "dof", "p_value", "significant")
 

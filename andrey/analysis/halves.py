@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from andrey.data.bits import scramble
 from andrey.data.table import Table
 
 
@@ -44,18 +45,10 @@ def _row_keys(table: Table) -> tuple[np.ndarray, np.ndarray]:
         from_median = np.abs(2 * counts.cumsum() - counts - counts[is_seen].sum())
         traits = np.where(is_seen, 1 + (counts if levels else from_median), 0)
         columns.append(traits.astype(np.uint32)[codes])
-        plain += _scramble(columns[-1])
-        by_name += _scramble(codes + (zlib.crc32(ascii(name).encode()) << 30))
+        plain += scramble(columns[-1])
+        by_name += scramble(codes + (zlib.crc32(ascii(name).encode()) << 30))
     for column in columns:
-        cells = _scramble(column)
-        identity = _scramble(plain ^ cells).sum()  # tells this column from the others
-        by_content += _scramble(cells ^ identity)
+        cells = scramble(column)
+        identity = scramble(plain ^ cells).sum()  # tells this column from the others
+        by_content += scramble(cells ^ identity)
     return by_content, by_name
-
-
-def _scramble(numbers: np.ndarray) -> np.ndarray:
-    """The output function of the generator SplitMix64."""
-    mixed = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-    return mixed ^ (mixed >> np.uint64(31))

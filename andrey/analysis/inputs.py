@@ -10,6 +10,7 @@ from andrey.data.table import Table
 from andrey.errors import InputError, quoted
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import Knowledge
+from andrey.methods.models import TESTS_OF_NUMBERS
 from andrey.result import GraphLike, as_result, structure_of
 
 _TREES = ("chow_liu", "tan", "naive_bayes")
@@ -68,7 +69,7 @@ def graph_and_audited_table(
 ) -> tuple[GraphStructure, Table]:
     """The same, once it has passed the checks that precede a fit."""
     structure, table = graph_and_table(graph, data)
-    table = audited(table, finds_codes=indep_test != "fisherz")
+    table = audited(table, finds_codes=indep_test not in TESTS_OF_NUMBERS)
     metadata = metadata_of(graph)
     if "missing" in metadata and metadata.get("rows") == table.rows:
         own, recorded = gap_counts(table), metadata["missing"]["cells"]

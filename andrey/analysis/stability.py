@@ -13,12 +13,12 @@ from andrey.analysis.inputs import claimed, graph_and_audited_table, require_obs
 from andrey.analysis.refits import Refit, Refitter, refit_on_threads
 from andrey.analysis.settings import check_resamples, check_share
 from andrey.data.selection import select
-from andrey.errors import InputError, quoted, suggestion
+from andrey.errors import InputError, printable, quoted, suggestion
 from andrey.graphs.formats import to_document
 from andrey.graphs.structure import GraphStructure
 from andrey.methods.registry import find_method, fit
 from andrey.parameters import COLUMN_KEYWORDS, check_parameters
-from andrey.result import StructureOutput, printable
+from andrey.result import StructureOutput, percent
 from andrey.workers import thread_budget
 
 STABLE = 0.9
@@ -65,8 +65,8 @@ class Stability(StructureOutput):
         width = min(60, max(map(len, names), default=0))
         lines = [super().describe(), "", f"Stability in {len(self.refits)} halves of the rows:"]
         for name, edge in zip(names, shown, strict=True):
-            forms = ", ".join(f"{form} {_percent(share)}" for form, share in edge.marks.items())
-            lines.append(f"  {name:<{width}}  joined {_percent(edge.adjacency):>4}  {forms}")
+            forms = ", ".join(f"{form} {percent(share)}" for form, share in edge.marks.items())
+            lines.append(f"  {name:<{width}}  joined {percent(edge.adjacency):>4}  {forms}")
         own = [edge for edge in shown if edge.mark]
         stable = sum(edge.adjacency >= STABLE for edge in own)
         lines += ["", f"{stable} of the {len(own)} edges are found in {STABLE:.0%} or more."]
@@ -155,8 +155,3 @@ def _summarise(
     }
     metadata = result.metadata | {"notes": notes, "stability": summary}
     return Stability(result.structure, result.weighted_adjacency, metadata, refitter.halves, refits)
-
-
-def _percent(share: float) -> str:
-    """Rounded down, so that 89.5% does not pass for stable."""
-    return f"{int(100 * share + 1e-9)}%" if not 0 < share < 0.01 else "<1%"

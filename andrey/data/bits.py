@@ -1,4 +1,4 @@
-"""Sets of rows as bits, 64 to a word."""
+"""Words of 64 bits, as sets of rows and as hashes."""
 
 from typing import Any
 
@@ -13,6 +13,14 @@ def pack_rows(is_member: np.ndarray) -> np.ndarray:
     packed = np.zeros((sets, -(-size // 64) * 8), np.uint8)
     packed[:, : -(-size // 8)] = np.packbits(is_member, axis=1, bitorder="little")
     return packed.view("<u8")
+
+
+def scramble(numbers: np.ndarray) -> np.ndarray:
+    """The output function of the generator SplitMix64."""
+    mixed = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return mixed ^ (mixed >> np.uint64(31))
 
 
 @intrinsic

@@ -3,6 +3,7 @@
 import numpy as np
 
 from andrey.compiled import kernel
+from andrey.data.bits import scramble
 from andrey.data.codes import GAP, Counts, count_codes
 from andrey.data.counts import COUNT, Tally, new_tally, tabulate
 
@@ -43,8 +44,8 @@ def canonical_codes(counts: Counts) -> np.ndarray:
         ]
         for v, colour in enumerate(colours):
             colour[0] = 0  # the gaps
-            rows += _scramble(colour * np.uint64(len(codes)) + np.uint64(v))[codes[v] - GAP]
-        rows = _scramble(rows)
+            rows += scramble(colour * np.uint64(len(codes)) + np.uint64(v))[codes[v] - GAP]
+        rows = scramble(rows)
     order, ordered = rows.argsort(), np.empty_like(codes)
     for v, colour in enumerate(colours):
         ranks = np.append(colour[1:].argsort(kind="stable").argsort(), GAP)
@@ -56,9 +57,3 @@ def thinned(counts: Counts, rows: int) -> Counts:
     """Evenly spaced rows of the canonical order. A rare level may be lacking from them."""
     chosen = np.arange(rows) * counts.codes.shape[1] // rows
     return count_codes(np.ascontiguousarray(canonical_codes(counts)[:, chosen]), counts.levels)
-
-
-def _scramble(words: np.ndarray) -> np.ndarray:
-    for _ in range(3):
-        words = (words ^ (words >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15)
-    return words

@@ -23,7 +23,7 @@ class Counts(NamedTuple):
 
     def take(self, order: np.ndarray) -> "Counts":
         order = np.append(order, len(order))
-        return Counts(*(field[order] for field in self[:-1]), self.masks)
+        return self._make([*(field[order] for field in self[:-1]), self.masks])
 
 
 def count_table(table: Table, columns: np.ndarray) -> Counts:

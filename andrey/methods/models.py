@@ -35,7 +35,7 @@ from andrey.scores.interface import NO_GAPS, Score
 from andrey.scores.mixed import mixed_bic
 
 _COUNTING = ("chisq", "gsq", "bdeu", "k2")
-_OF_NUMBERS = ("fisherz", "rcot")
+TESTS_OF_NUMBERS = ("fisherz", "rcot")
 _DEFAULT_SAMPLE_SIZE = 10.0
 _OTHER_PARENTS = 2
 
@@ -59,14 +59,14 @@ class Model:
     ) -> "Model":
         """A named test or score decides the types of numeric columns; otherwise their values do."""
         counting = next((name for name in (indep_test, score_func) if name in _COUNTING), None)
-        if counting and indep_test in (*_OF_NUMBERS, "mixed"):
+        if counting and indep_test in (*TESTS_OF_NUMBERS, "mixed"):
             raise InputError(f"{indep_test!r} and {counting!r} suit different kinds of table.")
         if table.covariance is not None and indep_test not in (None, "fisherz"):
             raise InputError(f"{indep_test!r} needs rows, and a covariance matrix has none.")
-        table = audited(table, finds_codes=indep_test not in _OF_NUMBERS)
+        table = audited(table, finds_codes=indep_test not in TESTS_OF_NUMBERS)
         if counting:
             table = all_as_categories(table, repr(counting))
-        if indep_test in _OF_NUMBERS or not (any(table.levels) or indep_test == "mixed"):
+        if indep_test in TESTS_OF_NUMBERS or not (any(table.levels) or indep_test == "mixed"):
             model = cls(*gaussian_problem(table, knowledge, canonical=canonical))
         elif indep_test == "mixed" or any(
             not levels and np.ptp(column) != 0
@@ -130,7 +130,8 @@ class Model:
             return self.data
         treatment = "The score counts a table whose gaps were drawn by structural EM."
         self.problem.note_gaps(self.problem.table, "score", treatment)
-        return completed(self.data, *self._default_penalties())
+        lambda_value, edge_cost = self._default_penalties()
+        return completed(self.data, lambda_value, edge_cost or 0.0)
 
     @cached_property
     def has_gaps(self) -> bool:
@@ -186,8 +187,11 @@ class Model:
         """
         for_width = 2.5 * math.log(max(len(self.problem.columns), 1))
         if isinstance(self.data, Counts):
-            # The textbook also charges for the many cells of a table that hold hardly a row.
-            return 0.4, for_width
+            # A needless parameter gains about 1, so 2.4 holds it off. What else the rows allow
+            # is charged by the edge, since most cells of a large table hold hardly a row.
+            return max(0.2, 2.4 / math.log(self.rows)), for_width + math.log(
+                max(self.rows / 500, 1)
+            )
         if isinstance(self.data, Embedding):
             return 1.0, for_width
         return 1 + for_width / math.log(self.problem.rows), None

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from andrey.data.bits import scramble
 from andrey.data.profile import Profile
 from andrey.data.table import Table
 from andrey.errors import quoted
@@ -87,7 +88,7 @@ def _repeated_rows(values: np.ndarray, is_variable: np.ndarray) -> int:
         for j in columns.tolist():
             bits = (values[:, j] + 0.0).view(np.uint64)
             keys ^= rng.permutation(np.sort(bits)) if is_shuffled else bits
-            keys = (keys ^ (keys >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+            keys = scramble(keys)
         keys.sort()
         return int(np.count_nonzero(keys[1:] == keys[:-1]))
 
