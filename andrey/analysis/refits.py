@@ -65,7 +65,7 @@ class Refitter:
         """It is not audited again, but a column may have too few values left in it."""
         half = self.table.take_rows(self.halves.rows(number))
         require_rows(half)
-        unusable = unusable_columns(half, profile_of(half))
+        unusable = unusable_columns(half, profile_of(half), range(len(half.names)))
         return half.with_columns(dict.fromkeys(unusable, (0.0, None)))
 
 

@@ -36,12 +36,14 @@ def correlate(table: Table) -> Correlation:
         columns = np.flatnonzero(table.covariance.matrix.diagonal())
         matrix = table.covariance.matrix[np.ix_(columns, columns)]
         return Correlation(matrix, columns, _normalise(matrix, 1))
+    if not table.names:
+        return Correlation(np.empty((0, 0)), np.empty(0, int), np.empty(0))
     profile, values, rows = profile_of(table), table.values, table.rows
-    if np.isinf(profile.span).any():
-        refuse_non_finite(table, int(profile.span.argmax()))
-    columns = np.flatnonzero(profile.span)
+    if profile.span[widest := int(profile.span.argmax())] == np.inf:
+        refuse_non_finite(table, widest)
+    columns = profile.span.nonzero()[0]
     means, spans = profile.mean[columns], profile.span[columns]
-    if (profile.seen[columns] < rows).any():
+    if not profile.is_complete:
         matrix = expected_covariance(standardise(table, columns))
         return Correlation(matrix, columns, _normalise(matrix, 1) * profile.deviation[columns])
 

@@ -10,7 +10,10 @@ _COLUMNS_LISTED = 6
 
 def gap_counts(table: Table) -> dict[str, int]:
     """The columns that have gaps, and how many each has."""
-    counts = len(table.values) - profile_of(table).seen
+    profile = profile_of(table)
+    if profile.is_complete:
+        return {}
+    counts = table.rows - profile.seen
     return {table.names[j]: int(counts[j]) for j in np.flatnonzero(counts).tolist()}
 
 

@@ -34,12 +34,14 @@ class Profile(NamedTuple):
     skewness: np.ndarray
     kurtosis: np.ndarray
     serial: np.ndarray  # the correlation of each value with the one in the next row
+    is_complete: bool  # of the whole table
 
 
 def profile_of(table: Table) -> Profile:
     if table.profile is not None:
         return table.profile
-    return Profile(*_summarise(table.values))
+    fields, is_complete = _summarise(table.values)
+    return Profile._make([*fields, is_complete])
 
 
 def remember_profile(table: Table, profile: Profile) -> Table:
@@ -49,10 +51,10 @@ def remember_profile(table: Table, profile: Profile) -> Table:
 
 
 @kernel
-def _summarise(values: np.ndarray) -> np.ndarray:
+def _summarise(values: np.ndarray) -> tuple[np.ndarray, bool]:
     rows, width = values.shape
-    fields = np.empty((12, width))
-    totals, tile = np.empty(_END), np.empty((_ROWS, _COLUMNS))
+    fields, is_complete = np.empty((12, width)), True
+    totals, tile = np.zeros(_END), np.zeros((_ROWS, _COLUMNS))
     for first in range(0, width, _COLUMNS):
         count = min(_COLUMNS, width - first)
         for j in range(count):
@@ -65,12 +67,13 @@ def _summarise(values: np.ndarray) -> np.ndarray:
                     for j in range(count):
                         tile[i, j] = values[np.uint64(start + i), np.uint64(first + j)]
                 for i in range(height):
-                    _add_row(tile[i], count, totals)
+                    _add_row(tile[i], -(-count // 16) * 16, totals)  # whole vectors
             if is_last_try or not _rescale(count, totals):
                 break
         for j in range(count):
             _finish(totals[j:], fields[:, first + j])
-    return fields
+            is_complete &= totals[_SEEN + j] == rows
+    return fields, is_complete
 
 
 @routine

@@ -19,7 +19,7 @@ def infer_types(table: Table) -> tuple[Table, list[str]]:
         for name, levels in zip(table.names, table.levels, strict=True)
     ]
     found, counts = _few_values(table.values, np.array(is_open))
-    coded = {j: np.sort(found[j, : counts[j]]) for j in np.flatnonzero(counts).tolist()}
+    coded = {j: np.sort(found[j, : counts[j]]) for j in counts.nonzero()[0].tolist()}
     return _with_levels(table, coded), [table.names[j] for j in coded]
 
 

@@ -42,14 +42,8 @@ class FisherZ(IndependenceTest):
         return self.measure(x, y, given)[2]
 
     def measure(self, x: int, y: int, given: Sequence[int]) -> tuple[float, float, float]:
-        members = [*given, x, y]
-        try:
-            factor = np.linalg.cholesky(self.correlation.take(members, 0).take(members, 1))
-        except np.linalg.LinAlgError:
-            return 1e6, 1.0, -math.inf  # some member is determined, so no independence can be shown
-        shared, own = (factor[-1, -2:] ** 2).tolist()
-        z = _statistic(shared / (shared + own), max(self.rows, len(given) + 3), len(given))
-        return z * z, 1.0, _log_tail(z)
+        z, log_p = _measure(self.correlation, self.rows, np.array([*given, x, y]))
+        return z * z, 1.0, log_p
 
     def remove_edges(self, skeleton: Skeleton, size: int, alpha: float, worker: Worker) -> None:
         limit = math.tanh(_critical(alpha) / math.sqrt(self.rows - size - 3)) ** 2
@@ -264,6 +258,24 @@ def _try_sets(
                 tally.separating[t, side] += z < critical
         worker.done[0] += 1
         changed = next_subset(walk.chosen, size, pool_size, 1)
+
+
+@kernel
+def _measure(correlation: np.ndarray, rows: int, members: np.ndarray) -> tuple[float, float]:
+    """z and ln p for the last two members, given the others."""
+    count = len(members)
+    lower = np.empty((count, count))
+    for i in range(count):
+        for j in range(i + 1):
+            left = correlation[members[i], members[j]]
+            for k in range(j):
+                left -= lower[i, k] * lower[j, k]
+            if j == i and left <= 0:
+                return 1e3, -np.inf  # some member is determined, so no independence can be shown
+            lower[i, j] = left / lower[j, j] if j < i else math.sqrt(left)
+    shared, own = lower[count - 1, count - 2] ** 2, lower[count - 1, count - 1] ** 2
+    z = _statistic(shared / (shared + own), max(rows, count + 1), count - 2)
+    return z, _log_tail(z)
 
 
 @routine

@@ -1,10 +1,12 @@
 """The checks before every fit, which catch what would silently ruin a graph."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from andrey.data.audit import cautions, faults, indicators, roles, strays
+from andrey.data.audit.screening import screen
 from andrey.data.checks import require_rows
 from andrey.data.covariance import square_part
 from andrey.data.profile import profile_of, remember_profile
@@ -41,29 +43,30 @@ def examine(table: Table, *, finds_codes: bool = True) -> tuple[Table, list[str]
         return replace(table, findings=Findings({})), []
 
     profile = profile_of(table)
-    if profile.seen.max() < table.rows and (is_blank := np.isnan(table.values).all(axis=1)).any():
+    if not profile.is_complete and (is_blank := np.isnan(table.values).all(axis=1)).any():
         return examine(replace(table, values=table.values[~is_blank]), finds_codes=finds_codes)
-    left_out = roles.unusable_columns(table, profile)
-    is_variable = profile.span > 0
-    is_variable[list(left_out)] = False
-    is_number = is_variable & np.logical_not([*map(bool, table.levels)])
-    problems = faults.totals_row(table, profile, is_number)
-    problems += strays.doubtful_text(table, is_variable & ~is_number)
-    problems += faults.impossible_values(table, profile, is_number)
+    raw, suspects = table, screen(table, profile)
+    left_out = roles.unusable_columns(raw, profile, suspects.no_variable)
 
-    raw = table
-    table = table.with_columns(dict.fromkeys(left_out, (0.0, None)))
+    def numbers(table: Table, columns: Iterable[int]) -> list[int]:
+        return [j for j in columns if not table.levels[j] and j not in left_out]
+
+    problems = faults.totals_row(raw, profile, numbers(raw, suspects.total), left_out)
+    problems += strays.doubtful_text(raw, left_out)
+    problems += faults.impossible_values(raw, profile, numbers(raw, suspects.impossible))
+    table = raw.with_columns(dict.fromkeys(left_out, (0.0, None)))
     table, coded = infer_types(table) if finds_codes else (table, [])
-    if not problems:
-        problems = indicators.dependent_codes(raw, table, coded)
-    is_continuous = is_number & np.logical_not([*map(bool, table.levels)])
-    skewed, notes = cautions.shapes(raw, profile, is_continuous)
-    notes += cautions.rows(raw, profile, is_variable, is_continuous)
-    notes += strays.near_twins(table)
-    named = {table.names[j]: role for j, role in left_out.items()}
+    problems = problems or indicators.dependent_codes(raw, table, coded)
+
+    named = {raw.names[j]: role for j, role in left_out.items()}
+    notes = roles.notes_on(named) + strays.near_twins(table)
+    notes += cautions.outliers(raw, profile, numbers(table, suspects.outlying))
+    notes += cautions.serial_rows(raw, profile, numbers(table, suspects.serial))
+    # Rows of categories alone repeat of themselves.
+    if suspects.repeating and numbers(table, np.flatnonzero(profile.span)):
+        notes += cautions.repeated_rows(table.values)
+    skewed = tuple(raw.names[j] for j in numbers(table, suspects.skewed))
     checked = replace(
-        table,
-        notes=(*table.notes, *roles.notes_on(named), *notes),
-        findings=Findings(named, tuple(coded), skewed),
+        table, notes=(*table.notes, *notes), findings=Findings(named, tuple(coded), skewed)
     )
     return remember_profile(checked, profile) if table is raw else checked, problems

@@ -1,9 +1,11 @@
 """Numbers that are no observations: a row of totals, infinities, and codes for a gap."""
 
 import re
+from collections.abc import Container
 
 import numpy as np
 
+from andrey.data.audit.screening import TOTAL_ROUNDING
 from andrey.data.profile import Profile
 from andrey.data.table import Table
 from andrey.data.words import MOST_CODES
@@ -12,14 +14,16 @@ _SUMMARY = re.compile(
     r"((grand|sub) ?)?totale?s?|sum|summe|gesamt|average|mean|median|итого|合计|合計", re.IGNORECASE
 )
 _NINES = re.compile(r"-?9*[789](\.9+)?")
-_TOTAL_ROUNDING = 0.005
 _FAR = 3.0  # a repeated value this many ranges away from all others is a code, whatever its digits
 
 
-def totals_row(table: Table, profile: Profile, is_number: np.ndarray) -> list[str]:
-    row = _labelled_summary(table)
-    if row is None:
-        row = _row_of_sums(table, profile, is_number)
+def totals_row(
+    table: Table, profile: Profile, suspects: list[int], left_out: Container[int]
+) -> list[str]:
+    row = _labelled_summary(table) if any(table.levels) else None
+    if row is None and suspects:
+        is_number = [not levels and j not in left_out for j, levels in enumerate(table.levels)]
+        row = _row_of_sums(table, profile, suspects, is_number & (profile.span > 0))
     if row is None:
         return []
     return [
@@ -28,18 +32,9 @@ def totals_row(table: Table, profile: Profile, is_number: np.ndarray) -> list[st
     ]
 
 
-def impossible_values(table: Table, profile: Profile, is_number: np.ndarray) -> list[str]:
-    p, problems = profile, []
-    with np.errstate(invalid="ignore", over="ignore"):
-        # Nothing else can be far from the rest, unless it is one of a run such as 998 and 999.
-        is_suspect = (
-            (np.maximum(p.next_low - p.low, p.high - p.next_high) > p.span / 2)
-            | ((p.low < 0) & (p.next_low >= 0))
-            | ((p.low <= -97) & (p.next_low - p.low == 1))
-            | ((p.high >= 97) & (p.high - p.next_high == 1))
-            | (p.span == np.inf)
-        )
-    for j in np.flatnonzero(is_suspect & is_number).tolist():
+def impossible_values(table: Table, p: Profile, suspects: list[int]) -> list[str]:
+    problems = []
+    for j in suspects:
         name, values = table.names[j], table.values[:, j]
         if p.span[j] == np.inf:
             problems.append(_explain_infinity(name, values))
@@ -59,23 +54,23 @@ def _labelled_summary(table: Table) -> int | None:
     return None
 
 
-def _row_of_sums(table: Table, profile: Profile, is_number: np.ndarray) -> int | None:
+def _row_of_sums(
+    table: Table, profile: Profile, suspects: list[int], is_number: np.ndarray
+) -> int | None:
     """A total is half of its column's sum. Unless the others cancel, it is also its extreme."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        halves = profile.mean * profile.seen / 2
-        extremes = np.where(halves > 0, profile.high, profile.low)
-        is_half = np.abs(extremes - halves) < _TOTAL_ROUNDING * np.abs(halves)
+    halves = profile.mean * profile.seen / 2
+    extremes = np.where(halves > 0, profile.high, profile.low)
     tried = set()
-    for j in np.flatnonzero(is_half & is_number).tolist():
+    for j in suspects:
         rows = np.flatnonzero(table.values[:, j] == extremes[j])
         # In a sparse column of counts, one value is often the sum of the few others.
         if len(rows) > 1 or rows[0] in tried or np.count_nonzero(table.values[:, j]) <= MOST_CODES:
             continue
         tried.add(rows[0])
         cells = table.values[rows[0]]
-        slack = _TOTAL_ROUNDING * (np.abs(halves) + profile.deviation)
+        slack = TOTAL_ROUNDING * (np.abs(halves) + profile.deviation)
         is_total = (np.abs(cells - halves) < slack) & is_number
-        is_mean = np.abs(cells - profile.mean) < 10 * _TOTAL_ROUNDING * profile.deviation
+        is_mean = np.abs(cells - profile.mean) < 10 * TOTAL_ROUNDING * profile.deviation
         filled = is_number & ~np.isnan(cells) & (is_total | ~is_mean)
         if is_total.sum() >= min(3, max(filled.sum() / 2, min(2, filled.sum()))):
             return int(rows[0])

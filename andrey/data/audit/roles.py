@@ -1,10 +1,11 @@
 """Columns that are no variables: empty ones, row numbers, identifiers, dates and free text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from andrey.data.audit.screening import FEWEST_VALUES
 from andrey.data.audit.strays import is_meant_as_numbers, sample_of
 from andrey.data.profile import Profile
 from andrey.data.table import Table
@@ -12,7 +13,6 @@ from andrey.data.words import MOST_CODES
 
 CONSTANT = "constant"
 
-_FEWEST_VALUES = 10
 _ROWS_OF_A_USEFUL_LEVEL = 5
 # Measurements that would repeat a value this often by chance, and never do, were handed out.
 _EXPECTED_REPEATS = 15
@@ -34,14 +34,12 @@ _IDENTIFYING = frozenset({"id", "uid", "uuid", "key", "zip", "zipcode", "postcod
 _NUMBERING = frozenset({"index", "idx", "row", "no", "nr", "record", "case", "serial", "unnamed"})
 
 
-def unusable_columns(table: Table, profile: Profile) -> dict[int, str]:
+def unusable_columns(table: Table, profile: Profile, suspects: Iterable[int]) -> dict[int, str]:
     """What each such column is, by position. One whose type was declared need only have values."""
     roles, counters = {}, []
-    is_whole = profile.fraction == 0
-    is_sparse = profile.seen < min(_FEWEST_VALUES, table.rows / 2)
-    for j in np.flatnonzero(is_whole | is_sparse | (profile.span == 0)).tolist():
+    for j in suspects:
         role = None
-        if is_sparse[j]:
+        if profile.seen[j] < min(FEWEST_VALUES, table.rows / 2):
             role = "nearly empty" if profile.seen[j] else "empty"
         elif profile.span[j] == 0:
             # The searches pass over a constant of their own accord, but not over gaps or levels.

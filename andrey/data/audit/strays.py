@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -44,11 +44,13 @@ def is_meant_as_numbers(levels: Sequence[str], sizes: np.ndarray) -> bool:
     return has_few_words or sizes[is_figured].sum() >= 0.9 * sizes.sum()
 
 
-def doubtful_text(table: Table, is_text: np.ndarray) -> list[str]:
+def doubtful_text(table: Table, left_out: Container[int]) -> list[str]:
     """A stray word must not turn a column of numbers into categories."""
     problems = []
-    for j in np.flatnonzero(is_text).tolist():
-        name, levels, codes = table.names[j], table.levels[j] or (), table.values[:, j]
+    for j, levels in enumerate(table.levels):
+        if not levels or j in left_out:
+            continue
+        name, codes = table.names[j], table.values[:, j]
         if name in table.settled or not any(map(_has_digit, sample_of(levels))):
             continue
         if not is_meant_as_numbers(levels, np.bincount(codes[~np.isnan(codes)].astype(int))):
@@ -66,10 +68,10 @@ def doubtful_text(table: Table, is_text: np.ndarray) -> list[str]:
 def near_twins(table: Table) -> list[str]:
     """Rare levels that look like slips for a common one. Genotypes Aa and AA are not rare."""
     notes = []
-    for name, levels, codes in zip(table.names, table.levels, table.values.T, strict=True):
-        if not levels or name in table.settled or len(levels) > _LEVELS_SAMPLED:
+    for j, levels in enumerate(table.levels):
+        if not levels or table.names[j] in table.settled or len(levels) > _LEVELS_SAMPLED:
             continue
-        spellings = defaultdict(list)
+        name, codes, spellings = table.names[j], table.values[:, j], defaultdict(list)
         for code, level in enumerate(levels):
             spellings[unicodedata.normalize("NFKC", level).casefold().rstrip(".")].append(code)
         for group in (group for group in spellings.values() if len(group) > 1):

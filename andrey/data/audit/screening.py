@@ -1,0 +1,110 @@
+"""A compiled first look at a table, which names the few columns that deserve a second."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from andrey.compiled import kernel, routine
+from andrey.data.profile import Profile
+from andrey.data.table import Table
+
+FEWEST_VALUES = 10
+TOTAL_ROUNDING = 0.005
+MANY_REPEATS = 0.1
+
+_STRONG_SKEW = 2.5  # an exponential distribution has 2
+_HEAVY_TAILS = 20.0
+_FAR_OUT = 10.0  # standard deviations of the other values
+_SERIAL = 0.3
+_COLUMNS_HASHED = 8
+_SLOTS_PER_ROW = 16
+
+
+class Suspects(NamedTuple):
+    """Positions of columns. A search leaves out or has as categories some of those listed."""
+
+    no_variable: list[int]  # nearly empty, constant or whole numbers
+    total: list[int]  # an extreme is half of the sum
+    impossible: list[int]  # an extreme may be a code for a gap, or is infinite
+    skewed: list[int]
+    outlying: list[int]
+    serial: list[int]
+    repeating: list[int]  # the columns on which many rows agree
+
+
+_NO_VARIABLE, _TOTAL, _IMPOSSIBLE, _SKEWED, _OUTLYING, _IN_SEQUENCE, _REPEATING = range(7)
+
+
+def screen(table: Table, profile: Profile) -> Suspects:
+    found: list[list[int]] = [[] for _ in Suspects._fields]
+    kinds, columns = _screen(table.values, profile, serial_limit(table.rows)).nonzero()
+    for kind, j in zip(kinds.tolist(), columns.tolist(), strict=True):
+        found[kind].append(j)
+    return Suspects(*found)
+
+
+def serial_limit(rows: int) -> float:
+    return max(_SERIAL, 6 / math.sqrt(rows))
+
+
+@kernel
+def _screen(values: np.ndarray, p: Profile, serial_limit: float) -> np.ndarray:
+    rows, width = values.shape
+    flags = np.zeros((_REPEATING + 1, width), np.bool_)
+    keys, hashed = np.zeros(rows, np.uint64), 0
+    for j in range(width):
+        is_sparse = p.seen[j] < min(FEWEST_VALUES, rows / 2)
+        flags[_NO_VARIABLE, j] = is_sparse or p.span[j] == 0 or p.fraction[j] == 0
+        if is_sparse or p.span[j] == 0:
+            continue
+        half = p.mean[j] * p.seen[j] / 2
+        extreme = p.high[j] if half > 0 else p.low[j]
+        flags[_TOTAL, j] = abs(extreme - half) < TOTAL_ROUNDING * abs(half)
+        flags[_IMPOSSIBLE, j] = (
+            p.span[j] == np.inf
+            or _may_be_code(values[:, j], p.low[j], p.next_low[j], p.span[j])
+            or _may_be_code(values[:, j], p.high[j], p.next_high[j], p.span[j])
+        )
+        flags[_SKEWED, j], flags[_OUTLYING, j] = _shape(p, j)
+        flags[_IN_SEQUENCE, j] = abs(p.serial[j]) > serial_limit
+        if hashed < _COLUMNS_HASHED and (p.fraction[j] > 0 or p.span[j] + 1 < p.seen[j]):
+            flags[_REPEATING, j], hashed, scale = True, hashed + 1, 2.0**40 / p.span[j]
+            for i in range(rows):
+                place = (values[i, j] - p.low[j]) * scale
+                keys[i] += np.uint64(np.int64(place if place >= 0 else -1.0))
+                keys[i] *= np.uint64(0x9E3779B97F4A7C15)
+    is_taken, repeats = np.zeros(_SLOTS_PER_ROW * rows, np.bool_), 0
+    for key in keys:
+        slot = (key >> np.uint64(32)) * np.uint64(len(is_taken)) >> np.uint64(32)
+        repeats += is_taken[slot]
+        is_taken[slot] = True
+    for j in range(width):
+        flags[_REPEATING, j] &= repeats >= MANY_REPEATS * rows
+    return flags
+
+
+@routine
+def _may_be_code(column: np.ndarray, extreme: float, nearest: float, span: float) -> bool:
+    size = abs(extreme)
+    if size >= 9 and 10.0 ** math.ceil(math.log10(size)) - size <= 3:
+        return True
+    count = 0
+    for i in range(len(column) if abs(extreme - nearest) > span / 2 else 0):
+        count += column[i] == extreme
+    return count > 1
+
+
+@routine
+def _shape(p: Profile, j: int) -> tuple[bool, bool]:
+    """Whether it is skewed, or else has outliers. One far value skews any column, so that is
+    judged without it."""
+    rows = p.seen[j]
+    above, below = (p.high[j] - p.mean[j]) / p.deviation[j], (p.low[j] - p.mean[j]) / p.deviation[j]
+    z = above if above > -below else below
+    shift, squares = -z / (rows - 1), (rows - z * z) / (rows - 1)
+    variance = squares - shift * shift
+    cubes = (rows * p.skewness[j] - z**3) / (rows - 1) - 3 * shift * squares + 2 * shift**3
+    if cubes * cubes > _STRONG_SKEW**2 * variance**3 and variance > 1e-4:
+        return True, False
+    return False, z * z > _FAR_OUT**2 * variance or p.kurtosis[j] > _HEAVY_TAILS
