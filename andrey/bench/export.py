@@ -56,7 +56,7 @@ def write_folder(summaries: Sequence[Summary], folder: Path) -> list[Path]:
         "summary.md": render_all(summaries),
         "summary.json": to_json(summaries),
         **{f"{table}.csv": to_csv(summaries, table) for table in _ROW_TYPES},
-        **scaling_plots(summaries),
+        **{name: plot.to_svg() for name, plot in scaling_plots(summaries).items()},
     }
     if any(summary.pair_results for summary in summaries):
         contents["pairs.csv"] = pairs_to_csv(summaries)

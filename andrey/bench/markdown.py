@@ -25,6 +25,7 @@ def _conditions(summary: Summary) -> str:
         f"CPU: {', '.join(summary.cpus)}",
         f"Threads: {threads}",
         f"Packages: {', '.join(summary.versions)}" if summary.versions else "",
+        f"Commit: {', '.join(summary.commits)}" if summary.commits else "",
         f"Runs: {len(summary.runs)}",
     ]
     return escape(". ".join(filter(None, facts))) + "."
@@ -61,6 +62,12 @@ def _accuracy(summary: Summary) -> str:
 
     title = "**Structural Hamming distance** (SHD) to the truth; lower is better."
     return _by_solution(title, results, shd, ("Empty graph", empty_graph))
+
+
+def _skeleton(summary: Summary) -> str:
+    results = [result for result in summary.results if result.skeleton_f1 is not None]
+    title = "**Skeleton F1**, which ignores directions; higher is better."
+    return _by_solution(title, results, lambda result: f"{result.skeleton_f1:.2f}")
 
 
 def _extremes(values: Iterable[float]) -> tuple[float, float]:
@@ -179,6 +186,7 @@ def _size_cells(size: Size) -> list[str]:
 SECTIONS: dict[str, Callable[[Summary], str]] = {
     "speed": _speed,
     "accuracy": _accuracy,
+    "skeleton": _skeleton,
     "directions": pair_tables.directions,
     "decisions": pair_tables.decisions,
     "calibration": pair_tables.calibration,

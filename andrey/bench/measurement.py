@@ -1,6 +1,8 @@
 """All the fits on one dataset, one at a time: the unit of work that is never split."""
 
 import hashlib
+import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -74,6 +76,7 @@ def measure(
         "n": dataset.n,
         "seed": dataset.seed,
         "dataset_hash": digest,
+        "commit": measured_commit(),
         "cpu": cpu_model(),
         "threads": campaign.threads,
         "bic_penalty": campaign.bic_penalty,
@@ -99,6 +102,21 @@ def data_hash(values: np.ndarray) -> str:
 def cpu_model() -> str:
     description = cpuinfo.get_cpu_info()
     return description.get("brand_raw") or description["arch_string_raw"]
+
+
+@cache
+def measured_commit() -> str | None:
+    """Of the checkout that Andrey runs from, with "+" if its code has changed since."""
+    root = Path(__file__).parents[2]
+    if not (root / ".git").exists() or not shutil.which("git"):
+        return None
+
+    def git(*arguments: str) -> str:
+        done = subprocess.run(["git", *arguments], cwd=root, capture_output=True, text=True)
+        return done.stdout.strip()
+
+    is_changed = bool(git("status", "--porcelain", "andrey", "adapters"))
+    return git("rev-parse", "--short=10", "HEAD") + "+" * is_changed or None
 
 
 def _of_dataset(dataset: Dataset, records: Sequence[Record]) -> list[Record]:

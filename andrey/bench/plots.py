@@ -1,9 +1,11 @@
 """Log-log plots of time against size, as SVG."""
 
+import hashlib
 import io
 import re
 from collections.abc import Sequence
 from itertools import cycle
+from typing import NamedTuple
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -14,9 +16,24 @@ _AXIS_LABELS = {"d": "variables (d)", "n": "rows (n)"}
 _STYLE = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "andrey"}
 
 
-def scaling_plots(summaries: Sequence[Summary]) -> dict[str, str]:
+class Plot(NamedTuple):
+    title: str
+    results: list[Result]
+
+    @property
+    def fingerprint(self) -> str:
+        """Of the figures shown. The file holds it, since its bytes vary with Matplotlib."""
+        points = [(result.size, result.solution, result.seconds) for result in self.results]
+        return hashlib.sha256(repr(points).encode()).hexdigest()[:16]
+
+    def to_svg(self) -> str:
+        with matplotlib.rc_context(_STYLE):
+            return _draw(self)
+
+
+def scaling_plots(summaries: Sequence[Summary]) -> dict[str, Plot]:
     """A plot for each kind of data that ran at several sizes, by file name."""
-    plots: dict[str, str] = {}
+    plots: dict[str, Plot] = {}
     for summary in summaries:
         for dataset in dict.fromkeys(result.size.dataset for result in summary.results):
             results = [r for r in summary.results if r.size.dataset == dataset and r.seconds]
@@ -24,12 +41,12 @@ def scaling_plots(summaries: Sequence[Summary]) -> dict[str, str]:
                 title = f"{summary.campaign}: {dataset}"
                 stem = re.sub(r"\W+", "-", f"scaling {title}", flags=re.ASCII).lower()[:100]
                 stem += f"-{len(plots)}" if f"{stem}.svg" in plots else ""
-                with matplotlib.rc_context(_STYLE):
-                    plots[f"{stem}.svg"] = _plot(title, results)
+                plots[f"{stem}.svg"] = Plot(title, results)
     return plots
 
 
-def _plot(title: str, results: list[Result]) -> str:
+def _draw(plot: Plot) -> str:
+    title, results = plot
     sizes = {result.size for result in results}
     axis = "d" if len({size.d for size in sizes}) > 1 else "n"
     ticks = sorted({getattr(size, axis) for size in sizes})
@@ -57,5 +74,5 @@ def _plot(title: str, results: list[Result]) -> str:
     axes.grid(alpha=0.3)
     figure.legend(lines, list(series), loc="outside right upper", frameon=False)
     text = io.StringIO()
-    figure.savefig(text, format="svg", metadata={"Date": None})
+    figure.savefig(text, format="svg", metadata={"Date": None, "Identifier": plot.fingerprint})
     return text.getvalue()

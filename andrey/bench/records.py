@@ -42,6 +42,7 @@ class Record:
     reference: bool
     repeat: int
     versions: dict[str, str] = field(default_factory=dict)
+    commit: str | None = None
     cpu: str
     threads: int
     warmup: str

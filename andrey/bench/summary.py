@@ -41,6 +41,7 @@ class Result:
     by_endpoints: bool
     shd: float | None
     empty_shd: float | None
+    skeleton_f1: float | None
     bic: float | None
     invalid: int
 
@@ -88,6 +89,7 @@ class Summary:
     cpus: tuple[str, ...]
     threads: tuple[int, ...]
     versions: tuple[str, ...]
+    commits: tuple[str, ...]
     bic_penalty: float
     results: tuple[Result, ...]
     comparisons: tuple[Comparison, ...]
@@ -114,6 +116,7 @@ class _Trial:
         self.seconds = _median(r.seconds for r in repeats)
         self.shd = _median((r.metrics or {}).get(metric) for r in repeats)
         self.empty_shd = self.first.empty_shd and self.first.empty_shd * (1 + self.by_endpoints)
+        self.skeleton_f1 = _median(_skeleton_f1(r.metrics or {}) for r in repeats)
         self.bic = _median(r.bic for r in repeats)
         self.graphs = {r.structure_hash for r in repeats}
         self.peak_mb = _median(r.peak_bytes / 1e6 for r in repeats if r.peak_bytes)
@@ -164,6 +167,7 @@ def _summarize(records: list[Record]) -> Summary:
         cpus=tuple(sorted({record.cpu for record in records})),
         threads=tuple(sorted({record.threads for record in records})),
         versions=tuple(sorted(versions)),
+        commits=tuple(sorted({record.commit for record in records if record.commit})),
         bic_penalty=records[0].bic_penalty,
         results=tuple(results),
         comparisons=tuple(comparisons),
@@ -191,6 +195,7 @@ def _result(size: Size, trials: list[_Trial]) -> Result:
         by_endpoints=any(trial.by_endpoints for trial in done),
         shd=_median(trial.shd for trial in done),
         empty_shd=_median(trial.empty_shd for trial in done or trials),
+        skeleton_f1=_median(trial.skeleton_f1 for trial in done),
         bic=_median(trial.bic for trial in done),
         invalid=sum(any(record.valid is False for record in trial.repeats) for trial in done),
     )
@@ -221,6 +226,12 @@ def _comparison(size: Size, met: list[tuple[_Trial, _Trial]]) -> Comparison:
         other_shd=_median(b.shd for _, b in pairs),
         empty_shd=_median(a.empty_shd for a, _ in pairs),
     )
+
+
+def _skeleton_f1(metrics: dict[str, float | None]) -> float | None:
+    kinds = ("true_positives", "false_positives", "false_negatives")
+    found, extra, missed = (metrics.get(f"skeleton_{kind}") or 0 for kind in kinds)
+    return 2 * found / (2 * found + extra + missed) if found + extra + missed else None
 
 
 def _failure(record: Record) -> str:

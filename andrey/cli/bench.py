@@ -156,7 +156,6 @@ def summarize(folders: tuple[Path, ...], form: str, out: Path | None) -> None:
 @click.argument("records", type=_EXISTING)
 def update_page(page: Path, records: Path) -> None:
     """Regenerate the marked tables of a Markdown PAGE from the folders inside RECORDS."""
-    from andrey.bench.page import with_current_tables
-    from andrey.files import read_text, write_atomically
+    from andrey.bench.page import update_page
 
-    write_atomically(page, with_current_tables(read_text(page), records))
+    update_page(page, records)

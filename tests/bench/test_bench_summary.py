@@ -12,7 +12,7 @@ from andrey import InputError
 from andrey.bench.campaign import built_in_campaigns
 from andrey.bench.export import to_csv, to_json, write_folder
 from andrey.bench.markdown import render_all
-from andrey.bench.page import with_current_tables
+from andrey.bench.page import plots_of, with_current_tables
 from andrey.bench.summary import summarize
 from andrey.bench.wording import duration, three_figures
 
@@ -166,5 +166,7 @@ def test_the_documented_tables_are_those_of_the_records():
     page = (ROOT / "docs/benchmarks.md").read_text(encoding="utf-8")
     advice = "Run: andrey bench update-page docs/benchmarks.md records"
     assert page == with_current_tables(page, ROOT / "records"), advice
+    for name, plot in plots_of(page, ROOT / "records").items():
+        assert plot.fingerprint in (ROOT / "docs" / name).read_text(encoding="utf-8"), advice
     for name in built_in_campaigns().keys() - {"smoke"}:
         assert f"<!-- tables of {name}: " in page

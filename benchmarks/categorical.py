@@ -1,0 +1,9 @@
+"""The default, PC and hill climbing on published networks: `categorical.py --out DIR`."""
+
+import sys
+
+from andrey.cli.main import main
+
+if __name__ == "__main__":
+    sys.argv[1:1] = ["bench", "run", "categorical"]
+    main()

@@ -1,0 +1,9 @@
+"""PC with RCoT beside PC with KCI: `nonlinear.py --out DIR`."""
+
+import sys
+
+from andrey.cli.main import main
+
+if __name__ == "__main__":
+    sys.argv[1:1] = ["bench", "run", "nonlinear"]
+    main()

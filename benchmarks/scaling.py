@@ -1,0 +1,9 @@
+"""Andrey alone, up to 5,000 variables: `scaling.py --out DIR`."""
+
+import sys
+
+from andrey.cli.main import main
+
+if __name__ == "__main__":
+    sys.argv[1:1] = ["bench", "run", "scaling"]
+    main()
