@@ -2,104 +2,135 @@
 
     python qa/fit_pair_weights.py
 
-It rewrites andrey/pairs/weights.json in about five minutes. Run it after any change to the features
-or the generator. The held-out mechanisms play no part, and no campaign uses these seeds.
+It rewrites andrey/pairs/weights.json in a few minutes, and prints how each family fares when it is
+left out of the fit. Run it after any change to the features or the families. The held-out
+mechanisms play no part, and no campaign uses this seed.
 """
 
 import json
+from typing import NamedTuple
 
 import numpy as np
+from pair_families import FAMILIES, draw_pair
+from scipy.optimize import minimize
 
 from andrey.files import write_atomically
 from andrey.pairs import combination
 from andrey.pairs.cases import CASES
-from andrey.pairs.combination import Weights, with_constant
-from andrey.pairs.features import MOST_ROWS, pair_features
-from andrey.pairs.inputs import FEWEST_ROWS
-from andrey.pairs.mechanisms import FITTED
-from andrey.pairs.models import Hypothesis
-from andrey.pairs.simulation import simulate_pairs
-from andrey.pairs.variable import Variable
+from andrey.pairs.combination import Weights
+from andrey.pairs.decision import DECISIVE, cause_effect
+from andrey.pairs.features import pair_features
 
-# Pairs, fewest rows, most rows, seed.
-TRAINING = [(2000, FEWEST_ROWS, 100, 9001), (19000, 100, 2000, 9002), (2000, 2000, MOST_ROWS, 9003)]
-VALIDATION = [(2000, 100, 2000, 9004)]
-NETWORKS, UNITS = 3, 32
-EPOCHS, BATCH, STEP, DECAY = 40, 128, 0.004, 0.08
+PAIRS, SEED = 1500, 9002  # of each family
+PULLS = [0, 0.01, 0.1, 1]  # of the votes towards equal weights
+RIDGE = 2e-4
 
 
-def examples(parts):
-    """The contrasts, the context and the case of each pair."""
+class Examples(NamedTuple):
+    contrasts: np.ndarray
+    context: np.ndarray
+    cases: np.ndarray  # positions in CASES
+    families: np.ndarray
+
+    def where(self, is_kept):
+        return Examples(*(column[is_kept] for column in self))
+
+
+def features_of(pair):
+    evidence = cause_effect(pair.x, pair.y, method="r2").evidence  # which needs no weights
+    return pair_features(evidence.forward, evidence.backward)
+
+
+def draw_examples(count, seed):
     rows = []
-    for count, fewest, most, seed in parts:
-        for pair in simulate_pairs(count, n=most, min_n=fewest, seed=seed, mechanisms=list(FITTED)):
-            x, y = Variable(pair.x), Variable(pair.y)
-            rows.append(
-                (*pair_features(Hypothesis(x, y), Hypothesis(y, x)), CASES.index(pair.case))
-            )
-            if len(rows) % 1000 == 0:
-                print(f"{len(rows):,} pairs", flush=True)
-    return [np.array(column) for column in zip(*rows, strict=True)]
+    for family in FAMILIES:
+        for number in range(count):
+            pair = draw_pair(family, seed, number)
+            features = (list(named.values()) for named in features_of(pair))
+            rows.append((*features, CASES.index(pair.case), family))
+        print(f"Drew {family}.", flush=True)
+    return Examples(*map(np.array, zip(*rows, strict=True)))
 
 
-def gradients(readings, cases, hidden, output):
-    """Of the mean log loss of one network."""
-    units = [with_constant(np.maximum(inputs @ hidden, 0)) for inputs in readings]
-    errors = combination.case_probabilities(*(one @ output for one in units)) - np.eye(4)[cases]
-    of_hidden, of_output = 0, 0
-    for side, (inputs, active) in enumerate(zip(readings, units, strict=True)):
-        own = errors[:, [side, 2, 3]] / len(cases)
-        of_output += active.T @ own
-        of_hidden += inputs.T @ (own @ output.T * (active > 0))[:, :-1]
-    return of_hidden, of_output
+def fit_vote(examples, pull):
+    """Logistic regression with no negative weight. The result has no probabilities yet."""
+    direct = examples.where(examples.cases < 2)
+    spreads = np.quantile(np.abs(direct.contrasts), 0.75, axis=0)
+    spreads[0] = 0.5  # "linear" is a verdict from -1 to 1, and mostly abstains
+    support = np.tanh(direct.contrasts / spreads) * (1 - 2 * direct.cases[:, None])
+
+    def loss(votes):
+        return np.logaddexp(0, -support @ votes).mean() + pull * len(votes) * votes.var()
+
+    votes = minimize(loss, np.full(len(spreads), 0.3), bounds=[(0, None)] * len(spreads)).x
+    return Weights(spreads, votes / votes.sum(), None, None, None)
 
 
-def train(readings, cases, rng):
-    """Adam with decoupled weight decay, and a step that falls to zero."""
-    width = readings[0].shape[1]
-    layers = [rng.normal(0, width**-0.5, (width, UNITS)), rng.normal(0, 0.05, (UNITS + 1, 3))]
-    means, squares = [0, 0], [0, 0]
-    batches = [
-        batch
-        for _ in range(EPOCHS)
-        for batch in np.array_split(rng.permutation(len(cases)), len(cases) // BATCH)
-    ]
-    for done, batch in enumerate(batches, 1):
-        step = STEP * (1 - done / len(batches))
-        for k, slope in enumerate(gradients([r[batch] for r in readings], cases[batch], *layers)):
-            means[k] = 0.9 * means[k] + 0.1 * slope
-            squares[k] = 0.999 * squares[k] + 0.001 * slope**2
-            scale = np.sqrt(squares[k] / (1 - 0.999**done)) + 1e-8
-            layers[k] -= step * (means[k] / (1 - 0.9**done) / scale + DECAY * layers[k])
-    return layers
+def log_loss(found, cases):
+    return -np.log(found[np.arange(len(cases)), cases] + 1e-12).mean()
 
 
-def fit(contrasts, context, cases):
-    centres = np.concatenate([np.zeros(contrasts.shape[1]), context.mean(axis=0)])
-    spreads = np.sqrt(np.square(np.hstack([contrasts, context]) - centres).mean(axis=0))
-    scaling = Weights(centres, spreads, None, None)
-    readings = combination.both_readings(contrasts, context, scaling)
-    networks = [train(readings, cases, np.random.default_rng(seed)) for seed in range(NETWORKS)]
-    layers = map(np.array, zip(*networks, strict=True))
-    return Weights(*(numbers.round(4) for numbers in (centres, spreads, *layers)))
+def fit(examples, pull):
+    vote = fit_vote(examples, pull)
+
+    def loss(numbers):
+        weights = Weights(*vote[:2], *numbers.reshape(3, -1))
+        found = combination.probabilities(examples.contrasts, examples.context, weights)
+        return log_loss(found, examples.cases) + RIDGE * numbers @ numbers
+
+    numbers = minimize(loss, np.zeros(3 * (examples.context.shape[1] + 1)), tol=1e-4).x
+    return Weights(*(part.round(4) for part in (*vote[:2], *numbers.reshape(3, -1))))
 
 
-def describe(weights, contrasts, context, cases):
-    found = combination.probabilities(contrasts, context, weights)
-    is_right = (found[:, 0] > found[:, 1]) == (cases == 0)
-    loss = -np.log(found[np.arange(len(cases)), cases]).mean()
-    return f"log loss {loss:.3f}, direction {is_right[cases < 2].mean():.1%} right"
+def left_out_in_turn(examples):
+    for family in FAMILIES:
+        is_out = examples.families == family
+        yield examples.where(~is_out), examples.where(is_out)
+
+
+def accuracy(examples, weights):
+    direct = examples.where(examples.cases < 2)
+    return np.mean((combination.lead(direct.contrasts, weights) > 0) == (direct.cases == 0))
+
+
+def choose_pull(examples):
+    """By the mean family's accuracy and the worst one's, each left out of the fit."""
+    merits = []
+    print(f"\nDirections right\n{'pull':>6}", *(f"{family:>10}" for family in FAMILIES))
+    for pull in PULLS:
+        right = [accuracy(out, fit_vote(rest, pull)) for rest, out in left_out_in_turn(examples)]
+        print(f"{pull:6}", *(f"{share:10.1%}" for share in right))
+        merits.append(np.mean(right) + min(right))
+    return PULLS[np.argmax(merits)]
+
+
+def report_calibration(examples, pull):
+    print(f"\nAt pull {pull}: log loss; direct pairs decided; and right among those")
+    for rest, out in left_out_in_turn(examples):
+        found = combination.probabilities(out.contrasts, out.context, fit(rest, pull))
+        is_decided = found[:, :2].max(axis=1) >= DECISIVE
+        is_right, is_direct = found.argmax(axis=1) == out.cases, out.cases < 2
+        print(
+            f"{out.families[0]:>10} {log_loss(found, out.cases):6.3f} "
+            f"{is_decided[is_direct].mean():6.1%} {is_right[is_decided & is_direct].mean():6.1%}"
+        )
 
 
 def save(weights):
-    lines = [f'"{name}": {json.dumps(v.tolist())}' for name, v in weights._asdict().items()]
-    text = "{\n" + ",\n".join(lines).replace("], ", "],\n") + "\n}\n"
-    write_atomically(combination.WEIGHTS_FILE, text)
+    contrasts, context = features_of(draw_pair(FAMILIES[0], SEED, 0))
+    names = [contrasts] * 2 + [[*context, "lead"]] * 3
+    named = {
+        field: dict(zip(keys, numbers.tolist(), strict=True))
+        for field, keys, numbers in zip(Weights._fields, names, weights, strict=True)
+    }
+    write_atomically(combination.WEIGHTS_FILE, json.dumps(named, indent=1) + "\n")
+
+
+def main(examples):
+    pull = choose_pull(examples)
+    report_calibration(examples, pull)
+    save(fit(examples, pull))
 
 
 if __name__ == "__main__":
-    training = examples(TRAINING)
-    fitted = fit(*training)
-    print("Training:", describe(fitted, *training))
-    print("Validation:", describe(fitted, *examples(VALIDATION)))
-    save(fitted)
+    main(draw_examples(PAIRS, SEED))

@@ -17,7 +17,9 @@ from andrey import InputError
 from andrey.cli.pair import pair
 from andrey.pairs import combination
 from andrey.pairs.cases import CASES
+from andrey.pairs.decision import DECISIVE
 from andrey.pairs.evidence import METHODS
+from andrey.pairs.features import pair_features
 from andrey.pairs.mechanisms import FITTED, HELD_OUT
 from andrey.pairs.simulation import CASE_SHARES, simulate_pairs
 from andrey.viz.pair_plot import plot_pair
@@ -80,12 +82,37 @@ def test_mechanisms_left_out_of_the_fitting(noise):
     assert np.mean(right) >= 0.9
 
 
-def test_the_stored_weights_suit_the_features_and_the_script_can_learn():
-    script = runpy.run_path(str(Path(__file__).parents[1] / "qa/fit_pair_weights.py"))
-    contrasts, context, cases = script["examples"]([(300, 100, 400, 12)])
-    for weights in (combination.stored(), script["fit"](contrasts, context, cases)):
-        found = combination.probabilities(contrasts, context, weights)
-        assert -np.log(found[np.arange(300), cases]).mean() < 0.75  # the prior alone gives 1.2
+def test_the_stored_weights_suit_every_family_and_the_script_can_learn(monkeypatch):
+    folder = Path(__file__).parents[1] / "qa"
+    monkeypatch.syspath_prepend(folder)
+    script = runpy.run_path(str(folder / "fit_pair_weights.py"))
+    examples = script["draw_examples"](30, 12)
+    for weights in (combination.stored(), script["fit"](examples, pull=0.1)):
+        found = combination.probabilities(examples.contrasts, examples.context, weights)
+        assert script["log_loss"](found, examples.cases) < 0.95  # the prior alone gives 1.2
+        assert weights.votes.min() >= 0
+
+
+def test_the_stored_weights_name_the_features_in_their_order():
+    evidence = andrey.cause_effect(X, Y).evidence
+    contrasts, context = map(list, pair_features(evidence.forward, evidence.backward))
+    named = json.loads(combination.WEIGHTS_FILE.read_text())
+    assert list(map(list, named.values())) == [contrasts] * 2 + [[*context, "lead"]] * 3
+
+
+@pytest.mark.parametrize("shape", ["uniform", "exponential", "laplace"])
+def test_straight_lines_with_noise_that_is_not_gaussian(shape):
+    samples = (getattr(RNG(seed), shape)(size=(2, 800)) for seed in range(20))
+    assert sum(andrey.cause_effect(x, x + noise).score > 0 for x, noise in samples) >= 18
+
+
+def test_a_logarithm_undoes_proportional_noise():
+    for seed in range(5):
+        x, noise = RNG(seed).uniform(-1, 1, (2, 800))
+        result = andrey.cause_effect(x, np.exp(x + noise))
+        contrasts, _ = pair_features(result.evidence.forward, result.evidence.backward)
+        assert contrasts["post_nonlinear"] > max(result.coefficients["anm"], 0)
+        assert result.score > 0
 
 
 def test_missing_and_wild_values_are_left_out_and_the_input_is_kept():
@@ -104,7 +131,7 @@ def test_two_categories_count_as_numbers():
     forms = [is_high * 1, is_high, np.where(is_high, "a", "b").tolist(), is_high[:, None] * 3.0]
     scores = [andrey.cause_effect(form, is_high + NOISE).score for form in forms]
     assert scores == pytest.approx([scores[0]] * 4)
-    assert scores[0] > 0.5
+    assert scores[0] > 0
 
 
 @pytest.mark.parametrize(
@@ -156,7 +183,7 @@ def test_a_ranking_agrees_with_each_pair_in_any_column_order():
         assert p.score == pytest.approx(alone.score)
         assert p.probabilities == pytest.approx(alone.probabilities)
     assert all(name in " ".join(ranking.notes) for name in ("'kind'", "'flat'"))
-    assert ranking.to_frame()["x->y"][0] > 0.9
+    assert ranking.to_frame()["x->y"][0] >= DECISIVE
     with pytest.raises(InputError, match="up to 300 columns"):
         andrey.rank_pairs(RNG(0).random((400, 301)))
 

@@ -34,14 +34,11 @@ class Evidence:
         self.forward, self.backward = Hypothesis(self.x, self.y), Hypothesis(self.y, self.x)
 
     @cached_property
-    def features(self) -> tuple[np.ndarray, np.ndarray]:
-        return pair_features(self.forward, self.backward)
-
-    @cached_property
     def probabilities(self) -> np.ndarray:
         """In the order of `CASES`."""
-        contrasts, context = self.features
-        return combination.probabilities(contrasts[None], context[None], combination.stored())[0]
+        features = pair_features(self.forward, self.backward)
+        contrasts, context = (np.array([list(named.values())]) for named in features)
+        return combination.probabilities(contrasts, context, combination.stored())[0]
 
     def score(self, method: str) -> float:
         if method == DEFAULT_METHOD:

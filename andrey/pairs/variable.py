@@ -13,6 +13,7 @@ from andrey.pairs.smoothing import Spline
 
 _RESOLUTION = 1e-9  # values closer than this many standard deviations are tied
 _LEAST_DENSITY_RATIO = 1e-3  # bounds what a point mass takes from the entropy
+_OFFSETS = (0.05, 0.2, 0.7, 2.5)  # from the extreme value to a logarithm's zero, in deviations
 
 
 class Variable:
@@ -65,6 +66,22 @@ class Variable:
         return Variable((self._level_ranks**0.14 - (1 - self._level_ranks) ** 0.14)[self.codes])
 
     @cached_property
+    def logarithms(self) -> list[tuple["Variable", float]]:
+        """Shifted logarithms from either end, each with the mean log of its slope."""
+        if len(self.levels) <= 2:
+            return []  # every scale is the same one
+        distances = self.values - self.levels[0], self.levels[-1] - self.values
+        scales = [np.log(distance + offset) for distance in distances for offset in _OFFSETS]
+        return [(Variable(logs), -logs.mean() - math.log(logs.std())) for logs in scales]
+
+    @property
+    def unskewed(self) -> "Variable":
+        """On the scale, its own or a logarithm, where it is likeliest to be normal."""
+        if abs(self.values**2 @ self.values) < _RESOLUTION * self.rows:
+            return self  # the two ends would tie
+        return max([(self, 0.0), *self.logarithms], key=lambda option: option[1])[0]
+
+    @cached_property
     def embedding(self) -> Embedding:
         return embed(self.values)
 
@@ -87,16 +104,6 @@ class Variable:
         places = np.linspace(0, 1, cells + 1)
         quantiles = np.interp(places, _unit_range(self._level_ranks), self.levels)
         return float(np.log(np.diff(quantiles) * cells + _LEAST_DENSITY_RATIO).mean())
-
-    @property
-    def skewness(self) -> float:
-        """Without its sign."""
-        return abs(float((self.values * self.values) @ self.values)) / self.rows
-
-    @property
-    def kurtosis(self) -> float:
-        squares = self.values * self.values
-        return float(squares @ squares) / self.rows
 
 
 def _unit_range(increasing: np.ndarray) -> np.ndarray:
