@@ -60,10 +60,11 @@ class StructureOutput:
         return {(a, b): shares[a, b] for a, _, b in self.structure.edges() if (a, b) in shares}
 
     def to_json(self) -> str:
+        """The saved form, which `andrey.load` reads."""
         return document.write(self._content())
 
     def render(self, format: str) -> bytes:
-        """The content of a file in one of `FORMATS`."""
+        """The content of a file in a format such as "json", "edges" or "svg"."""
         if format not in FORMATS:
             raise InputError(f"format must be one of {quoted(FORMATS, 99)}, not {format!r}.")
         if format in PICTURE_FORMATS:

@@ -1,24 +1,97 @@
+"""The manual's links lead somewhere, its examples run, and its generated parts are current."""
+
 import re
+import runpy
+import shlex
+import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
-from andrey.methods.registry import METHODS
+import andrey
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere_and_examples_hold(page):
-    text = page.read_text(encoding="utf-8")
-    for link in re.findall(r"\]\(([^)#]+)", text):
-        assert (page.parent / link).exists(), link
-    for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
-        if "assert " in example:
-            exec(example, {})
+def read(page):
+    return page.read_text(encoding="utf-8")
 
 
-def test_every_method_is_documented():
-    text = (ROOT / "docs/methods.md").read_text(encoding="utf-8")
-    assert [name for name in METHODS if f"`{name}`" not in text] == []
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", read(page), re.DOTALL | re.MULTILINE)
+
+
+def commands(page):
+    """Campaigns take too long here, and tests/bench runs those of its own page."""
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    found = [shlex.split(line, comments=True) for line in lines if line.startswith("andrey ")]
+    return [words[1:] for words in found if words[1] != "bench"]
+
+
+def on_pages(has_some):
+    return pytest.mark.parametrize("page", list(filter(has_some, PAGES)), ids=lambda p: p.name)
+
+
+@on_pages(read)
+def test_links_lead_to_files_and_headings(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", read(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", read(target).lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+@on_pages(lambda page: blocks(page, "python") and page.name != "harness.md")
+def test_python_examples_hold(page, tmp_path, monkeypatch):
+    """A page's examples are one program. Those of the harness are parts of adapters."""
+    monkeypatch.chdir(tmp_path)
+    exec(compile("".join(blocks(page, "python")), page.name, "exec"), {})
+
+
+@on_pages(commands)
+def test_shell_examples_run(page, tmp_path, run):
+    names = ["rain", "soil", "crop", "price", "altitude", "temperature"]
+    data = andrey.data.simulate("linear_gauss_er", d=len(names), n=200).data
+    data.set_axis(names, axis=1).to_csv(tmp_path / "data.csv", index=False)
+    (tmp_path / "known.toml").write_text(blocks(ROOT / "docs/formats.md", "toml")[0])
+    for arguments in commands(page):
+        done = run(*arguments)
+        assert done.returncode == 0, (arguments, done.stderr)
+        if "--out" in arguments:
+            assert (tmp_path / arguments[arguments.index("--out") + 1]).stat().st_size
+
+
+def test_the_example_of_a_result_opens(tmp_path):
+    (tmp_path / "result.json").write_text(blocks(ROOT / "docs/formats.md", "json")[0])
+    assert andrey.load(tmp_path / "result.json").structure.edges() == [("rain", "---", "crop")]
+
+
+def test_generated_parts_are_current():
+    pages = runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]()
+    assert len(pages) == 3
+    for page, text in pages.items():
+        assert read(page) == text, "Run: python docs/generate.py"
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", read(ROOT / "README.md"), re.MULTILINE))
+    assert listed == {page.name for page in (ROOT / "docs").glob("*.md")}
+
+
+def test_the_citation_and_the_changelog_have_this_version():
+    assert f"\nversion: {andrey.__version__}\n" in read(ROOT / "CITATION.cff")
+    assert f"\n## {andrey.__version__}\n" in read(ROOT / "CHANGELOG.md")
+
+
+@pytest.mark.parametrize("extra", ["networkx", "causal-learn", "pgmpy"])
+def test_a_conversion_names_the_extra_that_it_lacks(extra, monkeypatch):
+    assert extra in tomllib.loads(read(ROOT / "pyproject.toml"))["project"]["optional-dependencies"]
+    network = andrey.read_bif(ROOT / "andrey/data/published/asia.bif")
+    owner = network if extra == "pgmpy" else network.structure
+    for module in ("networkx", "causallearn.graph.GraphNode", "pgmpy"):
+        monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(ImportError, match=re.escape(f'pip install ".[{extra}]"')):
+        getattr(owner, f"to_{extra.replace('-', '_')}")()

@@ -12,7 +12,7 @@ from andrey.files import write_atomically
 def simulate(regime: str, out: str | None, truth: str | None, **options: str | None) -> None:
     """Draw data from a random graph.
 
-    REGIME is linear_gauss_er (the default), latent_gauss_er or lingam_sf.
+    REGIME is linear_gauss_er (the default), latent_gauss_er, lingam_sf or nonlinear_anm_er.
     """
     params = parse_parameters(options)
     check_output(out, (".csv",))

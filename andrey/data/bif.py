@@ -38,6 +38,7 @@ def read_bif(path: StrPath) -> BayesianNetwork:
 
 
 def write_bif(network: BayesianNetwork, path: StrPath) -> None:
+    """Write a network whose variables are all categorical as a BIF file."""
     tables = network.tables()
     names = [word for name, table in tables.items() for word in (name, *table.levels)]
     if unfit := [

@@ -64,7 +64,7 @@ class LinearGaussian(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BayesianNetwork:
-    """Get one from `andrey.fit_parameters` or `andrey.read_bif`."""
+    """A DAG with a distribution at each node, from `andrey.fit_parameters` or `andrey.read_bif`."""
 
     nodes: dict[str, ProbabilityTable | LinearGaussian]
 
@@ -146,7 +146,9 @@ class BayesianNetwork:
             from pgmpy.factors.continuous import LinearGaussianCPD
             from pgmpy.factors.discrete import TabularCPD
         except ImportError:
-            raise ImportError("to_pgmpy needs pgmpy: pip install pgmpy") from None
+            raise ImportError(
+                'to_pgmpy needs pgmpy. In a clone of Andrey, run: pip install ".[pgmpy]"'
+            ) from None
 
         linear = {v: node for v, node in self.nodes.items() if isinstance(node, LinearGaussian)}
         if len(linear) == len(self.nodes):

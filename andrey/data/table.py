@@ -34,6 +34,8 @@ class Findings(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Named, typed columns. Get one from `read_table`, `as_table` or `select`."""
+
     names: tuple[str, ...]
     # float64, rows by columns, NaN where missing. It may be the caller's memory: never write to it.
     values: np.ndarray

@@ -58,8 +58,10 @@ def causal_learn_graph(labels: Sequence[str], edges: list[Edge], kind: str) -> A
     return graph
 
 
-def _imported(module: str, package: str) -> ModuleType:
+def _imported(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError:
-        raise ImportError(f"This conversion needs {package}: pip install {package}") from None
+        raise ImportError(
+            f'This conversion needs {extra}. In a clone of Andrey, run: pip install ".[{extra}]"'
+        ) from None

@@ -15,8 +15,8 @@ def load_cuda() -> Callable[[np.ndarray], Residuals]:
     """What puts standardised series on the GPU."""
     if find_spec("numba_cuda") is None and not numba.config.ENABLE_CUDASIM:
         raise InputError(
-            "device='cuda' needs numba-cuda. In Andrey's folder, run: pip install '.[cuda]'. "
-            "Or pass device='cpu'."
+            "device='cuda' needs numba-cuda. Pass device='cpu', or in a clone of Andrey, run: "
+            'pip install ".[cuda]"'
         )
     try:
         reason = "" if import_module("numba.cuda").is_available() else "none was found"

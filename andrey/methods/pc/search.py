@@ -35,7 +35,8 @@ def pc(
 
     alpha: an edge is removed if some test's p-value exceeds this. By default
         min(0.05, 1.5 / (columns * rows ** 0.25)).
-    indep_test: "fisherz", or a function `(i, j, given) -> p-value` of column positions.
+    indep_test: "fisherz", "chisq", "gsq", "mixed", "rcot" for curved relations, or a function
+        `(i, j, given) -> p-value` of column positions. By default it follows from the columns.
     collider_rule: "maxp" (the default), "majority" or "conservative" always give a valid graph.
         "sepsets" is the textbook rule: it depends on column order, and may give no CPDAG.
     max_depth: the most variables that a test conditions on.
