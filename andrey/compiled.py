@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 from numba.extending import overload, register_jitable
@@ -71,6 +72,14 @@ def implements(operation: Callable[..., Any], tuple_class: type) -> Callable[[Fu
         return function
 
     return register
+
+
+def is_compiling() -> bool:
+    """Whether another thread is compiling."""
+    is_free = global_compiler_lock._lock.acquire(blocking=False)
+    if is_free:
+        global_compiler_lock._lock.release()
+    return not is_free
 
 
 class _PackageCache(FunctionCache):

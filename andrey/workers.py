@@ -10,6 +10,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
+from andrey.compiled import is_compiling
 from andrey.messages import say
 
 _SECONDS_BETWEEN_REPORTS = 5.0
@@ -86,7 +87,7 @@ def run_team(
                 if time.monotonic() > deadline:
                     stop[0] = 1
                 if progress.is_due():
-                    say(report(int(counts.sum())))
+                    _report(report, int(counts.sum()))
     finally:
         stop[0] = 1
     if failures:
@@ -100,13 +101,17 @@ def run_here(task: Callable[[Worker], object], report: Callable[[int], str]) -> 
 
     def watch() -> None:
         while not ended.wait(_SECONDS_BETWEEN_REPORTS):
-            say(report(int(worker.done[0])))
+            _report(report, int(worker.done[0]))
 
     threading.Thread(target=watch, daemon=True).start()
     try:
         task(worker)
     finally:
         ended.set()
+
+
+def _report(report: Callable[[int], str], done: int) -> None:
+    say("Still compiling." if is_compiling() else report(done))
 
 
 class Progress:

@@ -200,24 +200,27 @@ def test_the_rule_for_codes_and_its_overrides():
 
 
 @pytest.mark.parametrize(
-    "spoil",
+    "spell",
     [
         lambda v: f"{v:.2f}".replace(".", ","),
         lambda v: f"${v:.1f}",
         lambda v: "n.a." if v > 0.99 else str(v),
     ],
 )
-def test_spoilt_numbers_never_become_categories(spoil):
+def test_numbers_written_as_text_never_become_categories(spell):
     frame = plain.farm()
-    with pytest.raises(InputError, match=r"'rain' looks like numbers .* data row"):
-        andrey.fit(frame.assign(rain=frame.rain.map(spoil)))
+    result = andrey.fit(frame.assign(rain=frame.rain.map(spell)))
+    assert result.metadata["categorical"] == []
+    assert result.structure == andrey.fit(frame).structure
 
 
-def test_a_gap_in_a_category_is_named():
+def test_a_gap_in_a_category_is_named_and_is_no_level():
     for frame in (categorical_farm().astype(str) + "x", mixed_farm()):
+        whole = andrey.fit(frame)
         frame.loc[4, "soil"] = None
-        with pytest.raises(InputError, match="'soil' has 1 missing value, the first in data row 5"):
-            andrey.fit(frame)
+        result = andrey.fit(frame)
+        assert result.metadata["missing"]["cells"] == {"soil": 1}
+        assert result.structure == whole.structure
 
 
 def test_the_command_line_chooses_columns(run, tmp_path):

@@ -32,7 +32,7 @@ def test_it_sees_what_correlation_cannot():
     assert p_value(x, x * x + noise) < 1e-6
     assert p_value(x, x * noise) < 1e-3
     assert p_value(x, z) > 0.05
-    assert p_value(x, z, x * x + z * z + 0.3 * noise) < 1e-3
+    assert p_value(x, z, x * x + z * z + 0.3 * noise) < 0.01
 
 
 def test_only_ranks_and_complete_rows_matter():

@@ -129,7 +129,7 @@ def test_what_the_audit_sees_puts_assumptions_in_doubt():
     page = andrey.report(pd.concat([data, data[:200]]), bootstrap=0).html
     text = section(page, "assumptions")
     assert re.search("bell-shaped In doubt .* so for skewed.* outliers in 'wild'", text)
-    assert re.search("independent In doubt .* repeat another .* correlated in 'walk'", text)
+    assert re.search("independent In doubt .* correlated in 'walk'.* repeat another", text)
 
 
 def test_lingam_on_gaussian_noise_is_in_doubt():

@@ -81,7 +81,7 @@ def test_exact_search_takes_twenty_variables_and_refuses_too_many():
     best = andrey.exact_search(dataset.table, lambda_value=3)
     assert best.structure.is_markov_equivalent(dataset.truth)
     with pytest.raises(InputError, match="23 columns at most"):
-        andrey.exact_search(np.full((10, 24), np.nan))
+        andrey.exact_search(sample(0, 24, n=100).table)
 
 
 def test_how_often_each_search_reaches_the_optimum():

@@ -23,7 +23,13 @@ class Counts(NamedTuple):
 
     def take(self, order: np.ndarray) -> "Counts":
         order = np.append(order, len(order))
-        return self._make([*(field[order] for field in self[:-1]), self.masks])
+        return Counts(
+            self.codes[order],
+            self.levels[order],
+            self.has_gaps[order],
+            self.first_mask[order],
+            self.masks,
+        )
 
 
 def count_table(table: Table, columns: np.ndarray) -> Counts:

@@ -16,7 +16,8 @@ from andrey.independence.hsic import log_tail
 
 # Ranks run from -1 to 1. The features of x and y sample the spectrum of a smooth kernel.
 _FREQUENCIES = np.array([1.0, 3.0, 5.5])
-_WEIGHTS = np.array([1.0, 0.35, 0.1])
+# Cosines, then sines. The middle cosine is what sees a change of spread alone.
+_WEIGHTS = np.array([1.0, 0.5, 0.1, 1.0, 0.35, 0.1])
 _SPREAD_OF_FREQUENCIES = 3.0  # of the random features, for one given variable
 _RIDGE = 1e-7
 _FEWEST_ROWS = 20
@@ -92,8 +93,8 @@ def _basis(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _residual(ranks: np.ndarray, fit: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
     basis, left = fit
-    angles, weights = np.outer(_FREQUENCIES, ranks), _WEIGHTS[:, None]
-    features = np.vstack([weights * np.cos(angles), weights * np.sin(angles)])
+    angles = np.outer(_FREQUENCIES, ranks)
+    features = _WEIGHTS[:, None] * np.vstack([np.cos(angles), np.sin(angles)])
     features -= features.mean(axis=1, keepdims=True)
     residual = features - (features @ basis.T) @ basis
     # A row that the fit follows closely shows too little of its own noise.

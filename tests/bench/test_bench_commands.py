@@ -21,10 +21,13 @@ def invoke(*arguments):
     return CliRunner().invoke(bench, list(map(str, arguments)), catch_exceptions=False)
 
 
-@pytest.mark.parametrize("driver", sorted((ROOT / "benchmarks").glob("*.py")), ids=lambda p: p.stem)
-def test_each_driver_plans_its_campaign(driver):
+@pytest.mark.parametrize(
+    "name", sorted({p.stem for p in ROOT.glob("campaigns/*.toml")} - {"smoke"})
+)
+def test_each_campaign_has_a_driver_that_plans_it(name):
+    driver = ROOT / f"benchmarks/{'benchmark' if name == 'pc' else name}.py"
     listing = subprocess.check_output([sys.executable, driver, "--dry-run"], text=True)
-    assert f"Campaign {'pc' if driver.stem == 'benchmark' else driver.stem}: " in listing
+    assert f"Campaign {name}: " in listing
 
 
 def test_a_dry_run_takes_lists_and_writes_nothing(study):
