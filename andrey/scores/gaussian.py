@@ -142,10 +142,21 @@ def _residual_covariances(
     correlation: np.ndarray, factor: np.ndarray, k: int, v: int, out: np.ndarray
 ) -> None:
     """The covariance of `v` with every variable, given the first `k` held parents."""
+    # Several rows in one pass, since storing `out` takes longer than the arithmetic does.
     source = correlation[v]
-    for x in range(len(out)):
-        out[x] = source[x]
-    for j in range(k):
-        row, weight = factor[j], factor[j, v]
+    if k % 2:
+        row, weight = factor[0], factor[0, v]
         for x in range(len(out)):
-            out[x] -= weight * row[x]
+            out[x] = source[x] - weight * row[x]
+    else:
+        for x in range(len(out)):
+            out[x] = source[x]
+    for j in range(k % 2, k, 2):
+        row, weight, next_row, next_weight = (
+            factor[j],
+            factor[j, v],
+            factor[j + 1],
+            factor[j + 1, v],
+        )
+        for x in range(len(out)):
+            out[x] = out[x] - weight * row[x] - next_weight * next_row[x]

@@ -1,5 +1,6 @@
 """An order of the variables with its DAG, and the fitting of one family to its predecessors."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -54,12 +55,18 @@ def new_ordering(rules: np.ndarray, max_parents: int, seed: int, chain: int = 0)
         stamp=np.zeros(d, int),
         awake=np.ones(d, bool),
         rules=rules,
-        random=np.random.SeedSequence([seed, chain]).generate_state(1, np.uint64),
+        random=_first_word(seed, chain).copy(),
         families=np.empty((2, max_parents), int),
         numbers=np.empty((2, d)),
         flags=np.zeros(d, bool),
         nodes=np.empty(d, int),
     )
+
+
+@functools.lru_cache
+def _first_word(seed: int, chain: int) -> np.ndarray:
+    """Kept, since seeding takes longer than the search of a small table."""
+    return np.random.SeedSequence([seed, chain]).generate_state(1, np.uint64)
 
 
 def new_saved(s: Ordering, copies: int) -> Saved:
