@@ -4,10 +4,13 @@ import functools
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 from numba.core.types import unliteral
@@ -18,10 +21,33 @@ from andrey.messages import say
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-ROUTINE_OPTIONS = {**OPTIONS, "_nrt": False}
+_LEAN_OPTIONS = {**OPTIONS, "_nrt": False}
 
 _PACKAGE = Path(__file__).parent
 _WITHOUT_KERNELS = {"adapters", "bench", "campaigns", "cli", "viz"}
+
+
+class _PartOfKernels(JITCodeLibrary):
+    """A routine's code, which every kernel that calls it copies, optimises and translates.
+
+    Numba would also do that for the routine alone, with all it calls, and never run the result.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _RoutineCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        super().__init__(typing, target, _PartOfKernels(target.codegen(), "routine"), *others)
+
+
+ROUTINE_OPTIONS = {**_LEAN_OPTIONS, "pipeline_class": _RoutineCompiler}
 
 
 def kernel(function: Function) -> Function:
@@ -31,7 +57,7 @@ def kernel(function: Function) -> Function:
 
 def lean_kernel(function: Function) -> Function:
     """A kernel under the rules of a routine, for one that compiled code also calls often."""
-    return _cached(function, **ROUTINE_OPTIONS)
+    return _cached(function, **_LEAN_OPTIONS)
 
 
 def _cached(function: Function, **options: object) -> Function:

@@ -152,11 +152,7 @@ def _residual_covariances(
         for x in range(len(out)):
             out[x] = source[x]
     for j in range(k % 2, k, 2):
-        row, weight, next_row, next_weight = (
-            factor[j],
-            factor[j, v],
-            factor[j + 1],
-            factor[j + 1, v],
-        )
+        row, weight = factor[j], factor[j, v]
+        next_row, next_weight = factor[j + 1], factor[j + 1, v]
         for x in range(len(out)):
             out[x] = out[x] - weight * row[x] - next_weight * next_row[x]
