@@ -120,7 +120,9 @@ def test_simulated_and_published_data_pass_without_a_note(seed):
     assert [notes(table) for table in tables[:9]] == [""] * 9
     for name in DATASETS[:-1]:
         table = load_dataset(name, seed=seed, categorical=True).table
-        assert notes(table) == notes(table.values) == ""
+        for said in (notes(table), notes(table.values)):
+            # In these two, a variable is a true copy of its parent.
+            assert said.startswith("Columns '") if name in ("win95pts", "andes") else said == ""
     assert "Strong skew" in notes(load_dataset("sachs").table)
 
 
@@ -178,6 +180,31 @@ def test_dependence_is_found_among_codes_and_across_gaps():
         andrey.fit(FARM.assign(total=FARM.price + FARM.rain).round(3).mask(holes))
     with pytest.raises(InputError, match="'rain' and 'warm' are the same"):
         andrey.pc(FARM.assign(warm=32 + 1.8 * FARM.rain).mask(holes))
+
+
+@pytest.mark.parametrize("labels", [[0, 1, 2], ["west", "east", "north"], [7, 3, 5]])
+def test_a_category_under_other_labels_is_named(labels):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(3, size=400)
+    kinds = pd.DataFrame(
+        {"zone": np.array(["a", "b", "c"])[codes], "copy": np.array(labels)[codes]}
+    )
+    kinds["other"] = rng.choice(["a", "b", "c"], 400)
+    kinds.loc[[0, 9], ["zone", "copy"]] = None
+    assert "'zone' and 'copy' are the same categories" in " ".join(
+        andrey.pc(kinds).metadata["notes"]
+    )
+    mixed = kinds.assign(size=rng.normal(size=400))
+    with pytest.raises(InputError, match="'zone' and 'copy' are the same categories"):
+        andrey.pc(mixed)
+    mixed.loc[390:, "copy"] = labels[0]
+    assert andrey.pc(mixed).structure.skeleton() == {frozenset(("zone", "copy"))}
+
+
+def test_rare_events_in_the_same_rows_are_no_copy():
+    rare = np.where(np.arange(400) % 150 == 7, "yes", "no")
+    frame = pd.DataFrame({"a": rare, "b": rare, "c": np.random.default_rng(0).normal(size=400)})
+    assert "same categories" not in " ".join(andrey.pc(frame).metadata["notes"])
 
 
 def test_cautions():

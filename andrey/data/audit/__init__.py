@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from andrey.data.audit import cautions, faults, indicators, roles, strays
+from andrey.data.audit import cautions, copies, faults, indicators, roles, strays
 from andrey.data.audit.screening import screen
 from andrey.data.checks import require_rows
 from andrey.data.covariance import square_part
@@ -57,13 +57,16 @@ def examine(table: Table, *, finds_codes: bool = True) -> tuple[Table, list[str]
     table = raw.with_columns(dict.fromkeys(left_out, (0.0, None)))
     table, coded = infer_types(table) if finds_codes else (table, [])
     problems = problems or indicators.dependent_codes(raw, table, coded)
+    has_measurements = bool(numbers(table, profile.span.nonzero()[0].tolist()))
+    copied, notes = copies.problems_and_notes(table, has_measurements)
+    problems = problems or copied
 
     named = {raw.names[j]: role for j, role in left_out.items()}
-    notes = roles.notes_on(named) + strays.near_twins(table)
+    notes += roles.notes_on(named) + strays.near_twins(table)
     notes += cautions.outliers(raw, profile, numbers(table, suspects.outlying))
     notes += cautions.serial_rows(raw, profile, numbers(table, suspects.serial))
     # Rows of categories alone repeat of themselves.
-    if suspects.repeating and numbers(table, np.flatnonzero(profile.span)):
+    if suspects.repeating and has_measurements:
         notes += cautions.repeated_rows(table.values)
     skewed = tuple(raw.names[j] for j in numbers(table, suspects.skewed))
     checked = replace(
