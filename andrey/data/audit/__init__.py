@@ -46,6 +46,8 @@ def examine(table: Table, *, finds_codes: bool = True) -> tuple[Table, list[str]
     if not profile.is_complete and (is_blank := np.isnan(table.values).all(axis=1)).any():
         return examine(replace(table, values=table.values[~is_blank]), finds_codes=finds_codes)
     raw, suspects = table, screen(table, profile)
+    if not any(suspects) and not any(table.levels):
+        return remember_profile(replace(table, findings=Findings({})), profile), []
     left_out = roles.unusable_columns(raw, profile, suspects.no_variable)
 
     def numbers(table: Table, columns: Iterable[int]) -> list[int]:
@@ -55,7 +57,7 @@ def examine(table: Table, *, finds_codes: bool = True) -> tuple[Table, list[str]
     problems += strays.doubtful_text(raw, left_out)
     problems += faults.impossible_values(raw, profile, numbers(raw, suspects.impossible))
     table = raw.with_columns(dict.fromkeys(left_out, (0.0, None)))
-    table, coded = infer_types(table) if finds_codes else (table, [])
+    table, coded = infer_types(table) if finds_codes and suspects.few_valued else (table, [])
     problems = problems or indicators.dependent_codes(raw, table, coded)
     has_measurements = bool(numbers(table, profile.span.nonzero()[0].tolist()))
     copied, notes = copies.problems_and_notes(table, has_measurements)
