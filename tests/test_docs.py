@@ -71,7 +71,7 @@ def test_the_example_of_a_result_opens(tmp_path):
 
 def test_generated_parts_are_current():
     pages = runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]()
-    assert len(pages) == 3
+    assert len(pages) == 4
     for page, text in pages.items():
         assert read(page) == text, "Run: python docs/generate.py"
 

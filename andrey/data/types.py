@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from andrey.compiled import kernel
+from andrey.compiled import kernel, routine
 from andrey.data.table import Table
 from andrey.data.words import MOST_CODES, is_number, recode
 from andrey.errors import InputError
@@ -71,20 +71,26 @@ def _with_levels(table: Table, distinct: dict[int, np.ndarray]) -> Table:
 def _few_values(values: np.ndarray, is_open: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct values of each open column of codes, and their count; 0 for any other."""
     rows, width = values.shape
-    found, counts = np.empty((width, MOST_CODES + 1)), np.empty(width, np.int64)
+    found, counts = np.empty((width, MOST_CODES)), np.empty(width, np.int64)
     for j in range(width):
-        count, low, high = 0, np.inf, -np.inf
-        for i in range(rows if is_open[j] else 0):
-            value = values[i, j]
-            is_known = np.isnan(value)
-            for k in range(count):
-                is_known |= found[j, k] == value
-            if not is_known:
-                found[j, count] = value
-                low, high = min(low, value), max(high, value)
-                count += 1 if np.isfinite(value) else MOST_CODES + 1
-                if count > MOST_CODES:
-                    break
-        varies = high - low > 1e-14 * max(high, -low)
-        counts[j] = count if varies and count <= min(MOST_CODES, rows // ROWS_PER_CODE) else 0
+        counts[j] = gather_codes(values[:, j], found[j]) if is_open[j] else 0
+        if counts[j] > rows // ROWS_PER_CODE:
+            counts[j] = 0
     return found, counts
+
+
+@routine
+def gather_codes(column: np.ndarray, found: np.ndarray) -> int:
+    """Gather the distinct values in `found`, and count them; 0 if they cannot be codes."""
+    count, low, high = 0, np.inf, -np.inf
+    for value in column:
+        is_known = np.isnan(value)
+        for k in range(count):
+            is_known |= found[k] == value
+        if not is_known:
+            if count == MOST_CODES or not np.isfinite(value):
+                return 0
+            found[count] = value
+            low, high = min(low, value), max(high, value)
+            count += 1
+    return count if high - low > 1e-14 * max(high, -low) else 0

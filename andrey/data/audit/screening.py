@@ -8,6 +8,7 @@ import numpy as np
 from andrey.compiled import kernel, routine
 from andrey.data.profile import Profile
 from andrey.data.table import Table
+from andrey.data.types import gather_codes
 from andrey.data.words import MOST_CODES
 
 FEWEST_VALUES = 10
@@ -32,7 +33,7 @@ class Suspects(NamedTuple):
     outlying: list[int]
     serial: list[int]
     repeating: list[int]  # the columns on which many rows agree
-    few_valued: list[int]  # the first rows do not already show too many values for codes
+    few_valued: list[int]  # whole numbers, or few enough values for codes
 
 
 _NO_VARIABLE, _TOTAL, _IMPOSSIBLE, _SKEWED, _OUTLYING, _IN_SEQUENCE, _REPEATING, _FEW = range(8)
@@ -55,13 +56,13 @@ def serial_limit(rows: int) -> float:
 def _screen(values: np.ndarray, p: Profile, serial_limit: float) -> np.ndarray:
     rows, width = values.shape
     flags = np.zeros((_FEW + 1, width), np.bool_)
-    keys, hashed = np.zeros(rows, np.uint64), 0
+    keys, hashed, codes = np.zeros(rows, np.uint64), 0, np.empty(MOST_CODES)
     for j in range(width):
         is_sparse = p.seen[j] < min(FEWEST_VALUES, rows / 2)
         flags[_NO_VARIABLE, j] = is_sparse or p.span[j] == 0 or p.fraction[j] == 0
         if is_sparse or p.span[j] == 0:
             continue
-        flags[_FEW, j] = not _all_differ(values[: MOST_CODES + 1, j])
+        flags[_FEW, j] = p.fraction[j] == 0 or gather_codes(values[:, j], codes) > 0
         half = p.mean[j] * p.seen[j] / 2
         extreme = p.high[j] if half > 0 else p.low[j]
         flags[_TOTAL, j] = abs(extreme - half) < TOTAL_ROUNDING * abs(half)
@@ -86,15 +87,6 @@ def _screen(values: np.ndarray, p: Profile, serial_limit: float) -> np.ndarray:
     for j in range(width):
         flags[_REPEATING, j] &= repeats >= MANY_REPEATS * rows
     return flags
-
-
-@routine
-def _all_differ(head: np.ndarray) -> bool:
-    for i in range(len(head)):
-        for k in range(i):
-            if not (head[i] < head[k] or head[i] > head[k]):
-                return False
-    return True
 
 
 @routine
