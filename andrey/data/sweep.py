@@ -13,7 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from andrey.compiled import routine
+from andrey.compiled import kernel, routine
 from andrey.data.codes import Counts
 
 _BATCH = 12
@@ -33,17 +33,28 @@ class Sweep(NamedTuple):
 
 
 def pack_levels(counts: Counts) -> np.ndarray:
+    """`Sweep.packed`, for a table without gaps."""
     levels, rows = len(counts.masks), counts.codes.shape[1]
     width = -(-levels // (32 * _LANES)) * 8 * _LANES
     packed = np.zeros((rows + 1, width), np.uint8)
-    for start in range(0, rows, 2**13):
-        masks = counts.masks[:, start // 64 : (start + 2**13) // 64].view(np.uint8)
-        block = packed[start : min(start + 2**13, rows)]
-        bits = np.unpackbits(masks, axis=1, count=len(block), bitorder="little")
-        for pair in range(4):
-            part = bits[pair * width : (pair + 1) * width]
-            block[:, : len(part)] |= part.T << 2 * pair
+    _pack(counts, packed)
     return packed.view(np.uint64)
+
+
+@kernel
+def _pack(counts: Counts, packed: np.ndarray) -> None:
+    width = packed.shape[1]
+    places, bits = np.empty(4 * width, np.uint64), np.empty(4 * width, np.uint8)
+    for level in range(4 * width):
+        places[level], bits[level] = level % width, 1 << 2 * (level // width)
+    for start in range(0, len(packed) - 1, _ROWS_PER_BYTE):
+        block = packed[start:]
+        for v in range(len(counts.codes)):
+            if counts.first_mask[v] >= 0:
+                codes = counts.codes[v, start : start + _ROWS_PER_BYTE]
+                for row in range(len(codes)):
+                    level = np.uint64(counts.first_mask[v] + codes[row])
+                    block[row, places[level]] |= bits[level]
 
 
 def new_sweep(packed: np.ndarray) -> Sweep:

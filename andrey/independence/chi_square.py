@@ -8,7 +8,14 @@ import numpy as np
 
 from andrey.compiled import kernel, routine
 from andrey.independence.base import IndependenceTest
-from andrey.independence.skeleton import ADJACENT, Skeleton, Survey, gather_pool, next_subset
+from andrey.independence.skeleton import (
+    ADJACENT,
+    Skeleton,
+    Survey,
+    gather_pool,
+    is_in_pool,
+    next_subset,
+)
 from andrey.knowledge import REQUIRED
 from andrey.workers import Worker, must_stop
 
@@ -80,8 +87,11 @@ def _remove_edges(
                 given[place] = pool[chosen[place]]
             for y in range(x + 1 if size == 0 else 0, len(rules)):
                 is_open = removed_at[x, y] == ADJACENT
+                is_left_to_y = y < x  # a set in the pools of both ends is tested from one
                 for member in given:
                     is_open &= member != y
+                    is_left_to_y &= is_in_pool(skeleton, y, member, size)
+                is_open &= not is_left_to_y
                 if is_open and rules[x, y] != REQUIRED and rules[y, x] != REQUIRED:
                     if must_stop(worker.stop):
                         return

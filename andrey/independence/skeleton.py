@@ -42,11 +42,15 @@ def gather_pool(skeleton: Skeleton, x: int, partner: int, level: int, pool: np.n
     """
     count = 0
     for v in range(len(skeleton.rules)):
-        if skeleton.removed_at[x, v] >= level and v != partner:
-            if skeleton.rules[v, x] != FORBIDDEN:
-                pool[count] = v
-                count += 1
+        if v != partner and is_in_pool(skeleton, x, v, level):
+            pool[count] = v
+            count += 1
     return count
+
+
+@routine
+def is_in_pool(skeleton: Skeleton, x: int, v: int, level: int) -> bool:
+    return skeleton.removed_at[x, v] >= level and skeleton.rules[v, x] != FORBIDDEN
 
 
 @routine

@@ -48,6 +48,9 @@ class CategoricalScore(NamedTuple):
     random: np.ndarray
     family_keys: np.ndarray
     family_costs: np.ndarray
+    # A slot for a scan only says where in `scans` it is. Those are filled in turn, so that a short
+    # search touches little memory; the last slot says whose turn it is.
+    scan_places: np.ndarray
     scan_keys: np.ndarray
     scans: np.ndarray
     trial: np.ndarray
@@ -73,6 +76,7 @@ def categorical_scores(
         np.random.default_rng(0).integers(1, 2**63, (2, d + 1), np.uint64),
         np.zeros(_FAMILIES_KEPT, np.uint64),
         np.empty(_FAMILIES_KEPT),
+        np.zeros(slots + 1, np.uint32),
         np.zeros(slots, np.uint64),
         np.empty((slots, d), np.float32),
         np.empty(d, int),
@@ -99,9 +103,13 @@ def _scan_additions(
 ) -> None:
     key = _key(score, y, parents)
     slot = key % np.uint64(len(score.scan_keys))
-    kept = score.scans[slot]
-    if score.scan_keys[slot] != key:
-        score.scan_keys[slot] = key
+    places = score.scan_places
+    is_new = score.scan_keys[places[slot]] != key
+    if is_new:
+        places[slot] = places[-1] = (places[-1] + 1) % len(score.scans)
+        score.scan_keys[places[slot]] = key
+    kept = score.scans[places[slot]]
+    if is_new:
         levels, strata = score.tally.counts.levels, _strata(score, parents)
         first_level = score.tally.counts.first_mask
         is_swept = score.kind == _BIC and _sweep_pays(score, strata * levels[y])

@@ -62,14 +62,15 @@ def _screen(values: np.ndarray, p: Profile, serial_limit: float) -> np.ndarray:
         flags[_NO_VARIABLE, j] = is_sparse or p.span[j] == 0 or p.fraction[j] == 0
         if is_sparse or p.span[j] == 0:
             continue
-        flags[_FEW, j] = p.fraction[j] == 0 or gather_codes(values[:, j], codes) > 0
+        flags[_FEW, j] = p.fraction[j] == 0 or gather_codes(values[:, j], codes, 0) <= MOST_CODES
         half = p.mean[j] * p.seen[j] / 2
         extreme = p.high[j] if half > 0 else p.low[j]
         flags[_TOTAL, j] = abs(extreme - half) < TOTAL_ROUNDING * abs(half)
+        is_varied = p.fraction[j] > 0 or p.span[j] > 2 * MOST_CODES
         flags[_IMPOSSIBLE, j] = (
             p.span[j] == np.inf
-            or _may_be_code(values[:, j], p.low[j], p.next_low[j], p.span[j])
-            or _may_be_code(values[:, j], p.high[j], p.next_high[j], p.span[j])
+            or _may_be_code(values[:, j], p.low[j], p.next_low[j], p.span[j], is_varied)
+            or _may_be_code(values[:, j], p.high[j], p.next_high[j], p.span[j], is_varied)
         )
         flags[_SKEWED, j], flags[_OUTLYING, j] = _shape(p, j)
         flags[_IN_SEQUENCE, j] = abs(p.serial[j]) > serial_limit
@@ -90,12 +91,15 @@ def _screen(values: np.ndarray, p: Profile, serial_limit: float) -> np.ndarray:
 
 
 @routine
-def _may_be_code(column: np.ndarray, extreme: float, nearest: float, span: float) -> bool:
+def _may_be_code(
+    column: np.ndarray, extreme: float, nearest: float, span: float, is_varied: bool
+) -> bool:
+    """Nines may be. So may any far value that recurs, if the column can have many others."""
     size = abs(extreme)
     if size >= 9 and 10.0 ** math.ceil(math.log10(size)) - size <= 3:
         return True
     count = 0
-    for i in range(len(column) if abs(extreme - nearest) > span / 2 else 0):
+    for i in range(len(column) if is_varied and abs(extreme - nearest) > span / 2 else 0):
         count += column[i] == extreme
     return count > 1
 
