@@ -53,8 +53,8 @@ def _pack(counts: Counts, packed: np.ndarray) -> None:
             if counts.first_mask[v] >= 0:
                 codes = counts.codes[v, start : start + _ROWS_PER_BYTE]
                 for row in range(len(codes)):
-                    level = np.uint64(counts.first_mask[v] + codes[row])
-                    block[row, places[level]] |= bits[level]
+                    seen = np.uint64(counts.first_mask[v] + codes[row])
+                    block[row, places[seen]] |= bits[seen]
 
 
 def new_sweep(packed: np.ndarray) -> Sweep:

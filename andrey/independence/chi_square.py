@@ -90,7 +90,7 @@ def _remove_edges(
                 is_left_to_y = y < x  # a set in the pools of both ends is tested from one
                 for member in given:
                     is_open &= member != y
-                    is_left_to_y &= is_in_pool(skeleton, y, member, size)
+                    is_left_to_y &= is_in_pool(skeleton, y, int(member), size)
                 is_open &= not is_left_to_y
                 if is_open and rules[x, y] != REQUIRED and rules[y, x] != REQUIRED:
                     if must_stop(worker.stop):
