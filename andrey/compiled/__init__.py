@@ -1,30 +1,23 @@
-"""The decorators for compiled code, and the disk cache behind them."""
+"""The decorators for compiled code."""
 
-import functools
-import hashlib
 from collections.abc import Callable
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numba
-from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 from numba.extending import overload, register_jitable
 
-from andrey.messages import say
+from andrey.compiled.cache import KernelCache
+from andrey.compiled.fingerprint import IMPLEMENTATIONS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _LEAN_OPTIONS = {**OPTIONS, "_nrt": False}
-
-_PACKAGE = Path(__file__).parent
-_WITHOUT_KERNELS = {"adapters", "bench", "campaigns", "cli", "viz"}
 
 
 class _PartOfKernels(JITCodeLibrary):
@@ -65,13 +58,7 @@ def _cached(function: Function, **options: object) -> Function:
     # Called from compiled code with a constant, it would be compiled once more for that value.
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
-    try:
-        dispatcher._cache = _PackageCache(function)
-    except RuntimeError:
-        _say_once(
-            "No folder for compiled code is writable, so every run compiles again. "
-            "Set NUMBA_CACHE_DIR to a writable folder."
-        )
+    dispatcher._cache = KernelCache(function)
     return dispatcher
 
 
@@ -95,6 +82,7 @@ def implements(operation: Callable[..., Any], tuple_class: type) -> Callable[[Fu
         def choose(*types: Any) -> Function | None:
             return function if types[0].instance_class is tuple_class else None
 
+        IMPLEMENTATIONS[tuple_class].append(function)
         return function
 
     return register
@@ -106,37 +94,3 @@ def is_compiling() -> bool:
     if is_free:
         global_compiler_lock._lock.release()
     return not is_free
-
-
-class _PackageCache(FunctionCache):
-    """Numba's cache, expiring when any source of the library changes.
-
-    Numba alone watches only the file that defines a function, not the files of what it calls.
-    """
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = _source_fingerprint()
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Numba would first import its whole compiler, which takes longer than most searches do.
-        # Loading needs only the runtime.
-        rtsys.initialize(target_context)
-        compiled = None
-        with self._guard_against_spurious_io_errors():
-            compiled = self._load_overload(sig, target_context)
-        if compiled is None:
-            _say_once("Compiling for this machine. That happens once; later runs start at once.")
-        return compiled
-
-
-@functools.cache
-def _source_fingerprint() -> str:
-    digest = hashlib.sha256(b"checked" if numba.config.BOUNDSCHECK else b"")
-    for path in sorted(_PACKAGE.rglob("*.py")):
-        if path.relative_to(_PACKAGE).parts[0] not in _WITHOUT_KERNELS:
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
-_say_once = functools.cache(say)
