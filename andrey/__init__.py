@@ -8,15 +8,13 @@ from andrey.version import VERSION
 
 if TYPE_CHECKING:
     from andrey import data, graphs, metrics
-    from andrey.analysis.edge_tests import independence_test
-    from andrey.analysis.effects import effect
-    from andrey.analysis.graph_check import check
+    from andrey.analysis.checking.edge_tests import independence_test
+    from andrey.analysis.checking.graph import check
+    from andrey.analysis.effects.total import effect
     from andrey.analysis.parameters import fit_parameters
     from andrey.analysis.scoring import graph_score
-    from andrey.analysis.stability import bootstrap
-    from andrey.data.bif import read_bif, write_bif
+    from andrey.analysis.stability.bootstrap import bootstrap
     from andrey.data.inspection import inspect
-    from andrey.data.network import BayesianNetwork
     from andrey.graphs import GraphStructure
     from andrey.knowledge import Knowledge
     from andrey.methods.auto import auto
@@ -33,11 +31,13 @@ if TYPE_CHECKING:
     from andrey.methods.pc import pc
     from andrey.methods.registry import fit
     from andrey.methods.trees import chow_liu, naive_bayes, tan
+    from andrey.networks.bif import read_bif, write_bif
+    from andrey.networks.network import BayesianNetwork
     from andrey.pairs.decision import cause_effect
     from andrey.pairs.ranking import rank_pairs
+    from andrey.reporting.page import report
     from andrey.result import StructureOutput, load
     from andrey.viz.drawing import draw
-    from andrey.viz.report import report
 
 __version__ = VERSION
 __all__ = [
@@ -91,19 +91,19 @@ _HOMES = {
     "StructureOutput": "result",
     "fit": "methods.registry",
     "load": "result",
-    "BayesianNetwork": "data.network",
-    "read_bif": "data.bif",
-    "write_bif": "data.bif",
+    "BayesianNetwork": "networks.network",
+    "read_bif": "networks.bif",
+    "write_bif": "networks.bif",
     "fit_parameters": "analysis.parameters",
     "graph_score": "analysis.scoring",
-    "independence_test": "analysis.edge_tests",
-    "bootstrap": "analysis.stability",
-    "check": "analysis.graph_check",
-    "effect": "analysis.effects",
+    "independence_test": "analysis.checking.edge_tests",
+    "bootstrap": "analysis.stability.bootstrap",
+    "check": "analysis.checking.graph",
+    "effect": "analysis.effects.total",
     "cause_effect": "pairs.decision",
     "rank_pairs": "pairs.ranking",
     "draw": "viz.drawing",
-    "report": "viz.report",
+    "report": "reporting.page",
     "inspect": "data.inspection",
 }
 

@@ -1,7 +1,6 @@
 """What every method returns, as an object, as text and as a file."""
 
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -68,7 +67,9 @@ class StructureOutput:
         if format not in FORMATS:
             raise InputError(f"format must be one of {quoted(FORMATS, 99)}, not {format!r}.")
         if format in PICTURE_FORMATS:
-            return _drawing().draw(self).render(format)
+            from andrey.viz.drawing import draw
+
+            return draw(self).render(format)
         return (f"{self}\n" if format == "text" else WRITERS[format](self._content())).encode()
 
     def save(self, path: StrPath, *, format: str | None = None) -> None:
@@ -80,7 +81,9 @@ class StructureOutput:
 
     def _repr_svg_(self) -> str | None:
         """What a notebook shows."""
-        return _drawing().inline(self)
+        from andrey.viz.drawing import inline
+
+        return inline(self)
 
     def __str__(self) -> str:
         return "\n".join([self.describe(), *(f"Note: {n}" for n in self.metadata.get("notes", []))])
@@ -144,11 +147,6 @@ def from_content(content: Content) -> StructureOutput:
         for (a, b), weight in content.weights.items():
             weights[index[a], index[b]] = weight
     return StructureOutput(content.graph, weights, content.metadata)
-
-
-def _drawing() -> Any:
-    """Pictures are built on results, so a result imports them only when asked for one."""
-    return import_module("andrey.viz.drawing")
 
 
 def percent(share: float) -> str:

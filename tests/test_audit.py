@@ -13,7 +13,7 @@ from scipy import stats
 import andrey
 from andrey import InputError
 from andrey.data import DATASETS, REGIMES, as_table, load_dataset, select, simulate
-from andrey.data.profile import profile_of
+from andrey.tables.profile import profile_of
 
 FARM = plain.farm()
 N = len(FARM)

@@ -15,10 +15,10 @@ from scipy import stats
 import andrey
 from andrey import GraphStructure
 from andrey.data import as_table, load_dataset, read_table
-from andrey.data.codes import count_table
-from andrey.data.counts import new_tally, tabulate
 from andrey.independence.chi_square import log_tail
 from andrey.methods.models import Model
+from andrey.statistics.codes import count_table
+from andrey.statistics.counts import new_tally, tabulate
 
 LEVELS = [2, 2, 3, 4, 9, 16, 17, 300]
 CODES = pd.DataFrame(np.random.default_rng(0).integers(LEVELS, size=(700, 8))).astype("category")

@@ -12,7 +12,7 @@ from scipy import stats
 
 import andrey
 from andrey import GraphStructure, InputError, Knowledge
-from andrey.analysis.implied import Implications
+from andrey.analysis.checking.implied import Implications
 from andrey.data import load_dataset, simulate
 
 

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 import andrey
 from andrey.compiled import kernel
 from andrey.data import load_dataset
-from andrey.data.canonical import canonical_codes
-from andrey.data.codes import count_codes
 from andrey.scores.categorical import categorical_scores
 from andrey.scores.interface import scan_additions, scan_removals
+from andrey.statistics.canonical import canonical_codes
+from andrey.statistics.codes import count_codes
 
 
 def random_counts(rng, rows, levels):

@@ -89,7 +89,7 @@ def test_the_citation_and_the_changelog_have_this_version():
 @pytest.mark.parametrize("extra", ["networkx", "causal-learn", "pgmpy"])
 def test_a_conversion_names_the_extra_that_it_lacks(extra, monkeypatch):
     assert extra in tomllib.loads(read(ROOT / "pyproject.toml"))["project"]["optional-dependencies"]
-    network = andrey.read_bif(ROOT / "andrey/data/published/asia.bif")
+    network = andrey.read_bif(ROOT / "andrey/datasets/published/asia.bif")
     owner = network if extra == "pgmpy" else network.structure
     for module in ("networkx", "causallearn.graph.GraphNode", "pgmpy"):
         monkeypatch.setitem(sys.modules, module, None)

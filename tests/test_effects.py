@@ -14,7 +14,7 @@ from plain_effects import collider_table, exact_table, random_weights, slope, to
 
 import andrey
 from andrey import GraphStructure, InputError
-from andrey.analysis.adjustment import UnidentifiableError, cases_of
+from andrey.analysis.effects.adjustment import UnidentifiableError, cases_of
 
 
 def graph(text, kind="dag", labels=None):

@@ -12,9 +12,9 @@ from scipy import optimize, stats
 import andrey
 from andrey import InputError
 from andrey.data import as_table, load_dataset, simulate
-from andrey.data.incomplete import expected_covariance
 from andrey.methods.models import Model
 from andrey.methods.registry import METHODS
+from andrey.statistics.incomplete import expected_covariance
 
 
 def with_gaps(frame, share=0.1, seed=0):

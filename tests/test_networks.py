@@ -17,7 +17,7 @@ import andrey
 from andrey import GraphStructure, InputError
 from andrey.data import load_dataset
 
-PUBLISHED = Path(andrey.data.__file__).with_name("published")
+PUBLISHED = Path(andrey.__file__).parent / "datasets/published"
 ARROW = GraphStructure.from_edges([("a", "-->", "b")])
 
 

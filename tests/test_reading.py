@@ -139,7 +139,7 @@ def test_without_a_header_no_row_is_lost(tmp_path, options):
     frame.iloc[0, 1:3] = np.nan
     table = read(tmp_path, frame.to_csv(index=False, header=False, na_rep="NA", **options))
     assert_same(table, frame.set_axis([f"x{j}" for j in range(6)], axis=1))
-    assert "--header" in table.notes[0]
+    assert "header=True" in str(table.notes[0])
 
 
 def test_names_that_are_numbers_and_rows_that_are_words(tmp_path):

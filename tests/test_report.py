@@ -13,8 +13,8 @@ from selenium.webdriver.support.select import Select
 
 import andrey
 from andrey import GraphStructure
-from andrey.analysis.curvature import curved_edges
-from andrey.analysis.rivals import disputes
+from andrey.analysis.checking.curvature import curved_edges
+from andrey.analysis.checking.rivals import disputes
 from andrey.data import as_table
 
 A, B, C, D = "<b>a&b</b>", '"x" -> y', "=1+1", "</script><img src=x>"

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import andrey
 from andrey import GraphStructure, InputError, Knowledge
-from andrey.analysis.frequencies import EdgeFrequency, consensus_graph
-from andrey.analysis.halves import Halves
+from andrey.analysis.stability.frequencies import EdgeFrequency, consensus_graph
+from andrey.analysis.stability.halves import Halves
 from andrey.data import as_table, load_dataset, simulate
 from andrey.graphs.marks import ENDS
 from andrey.methods.registry import METHODS

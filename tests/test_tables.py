@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import andrey
 from andrey import InputError
 from andrey.data import as_table, load_dataset, read_table, simulate
-from andrey.data.correlation import correlate
-from andrey.data.dependence import check_dependence
+from andrey.data.audit.dependence import check_dependence
+from andrey.statistics.correlation import correlate
 
 
 def check(data):

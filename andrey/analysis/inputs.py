@@ -3,15 +3,15 @@
 from typing import Any
 
 from andrey.data.audit import audited
-from andrey.data.conversion import as_table
-from andrey.data.gaps import gap_counts
 from andrey.data.selection import select
-from andrey.data.table import Table
 from andrey.errors import InputError, quoted
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import Knowledge
 from andrey.methods.models import TESTS_OF_NUMBERS
 from andrey.result import GraphLike, as_result, structure_of
+from andrey.statistics.gaps import gap_counts
+from andrey.tables.conversion import as_table
+from andrey.tables.table import Table
 
 _TREES = ("chow_liu", "tan", "naive_bayes")
 

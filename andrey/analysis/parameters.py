@@ -11,18 +11,18 @@ from andrey.analysis.inputs import (
     parents_by_name,
     require_observations,
 )
-from andrey.data.checks import refuse_non_finite
-from andrey.data.network import (
+from andrey.errors import InputError, quoted
+from andrey.networks.network import (
     MOST_PROBABILITIES,
     BayesianNetwork,
     LinearGaussian,
     ProbabilityTable,
 )
-from andrey.data.table import Levels, Table
-from andrey.data.types import infer_types
-from andrey.errors import InputError, quoted
 from andrey.parameters import check_parameters
 from andrey.result import GraphLike
+from andrey.tables.checks import refuse_non_finite
+from andrey.tables.table import Levels, Table
+from andrey.tables.types import infer_types
 
 Typed = dict[str, tuple[np.ndarray, Levels]]
 

@@ -18,8 +18,8 @@ def check(output_format: str, **options: Any) -> None:
     source, graph = Source.take_from(options), GraphSource.take_from(options)
     params = parse_parameters(options)
 
-    from andrey.analysis import graph_check
+    from andrey.analysis.checking.graph import check as check_graph
 
     table = source.read()
-    result = graph_check.check(graph.read(table), table, knowledge=graph.knowledge, **params)
+    result = check_graph(graph.read(table), table, knowledge=graph.knowledge, **params)
     show(result, output_format)

@@ -37,12 +37,12 @@ def effect(
         raise click.UsageError("--knowledge guides a fit, and does not apply to a --graph.")
     params = parse_parameters(options)
 
-    from andrey.analysis import effects
+    from andrey.analysis.effects import total
 
     table = source.read()
-    effects.check_question(table.names, cause, outcome, confidence, bootstrap, scheduler)
+    total.check_question(table.names, cause, outcome, confidence, bootstrap, scheduler)
     out = graph.read(table, **params)
-    result = effects.effect(
+    result = total.effect(
         out,
         table,
         cause=cause,

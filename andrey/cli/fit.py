@@ -49,10 +49,10 @@ def fit(
     if bootstrap is None:
         result = chosen.load()(source.read(), **params)
     else:
-        from andrey.analysis import stability
+        from andrey.analysis.stability.bootstrap import bootstrap as resample
 
         resampling |= {"resamples": bootstrap, "scheduler": scheduler}
-        result = stability.bootstrap(source.read(), method=chosen.name, **resampling, **params)
+        result = resample(source.read(), method=chosen.name, **resampling, **params)
     for note in result.metadata["notes"]:
         click.echo(f"Note: {note}", err=True)
     # Saved first, because a closed pipe ends the command; printed even if saving fails.

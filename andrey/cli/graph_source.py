@@ -12,8 +12,8 @@ from andrey.errors import quoted
 from andrey.methods.registry import DEFAULT_METHOD, find_method, fit
 
 if TYPE_CHECKING:
-    from andrey.analysis.check_result import GraphCheck
-    from andrey.analysis.effect_result import Effect
+    from andrey.analysis.checking.result import GraphCheck
+    from andrey.analysis.effects.result import Effect
     from andrey.data import Table
     from andrey.knowledge import Knowledge
     from andrey.result import StructureOutput

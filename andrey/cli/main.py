@@ -2,9 +2,11 @@
 
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
+from andrey.advice import for_command
 from andrey.errors import InputError
 from andrey.version import VERSION
 
@@ -34,6 +36,13 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         return getattr(import_module(f"andrey.cli.{cmd_name}"), cmd_name)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None:
+            flags = [flag for param in command.params for flag in param.opts]
+            ctx.with_resource(for_command({flag.lstrip("-").replace("-", "_") for flag in flags}))
+        return name, command, rest
 
 
 @click.group(

@@ -35,7 +35,7 @@ def report(out: str, title: str | None, **options: Any) -> None:
     params = parse_parameters(options)
     check_output(out, (".html", ".htm"), [source.file, *options.values()])
 
-    from andrey.viz.report import report as write_report
+    from andrey.reporting.page import report as write_report
 
     title = title or f"Causal report: {Path(source.file or str(source.dataset)).name}"
     made = write_report(source.read(), out, title=title, command=command, **own, **params)

@@ -1,11 +1,11 @@
-"""The typed table, files, checks, simulators and published datasets."""
+"""Choosing and auditing a table's columns, and the public names for tables and datasets."""
 
-from andrey.data.conversion import as_table
-from andrey.data.datasets import DATASETS, load_dataset
-from andrey.data.reading import read_table
 from andrey.data.selection import select
-from andrey.data.simulation import REGIMES, Dataset, simulate
-from andrey.data.table import Table
+from andrey.datasets.packaged import DATASETS, load_dataset
+from andrey.datasets.simulation import REGIMES, Dataset, simulate
+from andrey.tables.conversion import as_table
+from andrey.tables.reading import read_table
+from andrey.tables.table import Table
 
 __all__ = [
     "DATASETS",

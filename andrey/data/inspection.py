@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from andrey.data.audit import examine
-from andrey.data.audit.cautions import skew_note
-from andrey.data.dependence import check_numbers
-from andrey.data.gaps import gaps_note
-from andrey.data.profile import profile_of
+from andrey.data.audit.cautions import strong_skew
+from andrey.data.audit.dependence import check_numbers
 from andrey.data.selection import select
-from andrey.data.table import Table
 from andrey.errors import InputError, printable
+from andrey.statistics.gaps import gap_counts, gaps_note
+from andrey.tables.profile import profile_of
+from andrey.tables.table import Table
 
 _RANGE_WIDTH = 50
 
@@ -57,13 +57,13 @@ def inspect(data: Any, **choice: Any) -> Inspection:
     table, problems = (raw, []) if raw.findings else examine(raw)
     notes = list(table.notes)
     if table.findings and not problems:
-        notes += [skew_note(table.findings.skewed)] if table.findings.skewed else []
-        notes += filter(None, [gaps_note(table)])
+        notes += [strong_skew(table.findings.skewed)] if table.findings.skewed else []
+        notes += [gaps_note(table)] if gap_counts(table) else []
         try:
             notes += check_numbers(table)
         except InputError as error:
             problems.append(str(error))
-    return Inspection(raw.rows, _summaries(raw, table), tuple(notes), tuple(problems))
+    return Inspection(raw.rows, _summaries(raw, table), tuple(map(str, notes)), tuple(problems))
 
 
 def _summaries(raw: Table, table: Table) -> tuple[ColumnSummary, ...]:

@@ -9,9 +9,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from andrey.data.audit import audited
-from andrey.data.dependence import check_numbers
-from andrey.data.profile import profile_of
-from andrey.data.table import Table
+from andrey.data.audit.dependence import check_numbers
+from andrey.notes import Topic, note
+from andrey.tables.profile import profile_of
+from andrey.tables.table import Table
 
 
 def normal_scores(table: Table) -> Table:
@@ -22,11 +23,11 @@ def normal_scores(table: Table) -> Table:
     numeric = [j for j, levels in enumerate(table.levels) if varies[j] and not levels]
     check_numbers(table)
     ranked = table.with_columns({j: (_scores(table.values[:, j]), None) for j in numeric})
-    notes = [note for note in table.notes if "--transform rank" not in note]
+    notes = [kept for kept in table.notes if kept.code != "far_outliers"]
     return replace(
         ranked,
         settled=table.settled.union(table.names[j] for j in numeric),
-        notes=(*notes, "Continuous columns were replaced by the normal scores of their ranks."),
+        notes=(*notes, _ranked()),
         findings=table.findings._replace(skewed=(), transform="rank"),
     )
 
@@ -37,3 +38,8 @@ def _scores(values: np.ndarray) -> np.ndarray:
     middles = sizes.cumsum() - (sizes - 1) / 2  # tied values share their mean rank
     scores[is_seen] = ndtri(middles / (len(places) + 1))[places]
     return scores
+
+
+@note(Topic.TABLE)
+def _ranked() -> str:
+    return "Continuous columns were replaced by the normal scores of their ranks."

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from andrey.data.conversion import as_table
-from andrey.data.covariance import as_covariance
-from andrey.data.table import Levels, Table, check_size
-from andrey.data.types import as_categories, as_numbers
-from andrey.data.words import as_levels, is_number, read_words, recode, tidy
 from andrey.errors import InputError, quoted, suggestion
 from andrey.parameters import check_parameters
+from andrey.tables.conversion import as_table
+from andrey.tables.covariance import as_covariance
+from andrey.tables.table import Levels, Table, check_size
+from andrey.tables.types import as_categories, as_numbers
+from andrey.tables.words import as_levels, is_number, read_words, recode, tidy
 
 Names = Iterable[str] | None
 Codes = Iterable[str | float] | str | float

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -143,7 +142,9 @@ class GraphStructure:
 
     def save(self, path: StrPath, *, format: str | None = None) -> None:
         """Write a picture or a graph file, as the name's ending asks."""
-        import_module("andrey.result").as_result(self).save(path, format=format)
+        from andrey.result import as_result
+
+        as_result(self).save(path, format=format)
 
     def edges(self) -> list[Edge]:
         """Each edge once, as `(source, mark, target)`, with a lone arrowhead on the right."""
@@ -257,7 +258,9 @@ class GraphStructure:
 
     def _repr_svg_(self) -> str | None:
         """What a notebook shows."""
-        return import_module("andrey.viz.drawing").inline(self)
+        from andrey.viz.drawing import inline
+
+        return inline(self)
 
     def _pairs(self) -> list[tuple[int, int]]:
         return [(i, j) for i, j in index_pairs(self._marks != NONE) if i < j]

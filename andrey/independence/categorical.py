@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import implements, routine
-from andrey.data.codes import Counts
-from andrey.data.counts import (
+from andrey.independence.chi_square import ChiSquareTest, log_tail, statistic
+from andrey.statistics.codes import Counts
+from andrey.statistics.counts import (
     COUNT,
     X_LEVEL,
     Y_LEVEL,
@@ -20,7 +21,6 @@ from andrey.data.counts import (
     stratum_end,
     tabulate,
 )
-from andrey.independence.chi_square import ChiSquareTest, log_tail, statistic
 
 _GRID = 2.0**-24  # sums of its multiples do not depend on the order of the strata
 _SPARSE = 10  # rows per cell

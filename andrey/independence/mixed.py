@@ -3,8 +3,8 @@
 import numpy as np
 
 from andrey.compiled import implements
-from andrey.data.embedding import Embedding, log_residual, width, with_own_space
 from andrey.independence.chi_square import ChiSquareTest, log_tail, statistic
+from andrey.statistics.embedding import Embedding, log_residual, width, with_own_space
 
 
 def mixed_test(embedding: Embedding) -> ChiSquareTest:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import implements, routine
-from andrey.data.bits import bit_count, lowest_bit, pack_rows
-from andrey.data.embedding import CONTRAST_NOISE, Embedding, log_residual, with_own_space
 from andrey.independence.chi_square import ChiSquareTest, log_tail, statistic
+from andrey.statistics.bits import bit_count, lowest_bit, pack_rows
+from andrey.statistics.embedding import CONTRAST_NOISE, Embedding, log_residual, with_own_space
 
 _SPARE_ROWS = 3
 _NO_VARIANCE = 1e-12
@@ -23,7 +23,7 @@ class CompleteRows(NamedTuple):
     products: np.ndarray  # of those columns, summed over all rows
     seen: np.ndarray  # [variable]: the rows where it has a value, as bits; last, every row
     first: np.ndarray  # the columns of variable v are `first[v] : first[v + 1]`
-    damping: np.ndarray  # per column; see `andrey.data.embedding`
+    damping: np.ndarray  # per column; see `andrey.statistics.embedding`
     is_fisher_z: bool
     # Working space: the embedding of one test's variables, its columns, and 0, 1, 2...
     own: Embedding

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from andrey.data.conversion import as_table
 from andrey.knowledge import Knowledge
 from andrey.methods.orders.annealing import anneal
 from andrey.methods.orders.output import order_output
 from andrey.methods.scored import ScoredProblem
 from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
+from andrey.tables.conversion import as_table
 from andrey.workers import thread_budget
 
 

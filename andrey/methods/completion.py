@@ -9,12 +9,12 @@ import math
 
 import numpy as np
 
-from andrey.data.canonical import canonical_codes
-from andrey.data.codes import GAP, Counts, count_codes
 from andrey.methods.orders.descent import descend
 from andrey.methods.orders.start import start_greedily
 from andrey.methods.orders.state import new_ordering
 from andrey.scores.categorical import categorical_scores
+from andrey.statistics.canonical import canonical_codes
+from andrey.statistics.codes import GAP, Counts, count_codes
 from andrey.workers import Progress, Worker, run_team
 
 _ROUNDS = 5

@@ -6,7 +6,6 @@ import numpy as np
 
 from andrey.compiled import kernel
 from andrey.data.audit import audited
-from andrey.data.conversion import as_table
 from andrey.errors import InputError
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.marks import ARROW, TAIL
@@ -14,6 +13,7 @@ from andrey.knowledge import FORBIDDEN, REQUIRED, Knowledge
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 from andrey.scores.interface import TIE, Score, scan_targets
+from andrey.tables.conversion import as_table
 from andrey.workers import Worker, must_stop, run_alone
 
 MAX_VARIABLES = 23  # the tables then take 1.6 GB, and twice that for each variable more

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from andrey.data.conversion import as_table
 from andrey.errors import InputError
 from andrey.independence.skeleton import ADJACENT
 from andrey.knowledge import FORBIDDEN, Knowledge
@@ -15,6 +14,7 @@ from andrey.methods.orders.annealing import anneal
 from andrey.methods.orders.output import order_output
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
+from andrey.tables.conversion import as_table
 
 # The score removes what chance lets through, but cannot put back what a test has removed.
 _LENIENT_ALPHA = 0.05

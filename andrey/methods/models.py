@@ -8,17 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.data.audit import audited
-from andrey.data.audit.cautions import skew_note
-from andrey.data.canonical import canonical_order, thinned
-from andrey.data.codes import Counts, count_table
-from andrey.data.correlation import standardise
-from andrey.data.dependence import check_numbers
-from andrey.data.embedding import LEAST_ROWS_OF_A_LEVEL, Embedding, embed, standard_blocks
-from andrey.data.gaps import gap_counts, shared_rows
-from andrey.data.table import Table
-from andrey.data.types import all_as_categories
-from andrey.data.words import MOST_CODES
+from andrey.data.audit.cautions import strong_skew
+from andrey.data.audit.dependence import check_numbers
 from andrey.errors import InputError, quoted
 from andrey.independence.base import IndependenceTest
 from andrey.independence.categorical import contingency_test
@@ -29,10 +22,19 @@ from andrey.independence.testwise import testwise_test
 from andrey.knowledge import Knowledge
 from andrey.methods.completion import completed
 from andrey.methods.problem import Problem, gaussian_problem
+from andrey.notes import Topic, note
 from andrey.scores.categorical import categorical_scores
 from andrey.scores.gaussian import gaussian_bic
 from andrey.scores.interface import NO_GAPS, Score
 from andrey.scores.mixed import mixed_bic
+from andrey.statistics.canonical import canonical_order, thinned
+from andrey.statistics.codes import Counts, count_table
+from andrey.statistics.correlation import standardise
+from andrey.statistics.embedding import LEAST_ROWS_OF_A_LEVEL, Embedding, embed, standard_blocks
+from andrey.statistics.gaps import gap_counts, shared_rows
+from andrey.tables.table import Table
+from andrey.tables.types import all_as_categories
+from andrey.tables.words import MOST_CODES
 
 _COUNTING = ("chisq", "gsq", "bdeu", "k2")
 TESTS_OF_NUMBERS = ("fisherz", "rcot")
@@ -76,7 +78,7 @@ class Model:
         else:
             model = cls._categorical(table, knowledge, canonical)
         if table.findings and table.findings.skewed and not counting and indep_test != "rcot":
-            model.problem.notes.append(skew_note(table.findings.skewed))
+            model.problem.notes.append(strong_skew(table.findings.skewed))
         model._note_types()
         return model
 
@@ -104,12 +106,7 @@ class Model:
         coded = table.findings.coded
         names = [name for name, levels in zip(table.names, table.levels, strict=True) if levels]
         if names:
-            which = "All columns" if len(names) == len(table.names) else quoted(names, 20)
-            rule = (
-                f" Numbers with up to {MOST_CODES} distinct values count as codes, as in "
-                f"{quoted(coded, 4)}; --continuous overrides that."
-            )
-            self.problem.notes.append(f"Taken as categorical: {which}.{rule if coded else ''}")
+            self.problem.notes.append(_categorical(names, [*coded], len(names) == len(table.names)))
 
     @property
     def is_gaussian(self) -> bool:
@@ -229,3 +226,14 @@ class Model:
         if isinstance(self.data, Counts):
             penalty *= 2 * float(np.median(self.data.levels) - 1) ** 2  # beside one other parent
         return penalty + (params["edge_cost"] or 0)
+
+
+@note(Topic.TABLE)
+def _categorical(columns: list[str], coded: list[str], is_all: bool) -> str:
+    sentence = f"Taken as categorical: {'All columns' if is_all else quoted(columns, 20)}."
+    if not coded:
+        return sentence
+    return (
+        f"{sentence} Numbers with up to {MOST_CODES} distinct values count as codes, as in "
+        f"{quoted(coded, 4)}; {option('continuous')} overrides that."
+    )

@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 
 from andrey.compiled import kernel
+from andrey.data.audit.dependence import check_dependence
 from andrey.data.audit.roles import CONSTANT
-from andrey.data.correlation import canonical_order, correlate, without_rounding
-from andrey.data.dependence import check_dependence
-from andrey.data.gaps import gap_counts, gaps_note
-from andrey.data.table import Table
 from andrey.errors import InputError, quoted
 from andrey.graphs.marks import NONE
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import REQUIRED, Knowledge
+from andrey.notes import Note, Topic, as_metadata, note
 from andrey.result import StructureOutput
+from andrey.statistics.correlation import canonical_order, correlate, without_rounding
+from andrey.statistics.gaps import gap_counts, gaps_note
+from andrey.tables.table import Table
 from andrey.version import VERSION
 
 
@@ -25,7 +26,7 @@ class Problem:
     columns: np.ndarray  # the table's position of each variable of the search
     knowledge: Knowledge | None
     rules: np.ndarray  # the knowledge, over the search's variables
-    notes: list[str]
+    notes: list[Note]
     missing: dict[str, Any] = field(default_factory=dict)  # the gaps, and how they were treated
 
     @classmethod
@@ -44,7 +45,7 @@ class Problem:
             names = [table.names[j] for j in constant]
             names = [name for name in names if roles.get(name, CONSTANT) == CONSTANT]
             if names:
-                notes.append(f"{reason}, and so left without edges: {quoted(names, len(names))}.")
+                notes.append(_constant(names, reason))
         if knowledge is None:
             return cls(table, columns, None, np.zeros((len(columns),) * 2, np.int8), notes)
         rules = knowledge.rules(table.names)
@@ -63,13 +64,11 @@ class Problem:
         """Say, once, what is missing from `table` and what the "tests" or "score" do about it."""
         if not self.missing:
             self.missing["cells"] = gap_counts(table)
-            self.notes.append(gaps_note(table))
-        if user not in self.missing:
-            self.missing[user] = treatment
-            place = next(
-                k for k, note in enumerate(self.notes) if note.startswith("Missing values")
-            )
-            self.notes[place] += f" {treatment}"
+        self.missing[user] = treatment
+        said = gaps_note(
+            table, [self.missing[u] for u in ("rows", "tests", "score") if u in self.missing]
+        )
+        self.notes[:] = [*(other for other in self.notes if other.code != said.code), said]
 
     def names(self) -> np.ndarray:
         """The name of each variable, as an array to index."""
@@ -95,7 +94,7 @@ class Problem:
         metadata = {
             "algorithm": algorithm,
             "params": params,
-            "notes": self.notes,
+            **as_metadata(self.notes),
             "version": VERSION,
             "rows": self.rows,
             "categorical": [
@@ -107,6 +106,11 @@ class Problem:
             **extra,
         }
         return StructureOutput(GraphStructure(in_table, kind, self.table.names), None, metadata)
+
+
+@note(Topic.TABLE)
+def _constant(columns: list[str], reason: str) -> str:
+    return f"{reason}, and so left without edges: {quoted(columns, len(columns))}."
 
 
 @kernel

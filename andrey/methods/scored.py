@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.data.checks import SPARE_ROWS
-from andrey.data.codes import Counts
-from andrey.data.table import Table
+from andrey.advice import option
 from andrey.errors import InputError
 from andrey.graphs.adjacency import Graph, graph_of
 from andrey.graphs.equivalence import extension_order
@@ -17,9 +15,13 @@ from andrey.knowledge import REQUIRED, Knowledge
 from andrey.methods.classes import mark_known_class
 from andrey.methods.models import Model
 from andrey.methods.problem import Problem
+from andrey.notes import Topic, note
 from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
 from andrey.scores.interface import Score
+from andrey.statistics.codes import Counts
+from andrey.tables.checks import SPARE_ROWS
+from andrey.tables.table import Table
 
 MOST_PARENTS = 255
 _THINNING = 8
@@ -120,11 +122,18 @@ class ScoredProblem:
         for y in np.flatnonzero(g.degree >= max(self.max_parents, 1)):
             if (rank[g.neighbours[: g.degree[y], y]] < rank[y]).sum() == self.max_parents:
                 self.problem.notes.append(
-                    f"A variable has {self.max_parents} parents, the most that this table allows. "
-                    "Raise lambda_value."
+                    _parent_limit([self.problem.names()[y]], self.max_parents)
                 )
                 return
 
 
 def _rows_worth_thinning(columns: int) -> int:
     return 8_000 if columns >= 100 else 30_000
+
+
+@note(Topic.SEARCH)
+def _parent_limit(columns: list[str], parents: int) -> str:
+    return (
+        f"{columns[0]!r} has {parents} parents, the most that this table allows. "
+        f"Raise {option('lambda_value')}."
+    )

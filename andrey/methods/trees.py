@@ -5,21 +5,21 @@ from typing import Any
 import numpy as np
 
 from andrey.compiled import kernel
-from andrey.data.conversion import as_table
 from andrey.data.selection import select
 from andrey.errors import InputError, suggestion
 from andrey.graphs.marks import ARROW, TAIL
 from andrey.methods.models import Model
 from andrey.methods.problem import Problem
+from andrey.notes import Topic, note
 from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
 from andrey.scores.interface import TIE, Score, family_cost
+from andrey.tables.conversion import as_table
 from andrey.workers import Worker, must_stop, run_alone
 
 _UNPENALISED = dict.fromkeys(["lambda_value", "edge_cost", "equivalent_sample_size"]) | {
     "score_func": "bic"
 }
-_NOTE = "The arrows follow from the choice of {}. They describe the table, and claim no cause."
 
 
 def chow_liu(data: Any, *, root: str | None = None) -> StructureOutput:
@@ -30,7 +30,7 @@ def chow_liu(data: Any, *, root: str | None = None) -> StructureOutput:
     check_parameters(root=root)
     model = Model.of(as_table(data), None)
     marks, root = _tree(model, root, [])
-    model.problem.notes.append(_NOTE.format("root"))
+    model.problem.notes.append(_no_claim("root"))
     return model.problem.output(marks, "dag", "chow_liu", {"root": root})
 
 
@@ -66,7 +66,7 @@ def _with_class(
     problem: Problem, marks: np.ndarray, label: int, algorithm: str, params: dict[str, Any]
 ) -> StructureOutput:
     marks[label], marks[:, label], marks[label, label] = TAIL, ARROW, 0
-    problem.notes.append(_NOTE.format("class"))
+    problem.notes.append(_no_claim("class"))
     return problem.output(marks, "dag", algorithm, params)
 
 
@@ -126,3 +126,11 @@ def _share(
                 if is_feature[x]:
                     family[-1] = x
                     shared[x, y] = shared[y, x] = alone - family_cost(score, y, family)
+
+
+@note(Topic.SEARCH)
+def _no_claim(choice: str) -> str:
+    return (
+        f"The arrows follow from the choice of {choice}. They describe the table, and claim no "
+        "cause."
+    )

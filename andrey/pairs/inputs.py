@@ -7,10 +7,10 @@ import numpy as np
 
 from andrey.analysis.inputs import require_observations
 from andrey.data.audit import audited
-from andrey.data.checks import is_number
-from andrey.data.conversion import as_table
-from andrey.data.table import Table
 from andrey.errors import InputError
+from andrey.tables.checks import is_number
+from andrey.tables.conversion import as_table
+from andrey.tables.table import Table
 
 FEWEST_ROWS = 20
 _WILD = 3  # how far a wild value lies outside the middle 98%, in widths of that range
@@ -50,7 +50,7 @@ def pair_of_columns(table: Table, first: int, second: int) -> Pair:
     notes = (
         () if is_known.all() else (f"Rows left out for a missing value: {(~is_known).sum():,}.",)
     )
-    pair = Pair(names, x[is_known], y[is_known], (*table.notes, *notes))
+    pair = Pair(names, x[is_known], y[is_known], (*map(str, table.notes), *notes))
     for name, values in zip(names, (pair.x, pair.y), strict=True):
         if is_constant(values):
             raise InputError(f"{name!r} is constant in the rows where both variables are known.")

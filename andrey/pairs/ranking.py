@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from andrey.data.table import Table
 from andrey.errors import InputError
 from andrey.messages import say
 from andrey.pairs.cases import BACKWARD, CASES, FORWARD, UNDECIDED
@@ -15,6 +14,7 @@ from andrey.pairs.decision import FORMAT_VERSION, CauseEffect, p_in_words
 from andrey.pairs.evidence import DEFAULT_METHOD, check_method
 from andrey.pairs.inputs import checked_table, is_constant, numbers_of, pair_of_columns
 from andrey.parameters import check_parameters
+from andrey.tables.table import Table
 from andrey.version import VERSION
 from andrey.workers import Progress
 
@@ -104,7 +104,7 @@ def rank_pairs(data: Any, *, method: str = DEFAULT_METHOD, seed: int = 0) -> Pai
     if any(pair.rows < table.rows for pair in ranked):
         notes.append("Some pairs leave out rows with a missing value, or one far from all others.")
     ranked.sort(key=lambda p: (p.direction == UNDECIDED, -round(p.score, 9), p.x, p.y))
-    return PairRanking(tuple(ranked), method, (*table.notes, *notes))
+    return PairRanking(tuple(ranked), method, (*map(str, table.notes), *notes))
 
 
 def _usable_columns(table: Table) -> tuple[list[int], list[str]]:

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import implements, routine
-from andrey.data.codes import Counts
-from andrey.data.counts import (
+from andrey.scores import interface
+from andrey.scores.derived import is_candidate, removals_one_by_one
+from andrey.statistics.codes import Counts
+from andrey.statistics.counts import (
     COUNT,
     STRATUM,
     X_LEVEL,
@@ -19,9 +21,7 @@ from andrey.data.counts import (
     stratum_end,
     tabulate,
 )
-from andrey.data.sweep import Sweep, count_levels, new_sweep, pack_levels
-from andrey.scores import interface
-from andrey.scores.derived import is_candidate, removals_one_by_one
+from andrey.statistics.sweep import Sweep, count_levels, new_sweep, pack_levels
 
 SCORES = ("bic", "bdeu", "k2")
 _BIC, _BDEU, _K2 = range(3)

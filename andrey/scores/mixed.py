@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import implements, routine
-from andrey.data.embedding import Embedding, log_residual, with_own_space
 from andrey.scores import interface
 from andrey.scores.derived import is_candidate, removals_one_by_one
 from andrey.scores.interface import NO_GAPS
+from andrey.statistics.embedding import Embedding, log_residual, with_own_space
 
 
 class MixedBic(NamedTuple):

@@ -7,12 +7,12 @@ import numpy as np
 
 from andrey.data.audit import cautions, copies, faults, indicators, roles, strays
 from andrey.data.audit.screening import screen
-from andrey.data.checks import require_rows
-from andrey.data.covariance import square_part
-from andrey.data.profile import profile_of, remember_profile
-from andrey.data.table import Findings, Table
-from andrey.data.types import infer_types
 from andrey.errors import InputError
+from andrey.tables.checks import require_rows
+from andrey.tables.covariance import square_part
+from andrey.tables.profile import profile_of, remember_profile
+from andrey.tables.table import Findings, Table
+from andrey.tables.types import infer_types
 
 
 def audited(table: Table, *, finds_codes: bool = True) -> Table:

@@ -1,40 +1,51 @@
 """What does not stop a fit but weakens it: skew, outliers, repeated rows and rows in sequence."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.data.audit.screening import MANY_REPEATS, serial_limit
-from andrey.data.bits import scramble
-from andrey.data.profile import Profile
-from andrey.data.table import Table
 from andrey.errors import quoted
+from andrey.notes import Note, Topic, note
+from andrey.statistics.bits import scramble
+from andrey.tables.profile import Profile
+from andrey.tables.table import Table
 
 _ROWS_SCREENED = 100_000
 
 
-def outliers(table: Table, p: Profile, columns: list[int]) -> list[str]:
-    places = []
+def outliers(table: Table, p: Profile, columns: list[int]) -> list[Note]:
+    values, rows = [], []
     for j in columns[:4]:
         value = p.high[j] if p.high[j] - p.mean[j] > p.mean[j] - p.low[j] else p.low[j]
-        row = (table.values[:, j] == value).argmax()
-        places.append(f"{table.names[j]!r} ({value:.4g} in data row {row + 1})")
-    if not places:
-        return []
-    return [
-        f"Far outliers in {', '.join(places)}. A few such rows can make or hide an edge. Check "
-        "them, or limit their pull with --transform rank."
+        values.append(float(value))
+        rows.append(int((table.values[:, j] == value).argmax()) + 1)
+    return [_far_outliers([table.names[j] for j in columns[:4]], values, rows)] if columns else []
+
+
+@note(Topic.OUTLIERS)
+def _far_outliers(columns: list[str], values: list[float], rows: list[int]) -> str:
+    places = [
+        f"{name!r} ({value:.4g} in data row {row})"
+        for name, value, row in zip(columns, values, rows, strict=True)
     ]
-
-
-def skew_note(names: Iterable[str]) -> str:
     return (
-        f"Strong skew in {quoted(names, 5)}. The Gaussian tests and scores then lean on a few "
-        "large values, and may miss or invent edges. --transform rank removes the skew."
+        f"Far outliers in {', '.join(places)}. A few such rows can make or hide an edge. Check "
+        f"them, or limit their pull with {option('transform', 'rank')}."
     )
 
 
-def repeated_rows(values: np.ndarray) -> list[str]:
+@note(Topic.SHAPE)
+def strong_skew(columns: Sequence[str]) -> str:
+    return (
+        f"Strong skew in {quoted(columns, 5)}. The Gaussian tests and scores then lean on a few "
+        f"large values, and may miss or invent edges. {option('transform', 'rank')} removes the "
+        "skew."
+    )
+
+
+def repeated_rows(values: np.ndarray) -> list[Note]:
     """A note if there are many, and far more than coarse values give by chance."""
 
     def count(is_shuffled: bool) -> int:
@@ -48,20 +59,30 @@ def repeated_rows(values: np.ndarray) -> list[str]:
     repeats = count(False)
     if repeats < MANY_REPEATS * len(values) or repeats < 20 * count(True):
         return []
-    return [
-        f"{repeats:,} of the {len(values):,} rows repeat another exactly. Copies count as fresh "
+    return [_repeated_rows(repeats, len(values))]
+
+
+@note(Topic.DEPENDENT_ROWS)
+def _repeated_rows(repeats: int, rows: int) -> str:
+    return (
+        f"{repeats:,} of the {rows:,} rows repeat another exactly. Copies count as fresh "
         "evidence, which adds false edges. Remove them unless each was observed."
-    ]
+    )
 
 
-def serial_rows(table: Table, profile: Profile, columns: list[int]) -> list[str]:
+def serial_rows(table: Table, profile: Profile, columns: list[int]) -> list[Note]:
     if not columns or not (names := _serial_beyond_sorting(table, profile, np.array(columns))):
         return []
-    return [
-        f"Neighbouring rows are correlated in {quoted(names, 5)}, as in a time series or in "
+    return [_serial_rows(names)]
+
+
+@note(Topic.DEPENDENT_ROWS)
+def _serial_rows(columns: list[str]) -> str:
+    return (
+        f"Neighbouring rows are correlated in {quoted(columns, 5)}, as in a time series or in "
         "groups. Every method takes rows as independent, so expect false edges. Differences "
         "between rows, or rows far apart, are safer."
-    ]
+    )
 
 
 def _serial_beyond_sorting(table: Table, profile: Profile, serial: np.ndarray) -> list[str]:

@@ -4,14 +4,16 @@ from collections import defaultdict
 
 import numpy as np
 
-from andrey.data.table import Table
+from andrey.advice import option
 from andrey.errors import quoted
+from andrey.notes import Note, Topic, note
+from andrey.tables.table import Table
 
 _ROWS_SCREENED = 256
 _LEAST_OFF_MODE = 10  # two columns that hardly vary may agree by chance
 
 
-def problems_and_notes(table: Table, has_measurements: bool) -> tuple[list[str], list[str]]:
+def problems_and_notes(table: Table, has_measurements: bool) -> tuple[list[str], list[Note]]:
     """Among categories alone a copy may be a true mechanism, and counts can handle it."""
     groups = _copies(table)
     if not groups:
@@ -22,11 +24,17 @@ def problems_and_notes(table: Table, has_measurements: bool) -> tuple[list[str],
             f"{'one' if len(names) == 2 else 'all but one'}."
             for names in groups
         ], []
-    others = f", and so are those of {len(groups) - 1} more groups" if groups[1:] else ""
-    return [], [
-        f"Columns {quoted(groups[0])} are the same categories under other labels{others}. The data "
-        "cannot tell which copy an edge belongs to. Unless one causes the other, --exclude one."
-    ]
+    return [], [_copied_categories(groups[0], len(groups) - 1)]
+
+
+@note(Topic.TABLE)
+def _copied_categories(columns: list[str], more_groups: int) -> str:
+    others = f", and so are those of {more_groups} more groups" if more_groups else ""
+    return (
+        f"Columns {quoted(columns)} are the same categories under other labels{others}. The data "
+        "cannot tell which copy an edge belongs to. Unless one causes the other, leave one out "
+        f"with {option('exclude')}."
+    )
 
 
 def _copies(table: Table) -> list[list[str]]:

@@ -6,9 +6,9 @@ from collections.abc import Container
 import numpy as np
 
 from andrey.data.audit.screening import TOTAL_ROUNDING
-from andrey.data.profile import Profile
-from andrey.data.table import Table
-from andrey.data.words import MOST_CODES
+from andrey.tables.profile import Profile
+from andrey.tables.table import Table
+from andrey.tables.words import MOST_CODES
 
 _SUMMARY = re.compile(
     r"((grand|sub) ?)?totale?s?|sum|summe|gesamt|average|mean|median|итого|合计|合計", re.IGNORECASE

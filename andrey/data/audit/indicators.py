@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from andrey.data.dependence import check_numbers, explain_indicators
-from andrey.data.table import Table
+from andrey.data.audit.dependence import check_numbers, explain_indicators
 from andrey.errors import InputError
+from andrey.tables.table import Table
 
 _ROWS_SCREENED = 1000
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.data.audit.screening import FEWEST_VALUES
 from andrey.data.audit.strays import is_meant_as_numbers, sample_of
-from andrey.data.profile import Profile
-from andrey.data.table import Table
-from andrey.data.words import MOST_CODES
+from andrey.notes import Note, Topic, note
+from andrey.tables.profile import Profile
+from andrey.tables.table import Table
+from andrey.tables.words import MOST_CODES
 
 CONSTANT = "constant"
 
@@ -59,13 +61,19 @@ def unusable_columns(table: Table, profile: Profile, suspects: Iterable[int]) ->
     return roles
 
 
-def notes_on(left_out: Mapping[str, str]) -> list[str]:
-    listed = [f"{name!r} ({role})" for name, role in left_out.items() if role != CONSTANT]
-    if not listed:
-        return []
-    can_return = any("empty" not in role and role != CONSTANT for role in left_out.values())
-    remedy = " Naming a column under --categorical or --continuous brings it back." * can_return
-    return [f"Kept out of the search, and so left without edges: {', '.join(listed)}.{remedy}"]
+def notes_on(left_out: Mapping[str, str]) -> list[Note]:
+    roles = {name: role for name, role in left_out.items() if role != CONSTANT}
+    return [_kept_out(list(roles), list(roles.values()))] if roles else []
+
+
+@note(Topic.TABLE)
+def _kept_out(columns: list[str], roles: list[str]) -> str:
+    listed = [f"{name!r} ({role})" for name, role in zip(columns, roles, strict=True)]
+    sentence = f"Kept out of the search, and so left without edges: {', '.join(listed)}."
+    if all("empty" in role for role in roles):
+        return sentence
+    keywords = f"{option('categorical')} or {option('continuous')}"
+    return f"{sentence} Naming a column under {keywords} brings it back."
 
 
 def _role_of_text(levels: tuple[str, ...], codes: np.ndarray) -> str | None:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import kernel, routine
-from andrey.data.profile import Profile
-from andrey.data.table import Table
-from andrey.data.types import gather_codes
-from andrey.data.words import MOST_CODES
+from andrey.tables.profile import Profile
+from andrey.tables.table import Table
+from andrey.tables.types import gather_codes
+from andrey.tables.words import MOST_CODES
 
 FEWEST_VALUES = 10
 TOTAL_ROUNDING = 0.005

@@ -7,9 +7,10 @@ from collections.abc import Container, Sequence
 
 import numpy as np
 
-from andrey.data.table import Table
-from andrey.data.words import MOST_CODES, is_figure, is_number
 from andrey.errors import quoted
+from andrey.notes import Note, Topic, note
+from andrey.tables.table import Table
+from andrey.tables.words import MOST_CODES, is_figure, is_number
 
 _LEVELS_SAMPLED = 500
 _FEW_WORDS = 3
@@ -65,7 +66,7 @@ def doubtful_text(table: Table, left_out: Container[int]) -> list[str]:
     return problems
 
 
-def near_twins(table: Table) -> list[str]:
+def near_twins(table: Table) -> list[Note]:
     """Rare levels that look like slips for a common one. Genotypes Aa and AA are not rare."""
     notes = []
     for j, levels in enumerate(table.levels):
@@ -78,11 +79,16 @@ def near_twins(table: Table) -> list[str]:
             sizes = [int((codes == code).sum()) for code in group]
             if 10 * min(sizes) < max(sizes):
                 row = int((codes == group[sizes.index(min(sizes))]).argmax())
-                notes.append(
-                    f"In {name!r}, {quoted(levels[code] for code in group)} count as different "
-                    f"levels. If data row {row + 1} is a slip of spelling, correct it."
-                )
+                notes.append(_near_twins([name], [levels[code] for code in group], row + 1))
     return notes
+
+
+@note(Topic.TABLE)
+def _near_twins(columns: list[str], levels: list[str], row: int) -> str:
+    return (
+        f"In {quoted(columns)}, {quoted(levels)} count as different levels. If data row {row} is "
+        "a slip of spelling, correct it."
+    )
 
 
 def _has_digit(level: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.compiled import kernel, routine
 from andrey.independence.base import IndependenceTest
 from andrey.independence.skeleton import ADJACENT, EXCLUDED, Skeleton, Survey
@@ -76,7 +77,7 @@ class Passes:
             lambda worker: self.test.remove_edges(skeleton, size, self.alpha, worker),
             f"given {size} variable{'s' * (size != 1)}",
             count,
-            f"a lower alpha or max_depth={size - 1} (--max-depth)" if size else "fewer columns",
+            f"a lower alpha or {option('max_depth', size - 1)}" if size else "fewer columns",
             work=count,
         )
 

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from andrey.data.table import Table
 from andrey.independence.base import IndependenceTest, UserTest
 from andrey.knowledge import Knowledge
 from andrey.methods.constraints.colliders import Verdicts, sort_out
 from andrey.methods.constraints.passes import Passes
 from andrey.methods.models import Model
 from andrey.methods.problem import Problem
+from andrey.notes import Topic, note
 from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
+from andrey.tables.table import Table
 from andrey.workers import thread_budget
 
 
@@ -89,19 +90,10 @@ class TestedProblem:
         self.add_conflicts("collider_dropped", dropped)
         self.add_conflicts("collider_added", added)
 
-        notes, count = self.problem.notes, len(self.conflicts)
         if self.passes.cut_short:
-            size = self.passes.max_size
-            notes.append(
-                f"No test conditioned on more than {size} variable{'s' * (size != 1)}, so some "
-                "edges may be indirect."
-            )
-        if count:
-            notes.append(
-                f"The tests contradict each other or the knowledge in {count} "
-                f"place{'s' * (count > 1)}, listed under 'conflicts' in the metadata. "
-                "Trust the arrows there less."
-            )
+            self.problem.notes.append(_depth_limited(self.passes.max_size))
+        if self.conflicts:
+            self.problem.notes.append(_conflicts(len(self.conflicts)))
         return self.problem.output(
             marks,
             kind,
@@ -111,3 +103,19 @@ class TestedProblem:
             undecided=self._named(undecided),
             **extra,
         )
+
+
+@note(Topic.SEARCH)
+def _depth_limited(size: int) -> str:
+    return (
+        f"No test conditioned on more than {size} variable{'s' * (size != 1)}, so some edges may "
+        "be indirect."
+    )
+
+
+@note(Topic.SEARCH)
+def _conflicts(count: int) -> str:
+    return (
+        f"The tests contradict each other or the knowledge in {count} place{'s' * (count > 1)}, "
+        "listed under 'conflicts' in the metadata. Trust the arrows there less."
+    )

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from andrey.data.conversion import as_table
 from andrey.errors import quoted
 from andrey.graphs.marks import NONE, positions
 from andrey.independence.base import TestFunction
@@ -19,7 +18,9 @@ from andrey.methods.fci.start import complete_start, scored_start
 from andrey.methods.models import Model
 from andrey.methods.orders.annealing import anneal
 from andrey.methods.scored import ScoredProblem
+from andrey.notes import Topic, note
 from andrey.result import StructureOutput
+from andrey.tables.conversion import as_table
 
 # One hidden cause of many columns gives hubs whose edges no test removes, at an exponential cost.
 _MOST_TESTS_IN_A_PASS = 10**8
@@ -114,12 +115,17 @@ def _test_and_orient(
     verdicts, unsettled = remove_distant_links(separators)
     if unsettled:
         names = tested.problem.names()
-        tested.problem.notes.append(
-            f"The search for a separating set stopped after {MOST_SETS:,} tries for the pairs "
-            f"{quoted(tuple(names[[*pair]]) for pair in unsettled)}, so their edges may be false."
-        )
+        tested.problem.notes.append(_unsettled_pairs(names[np.array(unsettled)].tolist()))
     marks = orient(separators, verdicts, tested.problem.rules)
     changed = np.column_stack(positions((marks != NONE) != (skeleton.removed_at == ADJACENT)))
     for x, y in changed[changed[:, 0] < changed[:, 1]].tolist():
         tested.add_conflicts("edge_added" if marks[x, y] else "edge_dropped", [(x, y)])
     return tested.output(marks, "pag", verdicts, **extra)
+
+
+@note(Topic.SEARCH)
+def _unsettled_pairs(pairs: list[list[str]]) -> str:
+    return (
+        f"The search for a separating set stopped after {MOST_SETS:,} tries for the pairs "
+        f"{quoted(map(tuple, pairs))}, so their edges may be false."
+    )

@@ -4,11 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.methods.lingam.entropy import negentropies
 from andrey.methods.lingam.fastica import fastica
 from andrey.methods.lingam.pruning import extended_penalty, prune_order
 from andrey.methods.lingam.regression import LEAST_VARIANCE, innovations
 from andrey.methods.lingam.sample import Sample
+from andrey.notes import Topic, note
 from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
 
@@ -46,10 +48,7 @@ def ica_lingam(
         d = len(sample.series)
         best, iterations = Estimate(0.0, np.arange(d), np.zeros((d, d)), True), 0
     if not best.converged:
-        sample.problem.notes.append(
-            f"FastICA did not converge in {iterations:,} iteration{'s' * (iterations > 1)}, so the "
-            "directions are unreliable. Raise max_iter, or use direct_lingam."
-        )
+        sample.problem.notes.append(_not_converged(iterations))
     weights = best.weights if prune == "bic" else prune_order(sample, best.order, prune)
     params = {"prune": prune, "seed": seed, "max_iter": max_iter}
     return sample.output(
@@ -135,3 +134,11 @@ def _estimate(sample: Sample, order: np.ndarray, converged: bool) -> Estimate:
 
 def _rank(estimate: Estimate) -> tuple[float, bool]:
     return round(estimate.score, 4), not estimate.converged
+
+
+@note(Topic.SEARCH)
+def _not_converged(iterations: int) -> str:
+    return (
+        f"FastICA did not converge in {iterations:,} iteration{'s' * (iterations > 1)}, so the "
+        f"directions are unreliable. Raise {option('max_iter')}, or use direct_lingam."
+    )

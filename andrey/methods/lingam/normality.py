@@ -6,6 +6,7 @@ import numpy as np
 
 from andrey.errors import quoted
 from andrey.graphs.marks import CIRCLE, NONE, positions
+from andrey.notes import Note, Topic, note
 
 # Strict, because a search for a causal order favours residuals that stray from Gaussian by chance.
 _LEVEL = 0.002
@@ -14,7 +15,7 @@ _FEWEST_ROWS = 20  # the test's approximations need these
 
 def gaussian_notes(
     series: np.ndarray, weights: np.ndarray, marks: np.ndarray, names: np.ndarray
-) -> list[str]:
+) -> list[Note]:
     """A note on the edges that have a Gaussian-looking residual at both ends, if there are any."""
     starts, ends = positions(np.triu(marks != NONE))
     if len(starts) == 0:
@@ -27,11 +28,16 @@ def gaussian_notes(
     if not doubtful.any():
         return []
     named = sorted({*names[starts[doubtful]], *names[ends[doubtful]]})
-    return [
-        f"The residuals of {quoted(named)} look Gaussian, so the directions of the edges among "
-        f"them ({doubtful.sum()} of {len(starts)}) are not identified. A method that returns a "
-        "CPDAG, such as pc, shows which directions hold without non-Gaussian noise."
-    ]
+    return [_gaussian_noise(named, int(doubtful.sum()), len(starts))]
+
+
+@note(Topic.GAUSSIAN_NOISE)
+def _gaussian_noise(columns: list[str], doubtful: int, edges: int) -> str:
+    return (
+        f"The residuals of {quoted(columns)} look Gaussian, so the directions of the edges among "
+        f"them ({doubtful} of {edges}) are not identified. A method that returns a CPDAG, such as "
+        "pc, shows which directions hold without non-Gaussian noise."
+    )
 
 
 def normality_p_values(centred: np.ndarray) -> np.ndarray:

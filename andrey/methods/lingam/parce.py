@@ -10,6 +10,7 @@ from andrey.messages import say
 from andrey.methods.lingam.pruning import extended_penalty, prune_order, select_predictors
 from andrey.methods.lingam.regression import LEAST_VARIANCE
 from andrey.methods.lingam.sample import Sample
+from andrey.notes import Topic, note
 from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
 from andrey.workers import Progress
@@ -43,10 +44,7 @@ def bottom_up_parce_lingam(data: Any, *, alpha: float | None = _DEFAULT_ALPHA) -
     order = np.array(block + sinks[::-1], np.int64)
     weights = prune_order(sample, order, "adaptive_lasso", extended_penalty(sample), len(block))
     if len(block) > 1:
-        sample.problem.notes.append(
-            f"{len(block)} variables could not be ordered, because of a hidden cause or a relation "
-            "that is not linear. Among them o-o joins every pair, whether linked or not."
-        )
+        sample.problem.notes.append(_unordered(sample.problem.names()[block].tolist()))
     return sample.output(
         order,
         weights,
@@ -112,3 +110,11 @@ def _least_of(count: int, log_p_value: float) -> float:
     if not -30 < log_p_value < -1e-12:
         return min(log_p_value + math.log(count), 0.0)
     return math.log(-math.expm1(count * math.log(-math.expm1(log_p_value))))
+
+
+@note(Topic.MODEL)
+def _unordered(columns: list[str]) -> str:
+    return (
+        f"{len(columns)} variables could not be ordered, because of a hidden cause or a relation "
+        "that is not linear. Among them o-o joins every pair, whether linked or not."
+    )

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from andrey.data.audit import audited
-from andrey.data.checks import ROWS_FOR_ANY_WIDTH, SPARE_ROWS
-from andrey.data.conversion import as_table
-from andrey.data.gaps import gap_counts
 from andrey.errors import InputError
 from andrey.graphs.marks import ARROW, CIRCLE, NONE, TAIL, positions
 from andrey.knowledge import Knowledge
 from andrey.methods.lingam.normality import gaussian_notes
 from andrey.methods.problem import Problem, gaussian_problem
 from andrey.result import StructureOutput
+from andrey.statistics.gaps import gap_counts
+from andrey.tables.checks import ROWS_FOR_ANY_WIDTH, SPARE_ROWS
+from andrey.tables.conversion import as_table
 
 
 class Sample(NamedTuple):

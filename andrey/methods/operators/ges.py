@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from andrey.compiled import kernel
-from andrey.data.conversion import as_table
 from andrey.graphs.adjacency import Graph, copy_graph, graph_of
 from andrey.graphs.equivalence import find_extension
 from andrey.knowledge import REQUIRED, Knowledge
@@ -29,6 +28,7 @@ from andrey.methods.operators.state import (
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 from andrey.scores.interface import TIE, Score
+from andrey.tables.conversion import as_table
 from andrey.workers import Worker, must_stop, run_alone
 
 _BRIEF_VARIABLES = 12  # beyond this, a dense graph has too many cliques to promise anything

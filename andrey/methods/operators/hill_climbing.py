@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from andrey.compiled import kernel
-from andrey.data.conversion import as_table
 from andrey.errors import InputError, quoted
 from andrey.graphs.adjacency import Graph, copy_graph, graph_of
 from andrey.graphs.cycles import find_cycle
@@ -18,6 +17,7 @@ from andrey.methods.operators.state import ALL_MOVES, DELETE, INSERT, Search, ne
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 from andrey.scores.interface import TIE, Score
+from andrey.tables.conversion import as_table
 from andrey.workers import Worker, run_alone
 
 Start = GraphStructure | StructureOutput | None

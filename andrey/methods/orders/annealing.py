@@ -10,6 +10,7 @@ import numpy as np
 from andrey.methods.orders.chain import Chain
 from andrey.methods.orders.state import Ordering
 from andrey.methods.scored import ScoredProblem
+from andrey.notes import Topic, note
 from andrey.scores.interface import TIE
 from andrey.workers import Progress, Worker, run_team
 
@@ -66,7 +67,7 @@ def _anneal(
         team = _Team(scored, threads, clock)
         team.step(Chain.search)
         if clock.has_run_out():
-            scored.problem.notes.append("The time limit ended the first descent. Allow more time.")
+            scored.problem.notes.append(_out_of_time())
 
     restarts = fruitless = 0
     while d > 1 and not clock.has_run_out():
@@ -107,3 +108,8 @@ class _Team:
                 chain.follow(self.leader)
         is_better, self._cost = self.leader.cost < self._cost - TIE, self.leader.cost
         return is_better
+
+
+@note(Topic.SEARCH)
+def _out_of_time() -> str:
+    return "The time limit ended the first descent. Allow more time."

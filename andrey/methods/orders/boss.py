@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from andrey.data.conversion import as_table
 from andrey.knowledge import Knowledge
 from andrey.methods.orders.chain import Chain
 from andrey.methods.orders.output import order_output
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
+from andrey.tables.conversion import as_table
 from andrey.workers import Worker, run_alone
 
 BRIEF_VARIABLES = 30

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from andrey.compiled import kernel, routine
-from andrey.data.conversion import as_table
 from andrey.knowledge import FORBIDDEN, Knowledge
 from andrey.methods.orders.boss import BRIEF_VARIABLES
 from andrey.methods.orders.moves import tuck
@@ -24,6 +23,7 @@ from andrey.methods.orders.state import (
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 from andrey.scores.interface import TIE, Score, is_among
+from andrey.tables.conversion import as_table
 from andrey.workers import Worker, must_stop, run_alone
 
 # The paper follows up only tucks that leave the score as it is. Also following those that cost up

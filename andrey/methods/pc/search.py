@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from andrey.data.conversion import as_table
 from andrey.graphs.adjacency import Graph, graph_of, unshielded_triples
 from andrey.graphs.cycles import find_cycle
 from andrey.graphs.equivalence import extension_order
@@ -18,7 +17,9 @@ from andrey.methods.constraints.passes import complete_skeleton
 from andrey.methods.constraints.reconcile import reconcile
 from andrey.methods.constraints.tested import TestedProblem
 from andrey.methods.pc.textbook import orient_by_textbook
+from andrey.notes import Topic, note
 from andrey.result import StructureOutput
+from andrey.tables.conversion import as_table
 
 
 def pc(
@@ -91,5 +92,10 @@ def _orient_as_textbook(g: Graph, verdicts: Verdicts, tested: TestedProblem) -> 
         return mark_known_class(g, order, problem.rules)
     cycle = find_cycle((cause, effect) for effect, cause in index_pairs(g.marks == ARROW))
     tested.add_conflicts("cycle" if cycle else "no_extension", [cycle or []])
-    problem.notes.append("No DAG agrees with these arrows. The default collider rule avoids that.")
+    problem.notes.append(_no_dag())
     return "pdag"
+
+
+@note(Topic.SEARCH)
+def _no_dag() -> str:
+    return "No DAG agrees with these arrows. The default collider rule avoids that."

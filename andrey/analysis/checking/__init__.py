@@ -1,0 +1,1 @@
+"""Testing a graph against its data."""

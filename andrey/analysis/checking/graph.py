@@ -1,0 +1,115 @@
+"""Testing a graph against data: the independences that it implies, its edges, its knowledge."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from andrey.analysis.checking.implied import Given, Implications
+from andrey.analysis.checking.knowledge import contradictions
+from andrey.analysis.checking.partial_correlation import Measure
+from andrey.analysis.checking.result import Evidence, GraphCheck
+from andrey.analysis.checking.tester import Tester
+from andrey.analysis.inputs import graph_and_audited_table, metadata_of, recorded_knowledge
+from andrey.analysis.settings import check_share
+from andrey.errors import InputError
+from andrey.graphs.structure import GraphStructure
+from andrey.knowledge import Knowledge
+from andrey.messages import say
+from andrey.parameters import check_parameters
+from andrey.result import GraphLike
+from andrey.workers import Progress
+
+MOST_VARIABLES = 1000
+
+
+def check(
+    out: GraphLike,
+    data: Any,
+    *,
+    alpha: float = 0.05,
+    indep_test: str | None = None,
+    knowledge: Knowledge | None = None,
+) -> GraphCheck:
+    """Test that each pair without an edge is independent, given what the graph says separates it.
+
+    alpha: the chance that a true graph shows any violation at all (Holm's method).
+    knowledge: to test as well. By default, that which the result was fitted with.
+    """
+    check_share(alpha=alpha)
+    check_parameters(indep_test=indep_test, knowledge=knowledge)
+    if callable(indep_test):
+        raise InputError("check takes a test by its name.")
+    graph, table = graph_and_audited_table(out, data, indep_test)
+    if len(graph.labels) > MOST_VARIABLES:
+        raise InputError(f"check tests every pair, and takes {MOST_VARIABLES:,} variables at most.")
+    knowledge = knowledge or recorded_knowledge(out)
+    if knowledge is not None:
+        knowledge.rules(graph.labels)  # an unknown name is refused before the long work
+
+    tester = Tester(table, indep_test)
+    left_out = set(range(len(graph.labels))).difference(tester.searched)
+    implications = Implications(graph, np.array([*tester.searched, *left_out], int))
+    absent, tests, untested = _test_absences(graph.labels, implications, tester)
+    edges = _test_edges(graph, implications, tester)
+
+    notes = list(map(str, tester.notes))
+    if untested := untested + len(graph.edges()) - len(edges):
+        notes.append(
+            f"{untested:,} tests could not be made: too few rows, or nothing left to vary."
+        )
+    if "algorithm" in metadata_of(out):
+        notes.append("If the graph was learnt from these rows, the tests flatter it and its edges.")
+    found = GraphCheck(float(alpha), tester.name, tests, edges, absent, (), ())
+    doubts, remarks = (
+        contradictions(knowledge, graph, tester.table, found) if knowledge else ((), [])
+    )
+    return GraphCheck(found.alpha, found.test, tests, edges, absent, doubts, (*notes, *remarks))
+
+
+def _test_absences(
+    labels: tuple[str, ...], implications: Implications, tester: Tester
+) -> tuple[tuple[Evidence, ...], int, int]:
+    """The worst test of each pair, and how many tests were made and how many could not be."""
+    measures: dict[tuple[int, int, Given], Measure | None] = {}
+    searched, progress = set(tester.searched), Progress()
+    for v, given, others in implications.independences():
+        if progress.is_due():
+            say(f"Testing the graph: variable {v + 1} of {len(labels)}")
+        keys = {u: (min(u, v), max(u, v), given) for u in others if {u, v} <= searched}
+        new = [u for u, key in keys.items() if key not in measures]
+        measures.update(zip(map(keys.__getitem__, new), tester.measure(v, new, given), strict=True))
+
+    made = [(key, measure) for key, measure in measures.items() if measure]
+    made.sort(key=lambda item: (item[1].log_p, -item[1].statistic))
+    worst: dict[tuple[int, int], Evidence] = {}
+    adjusted = 0.0
+    for rank, ((a, b, given), measure) in enumerate(made):
+        adjusted = min(1.0, max(adjusted, (len(made) - rank) * math.exp(measure.log_p)))
+        if (a, b) not in worst:
+            source, target = sorted((labels[a], labels[b]))
+            names = [labels[u] for u in given]
+            worst[a, b] = _evidence((source, None, target), names, measure, adjusted)
+    return tuple(worst.values()), len(made), len(measures) - len(made)
+
+
+def _test_edges(
+    graph: GraphStructure, implications: Implications, tester: Tester
+) -> tuple[Evidence, ...]:
+    index = {name: v for v, name in enumerate(graph.labels)}
+    found = []
+    for edge in graph.edges():
+        a, b = index[edge.source], index[edge.target]
+        given = implications.rivals(a, b)
+        if measure := tester.measure(b, [a], given)[0]:
+            names = [graph.labels[u] for u in given]
+            found.append(_evidence(edge, names, measure, None))
+    return tuple(sorted(found, key=lambda edge: (edge.p_value, -edge.statistic)))
+
+
+def _evidence(
+    pair: tuple[str, str | None, str], given: list[str], measure: Measure, adjusted: float | None
+) -> Evidence:
+    statistic, dof, log_p, correlation, rows = measure
+    p = math.exp(log_p)
+    return Evidence(*pair, tuple(sorted(given)), statistic, dof, p, adjusted, correlation, rows)

@@ -1,0 +1,1 @@
+"""How often each edge is found again on other rows."""

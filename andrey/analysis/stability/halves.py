@@ -1,0 +1,54 @@
+"""Random halves of a table's rows, the same whatever the order of its rows and columns.
+
+Drawing with replacement would repeat rows, which tests take for evidence: chance edges would
+look stable. A half has no repeats, and an estimate from it strays from that of the whole table
+just as far as that one strays from the truth.
+"""
+
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+
+from andrey.statistics.bits import scramble
+from andrey.tables.table import Table
+
+
+class Halves(NamedTuple):
+    order: np.ndarray  # the rows, in an order that their content fixes
+    seed: int
+    fingerprint: int  # of that content
+
+    @classmethod
+    def of(cls, table: Table, seed: int) -> "Halves":
+        by_content, by_name = _row_keys(table)
+        return cls(np.lexsort((by_name, by_content)), seed, int(by_content.sum()))
+
+    def rows(self, number: int) -> np.ndarray:
+        """Numbers 2k and 2k + 1 share no row (Shah and Samworth 2013)."""
+        pair, side = divmod(number, 2)
+        size = len(self.order) // 2
+        shuffled = np.random.default_rng([self.seed, pair]).permutation(len(self.order))
+        return self.order[np.sort(shuffled[side * size : (side + 1) * size])]
+
+
+def _row_keys(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    """Two hashes of each row. The first knows no unit, and no name of a column or a level.
+
+    The second settles what symmetric columns or equally common levels leave tied.
+    """
+    plain, by_content, by_name = np.zeros((3, len(table.values)), np.uint64)
+    columns = []
+    for name, values, levels in zip(table.names, table.values.T, table.levels, strict=True):
+        distinct, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+        is_seen = ~np.isnan(distinct)
+        from_median = np.abs(2 * counts.cumsum() - counts - counts[is_seen].sum())
+        traits = np.where(is_seen, 1 + (counts if levels else from_median), 0)
+        columns.append(traits.astype(np.uint32)[codes])
+        plain += scramble(columns[-1])
+        by_name += scramble(codes + (zlib.crc32(ascii(name).encode()) << 30))
+    for column in columns:
+        cells = scramble(column)
+        identity = scramble(plain ^ cells).sum()  # tells this column from the others
+        by_content += scramble(cells ^ identity)
+    return by_content, by_name

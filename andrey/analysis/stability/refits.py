@@ -1,0 +1,117 @@
+"""Running the method of a result again on halves of its rows."""
+
+import math
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from andrey.analysis.inputs import claimed, recorded_knowledge
+from andrey.analysis.stability.halves import Halves
+from andrey.data.audit.roles import unusable_columns
+from andrey.errors import InputError
+from andrey.graphs.marks import NONE
+from andrey.graphs.structure import GraphStructure
+from andrey.methods.registry import METHODS
+from andrey.result import StructureOutput
+from andrey.tables.checks import require_rows
+from andrey.tables.profile import profile_of
+from andrey.tables.table import Table
+from andrey.version import VERSION
+from andrey.workers import Worker, run_team
+
+# An edge's evidence halves with the rows, so the bar does too. An edge that just clears the whole
+# table's bar is then found in half of the halves, and not lost in nearly all.
+_BAR = 0.5
+_RESTARTS = 2
+_LOOSEST_ALPHA = 0.2
+
+
+class Refit(NamedTuple):
+    """The graph of one half. Its marks are kept sparse, since hundreds of these are held."""
+
+    number: int
+    kind: str
+    cells: np.ndarray  # flat positions in the matrix of marks
+    marks: np.ndarray
+
+    def graph(self, labels: tuple[str, ...]) -> GraphStructure:
+        matrix = np.zeros((len(labels),) * 2, np.int8)
+        matrix.flat[self.cells] = self.marks
+        return GraphStructure(matrix, self.kind, labels)
+
+
+class Refitter:
+    """All that a thread or another machine needs. Not a dataclass, which Dask would take apart."""
+
+    def __init__(self, result: StructureOutput, table: Table, seed: int) -> None:
+        self.table, self.halves, self.version = table, Halves.of(table, seed), VERSION
+        self.method, self.params = _settings_for_a_half(result, table.rows)
+
+    def fit(self, number: int) -> Refit | str:
+        """The graph of that half, or why it has none."""
+        method = METHODS[self.method]
+        own = {"threads": 1, "seed": (self.halves.seed + number) % 2**63}
+        params = self.params | {key: own[key] for key in own if key in method.keywords()}
+        try:
+            graph = claimed(method.load()(self._half(number), **params))
+        except InputError as error:
+            return str(error)
+        marks = graph.to_numpy().ravel()
+        cells = np.flatnonzero(marks != NONE)
+        return Refit(number, graph.kind, cells, marks[cells])
+
+    def _half(self, number: int) -> Table:
+        """It is not audited again, but a column may have too few values left in it."""
+        half = self.table.take_rows(self.halves.rows(number))
+        require_rows(half)
+        unusable = unusable_columns(half, profile_of(half), range(len(half.names)))
+        return half.with_columns(dict.fromkeys(unusable, (0.0, None)))
+
+
+def refit_on_threads(refitter: Refitter, resamples: int, threads: int) -> list[Refit | str]:
+    found: dict[int, Refit | str] = {}
+    numbers = iter(range(resamples))
+
+    def task(worker: Worker) -> None:
+        while not worker.stop[0] and (number := next(numbers, None)) is not None:
+            found[number] = refitter.fit(number)
+            worker.done[0] += 1
+
+    run_team(task, min(threads, resamples), lambda done: progress_line(done, resamples))
+    return [found[number] for number in range(resamples)]
+
+
+def progress_line(done: int, resamples: int) -> str:
+    return f"Resampling: {done:,} of {resamples:,} halves are fitted"
+
+
+def _settings_for_a_half(result: StructureOutput, rows: int) -> tuple[str, dict[str, Any]]:
+    """The recorded settings, with the bar for an edge lowered, but not down to the noise."""
+    algorithm, recorded = result.metadata.get("algorithm"), result.metadata.get("params")
+    name = "bottom_up_parce_lingam" if algorithm == "BottomUpParceLiNGAM" else str(algorithm)
+    if name not in METHODS or not isinstance(recorded, dict):
+        raise InputError("Resampling runs the method again, but this graph records no method.")
+    if recorded.get("indep_test") == "custom":
+        raise InputError("A test of your own does not read the table, so it cannot be resampled.")
+    # The default's rounds of annealing mostly confirm what BOSS finds, at several times the cost.
+    name = "boss" if name == "auto" else name
+    method = METHODS[name]
+    params = {k: v for k, v in recorded.items() if k in method.keywords() and v is not None}
+    if algorithm == "auto":
+        params["restarts"] = _RESTARTS
+    if "knowledge" in params:
+        params["knowledge"] = recorded_knowledge(result)
+    params.pop("start", None)  # every half would lean towards it
+    method.check(params)
+
+    if "lambda_value" in params:
+        lowered = _BAR * params["lambda_value"] * math.log(rows) / math.log(max(rows // 2, 2))
+        params["lambda_value"] = max(lowered, min(params["lambda_value"], 1.0))
+    if "edge_cost" in params:
+        params["edge_cost"] *= _BAR
+    if "alpha" in params and "indep_test" in method.keywords():
+        critical = NormalDist().inv_cdf(max(params["alpha"] / 2, 1e-300)) * math.sqrt(_BAR)
+        raised = math.erfc(-critical / math.sqrt(2))
+        params["alpha"] = min(raised, max(params["alpha"], _LOOSEST_ALPHA))
+    return name, params

@@ -1,0 +1,247 @@
+"""Finding columns that are a linear function of others, exactly or up to their rounding."""
+
+import functools
+import math
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from andrey.compiled import kernel
+from andrey.errors import InputError, quoted
+from andrey.notes import Note, Topic, note
+from andrey.statistics.correlation import Correlation, correlate
+from andrey.statistics.gaps import gap_counts
+from andrey.tables.checks import SPARE_ROWS
+from andrey.tables.table import Table
+
+# These are variances, as shares of a column's own. Honest data reach 1e-15: down a long chain of
+# strong causes, the noise that each step adds is dwarfed by what it inherits.
+_SUSPECT = 1e-3  # a column with more than this unexplained is no function of others
+_SUSPECT_ACROSS_GAPS = 1e-2  # or in a rounded matrix
+_DELICATE = 1e-7  # below this, rounding in a correlation can outweigh a tie between scores
+_RIDGE = 1e-12  # lets a singular correlation matrix factorise
+_BLURRED = 1e-14  # tests and scores, which read correlations, have two digits left here
+_EXACT = 1e-18
+
+_FEW_COLUMNS = 60  # up to here, calling LAPACK costs more than the factorisation
+_VALUES_INSPECTED = 200
+_CELLS_PER_BLOCK = 2**22
+
+
+class _Relation(NamedTuple):
+    """A weighted sum of standardised columns that hardly varies."""
+
+    members: np.ndarray
+    weights: np.ndarray
+    variance: float
+
+
+class Dependence(NamedTuple):
+    is_delicate: bool  # the last bits of the correlations matter
+    notes: list[Note]
+
+
+def check_numbers(table: Table) -> list[Note]:
+    """`check_dependence` for the continuous columns of any table. Returns its notes."""
+    if any(table.levels):
+        table = table.take([j for j, levels in enumerate(table.levels) if not levels])
+    return check_dependence(table, correlate(table)).notes if len(table.names) > 1 else []
+
+
+def check_dependence(table: Table, correlation: Correlation) -> Dependence:
+    """Raise if some columns determine another, and report on those that very nearly do."""
+    if table.covariance is not None:
+        _check_matrix(table, correlation)
+        return Dependence(False, [])
+    if gap_counts(table):
+        _check_across_gaps(table, correlation)
+        return Dependence(False, [])
+    if len(correlation.matrix) <= _FEW_COLUMNS and _least_pivot(correlation.matrix) > _SUSPECT:
+        return Dependence(False, [])
+
+    @functools.cache
+    def rounding(v: int) -> float:
+        return _rounding_share(table.values[:, correlation.columns[v]], correlation.deviations[v])
+
+    rows = len(table.values)
+    blurred: set[int] = set()
+    is_delicate = False
+    for members, weights, variance in _close_relations(table, correlation):
+        # Members with a weight that sampling error could explain take no part.
+        real = weights**2 > 25 * max(variance / rows, _RIDGE)
+        members, squares = members[real], weights[real] ** 2
+        columns = correlation.columns[members]
+        is_exact = variance <= 4 * _EXACT * squares.sum()
+        if is_exact or variance <= 2 * (squares @ [rounding(v) for v in members.tolist()]):
+            raise InputError(_explanation(table, np.sort(columns), is_exact))
+        is_delicate |= variance <= _DELICATE * squares.sum()
+        if variance <= _BLURRED * squares.sum():
+            blurred.update(columns[squares > 0.01 * squares.max()].tolist())
+    if not blurred:
+        return Dependence(is_delicate, [])
+    return Dependence(is_delicate, [_nearly_determined([table.names[j] for j in sorted(blurred)])])
+
+
+@note(Topic.TABLE)
+def _nearly_determined(columns: list[str]) -> str:
+    return (
+        f"Columns {quoted(columns)} determine each other to seven digits, the limit of the "
+        "arithmetic. The edges among them are unreliable."
+    )
+
+
+def _check_matrix(table: Table, correlation: Correlation) -> None:
+    """Without rows, only the digits of the matrix tell how small a variance can be told from 0."""
+    assert table.covariance is not None
+    matrix = correlation.matrix
+    if len(matrix) < 2:
+        return
+    members = np.arange(len(matrix))
+    if table.rows < len(matrix) + SPARE_ROWS:
+        members = np.array(divmod(int(np.abs(np.triu(matrix, 1)).argmax()), len(matrix)))
+        members = members if members[0] != members[1] else np.arange(2)
+    variances, directions = np.linalg.eigh(matrix[np.ix_(members, members)])
+    weights, given = directions[:, 0], table.covariance.matrix
+    places = next((k for k in range(13) if np.array_equal(given.round(k), given)), math.inf)
+    blur = np.sum((weights * 10.0 ** (-places / 2) / correlation.deviations[members]) ** 2)
+    limit = max(min(blur, _SUSPECT_ACROSS_GAPS), _BLURRED)
+    columns = np.sort(correlation.columns[members[weights**2 > 0.01 * (weights**2).max()]])
+    if variances[0] < -limit:
+        raise InputError(
+            f"No data can have these covariances among {quoted(table.names[j] for j in columns)}: "
+            "the matrix is not positive definite. Look for a slip, or for pairs of columns that "
+            "were correlated on different rows."
+        )
+    if variances[0] < limit:
+        raise InputError(_explanation(table, columns, variances[0] ** 2 < _EXACT))
+
+
+def _check_across_gaps(table: Table, correlation: Correlation) -> None:
+    """The estimated correlations point to suspects, which their complete rows then convict."""
+    matrix = correlation.matrix
+    # In a wide table the estimate is shrunk, and even a copy looks like a mere relative.
+    closest = 0.7 if table.rows < 4 * len(matrix) else 1 - _SUSPECT_ACROSS_GAPS
+    groups = set(map(tuple, np.argwhere(np.triu(matrix**2 > closest, 1)).tolist()))
+    if table.rows >= len(matrix) + SPARE_ROWS:
+        precision = np.linalg.inv(matrix + _RIDGE * np.eye(len(matrix)))
+        for v in np.flatnonzero(precision.diagonal() > 1 / _SUSPECT_ACROSS_GAPS):
+            squares = (precision[v] / precision[v, v]) ** 2
+            groups.add(tuple(np.flatnonzero(squares > 25 / (precision[v, v] * table.rows))))
+    for group in sorted(groups, key=len):
+        part = table.take(sorted(correlation.columns[list(group)]))
+        part = part.take_rows(~np.isnan(part.values).any(axis=1))
+        if len(group) > 1 and part.rows >= 2 * len(group) + SPARE_ROWS:
+            check_numbers(part)
+
+
+@kernel
+def _least_pivot(matrix: np.ndarray) -> float:
+    """The least share of a column that the earlier ones leave unexplained, or a suspect one."""
+    lower = np.empty((len(matrix), len(matrix)))
+    least = 1.0
+    for i in range(len(matrix)):
+        for j in range(i + 1):
+            left = matrix[i, j]
+            for k in range(j):
+                left -= lower[i, k] * lower[j, k]
+            lower[i, j] = left / lower[j, j] if j < i else math.sqrt(max(left, 0.0))
+        least = min(least, lower[i, i] ** 2)
+        if least <= _SUSPECT:
+            break
+    return least
+
+
+def _close_relations(table: Table, correlation: Correlation) -> list[_Relation]:
+    rows, matrix = len(table.values), correlation.matrix
+    if rows < len(matrix) + SPARE_ROWS:
+        # In a table this wide every column is a function of the rest, so only pairs mean anything.
+        return [
+            relation._replace(members=pair)
+            for pair in np.argwhere(np.triu(matrix**2 > 1 - _SUSPECT, 1))
+            for relation in _relations(_precise_factor(table, correlation, pair), rows)
+        ]
+    diagonal = np.einsum("ii->i", matrix)
+    diagonal += _RIDGE
+    relations = _relations(np.linalg.cholesky(matrix), rows)
+    diagonal[:] = 1.0
+    if any(variance < 100 * _RIDGE * (weights @ weights) for _, weights, variance in relations):
+        return _relations(_precise_factor(table, correlation, np.arange(len(matrix))), rows)
+    return relations
+
+
+def _relations(factor: np.ndarray, rows: int) -> list[_Relation]:
+    """From a Cholesky factor: each column that the earlier ones nearly explain."""
+    pivots = factor.diagonal()
+    suspects = np.flatnonzero(pivots**2 < _SUSPECT)
+    if len(suspects) == 0:
+        return []
+
+    from scipy.linalg.blas import dtrsm
+
+    scaled_units = np.zeros((len(factor), len(suspects)), order="F")
+    scaled_units[suspects, np.arange(len(suspects))] = pivots[suspects]
+    weights = dtrsm(1.0, factor.T, scaled_units)
+    return [
+        _Relation(np.arange(len(factor)), column, pivots[v] ** 2 * rows / (rows - v - 1))
+        for v, column in zip(suspects.tolist(), weights.T, strict=True)
+    ]
+
+
+def _precise_factor(table: Table, correlation: Correlation, variables: np.ndarray) -> np.ndarray:
+    """The same factor by QR of the rows, which keeps the digits that forming products loses."""
+    rows, width = len(table.values), len(variables)
+    columns, deviations = correlation.columns[variables], correlation.deviations[variables]
+    origin = table.values[0, columns]
+    upper = np.eye(width + 1) * np.sqrt(_EXACT * rows)
+    upper[0, 0] = 0.0  # the column of ones, which takes out the means
+    step = max(_CELLS_PER_BLOCK // width, 2 * width)
+    for start in range(0, rows, step):
+        block = (table.values[start : start + step, columns] - origin) / deviations
+        with_ones = np.column_stack([np.ones(len(block)), block])
+        upper = np.linalg.qr(np.vstack([upper, with_ones]), mode="r")
+    return upper[1:, 1:].T / np.sqrt(rows)
+
+
+def _rounding_share(values: np.ndarray, deviation: float) -> float:
+    """The variance that storing a column added to it, judging by the digits of its values."""
+    first = float(values[0])
+    if len(Decimal(repr(first)).as_tuple().digits) > 14 and not _fits_single_precision(first):
+        return (np.spacing(first) / deviation) ** 2  # a full double, the usual case
+    distinct = np.unique(values[values != 0])
+    sample = distinct[:: len(distinct) // _VALUES_INSPECTED + 1]
+    numbers = [Decimal(repr(value)).normalize() for value in sample.tolist()]
+    leading = np.array([number.adjusted() for number in numbers])
+    digits = np.array([len(number.as_tuple().digits) for number in numbers])
+    # A file fixes the last decimal place or the count of digits; the coarser is the true one.
+    steps = 10.0 ** np.maximum((leading - digits + 1).min(), leading - digits.max() + 1)
+    if all(map(_fits_single_precision, sample.tolist())):
+        steps = np.maximum(steps, np.abs(sample) * 2.0**-22)
+    share = float(np.mean((steps / deviation) ** 2) / 12)
+    # Steps this coarse belong to flags and small counts, which are exact.
+    return share if share < _SUSPECT else 0.0
+
+
+def _fits_single_precision(value: float) -> bool:
+    return (math.frexp(value)[0] * 2**24).is_integer()
+
+
+def _explanation(table: Table, columns: np.ndarray, is_exact: bool) -> str:
+    names = quoted(table.names[j] for j in columns)
+    precision = "" if is_exact else ", up to the rounding of their values"
+    values = table.values[:, columns]
+    if len(values) and np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all():
+        return explain_indicators([table.names[j] for j in columns])
+    if len(columns) == 2:
+        return f"Columns {names} are the same quantity in some units{precision}. Remove one."
+    return (
+        f"Columns {names} are linearly dependent{precision}: one is a total or a weighted sum of "
+        "the others. Remove that one."
+    )
+
+
+def explain_indicators(names: list[str]) -> str:
+    return (
+        f"Columns {quoted(names)} are the indicators of one category, so each follows from the "
+        "others. Pass one categorical column in their place, or remove one of them."
+    )

@@ -1,0 +1,79 @@
+"""The published datasets that come with the package. `published/CREDITS.md` names their makers."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from andrey.datasets.simulation import Dataset, sample_additive
+from andrey.errors import InputError, quoted, suggestion
+from andrey.graphs.marks import ARROW, TAIL
+from andrey.graphs.structure import GraphStructure
+from andrey.networks.bif import read_bif
+from andrey.networks.network import BayesianNetwork
+from andrey.parameters import check_parameters
+from andrey.tables.table import Table, check_size
+
+DATASETS = (
+    "sachs",
+    "asia",
+    "alarm",
+    "hepar2",
+    "andes",
+    "child",
+    "insurance",
+    "win95pts",
+    "pigs",
+    "link",
+)
+
+_FOLDER = Path(__file__).with_name("published")
+_SIMULATED_ROWS = 1000
+
+
+def load_dataset(
+    name: str, *, n: int | None = None, seed: int = 0, categorical: bool = False
+) -> Dataset:
+    """Sachs's 853 measured cells, or linear-Gaussian rows (1,000 by default) on a known network.
+
+    For Sachs, `n` draws that many of the cells. With `categorical`, the rows come from the
+    network's own probability tables.
+    """
+    if name not in DATASETS:
+        hint = suggestion(name, DATASETS)
+        raise InputError(f"There is no dataset {name!r}{hint}; choose from {quoted(DATASETS, 99)}.")
+    check_parameters(n=n, seed=seed)
+    if name == "sachs" and not categorical:
+        return _sachs(n, seed)
+    rng = np.random.default_rng(seed)
+    if categorical:
+        nodes = list(read_bif(_FOLDER / f"{name}.bif").nodes.items())
+        check_size(n or _SIMULATED_ROWS, len(nodes))
+        shuffled = BayesianNetwork(dict(nodes[v] for v in rng.permutation(len(nodes))))
+        return Dataset(shuffled.sample_table(n or _SIMULATED_ROWS, rng), shuffled.structure)
+    parents = _network(name)
+    names = list(parents)
+    arrows = [(names.index(a), names.index(b)) for b in names for a in parents[b]]
+    return sample_additive(len(names), arrows, n or _SIMULATED_ROWS, rng, names=names)
+
+
+def _sachs(n: int | None, seed: int) -> Dataset:
+    header, *lines = (_FOLDER / "sachs.csv").read_text("utf-8").splitlines()
+    names = tuple(header.split(","))
+    values = np.loadtxt(lines, delimiter=",")
+    if n is not None:
+        if n > len(values):
+            raise InputError(f"Sachs has {len(values)} rows, so n cannot be {n}.")
+        values = values[np.sort(np.random.default_rng(seed).choice(len(values), n, replace=False))]
+    marks = np.zeros((len(names), len(names)), np.int8)
+    for effect, causes in _network("sachs").items():
+        for i in map(names.index, causes):
+            marks[i, names.index(effect)], marks[names.index(effect), i] = TAIL, ARROW
+    return Dataset(Table(names, values, (None,) * len(names)), GraphStructure(marks, "dag", names))
+
+
+def _network(name: str) -> dict[str, list[str]]:
+    """Each node's parents, from the heads of the probability tables in a packaged BIF file."""
+    heads = re.findall(r"probability \((.*?)\)", (_FOLDER / f"{name}.bif").read_text("utf-8"))
+    families = [re.findall(r"[^\s|,]+", head) for head in heads]
+    return {node: parents for node, *parents in families}

@@ -1,0 +1,1 @@
+"""Bayesian networks: their distributions, sampling, and BIF files."""

@@ -1,0 +1,1 @@
+"""The HTML report. The name `andrey.report` belongs to the function that writes one."""

@@ -1,0 +1,1 @@
+"""What tests and scores are computed from: correlations, counts and gaps."""

@@ -1,0 +1,262 @@
+"""Contingency tables of categorical columns. Only occupied cells are ever stored.
+
+Small tables are counted on bit masks, 64 rows to a word. Large ones are counted on the rows sorted
+by stratum, in time linear in the rows however many levels there are.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from andrey.compiled import routine
+from andrey.statistics.bits import bit_count
+from andrey.statistics.codes import GAP, Counts
+
+_MOST_GROUPS = 256
+_MOST_MASK_PASSES = 250  # one pass over the rows costs about this many over a mask
+_MOST_BUCKETS = 2**15
+
+# Columns of `Tally.cells` and `Tally.groups`.
+STRATUM, Y_LEVEL, COUNT, X_LEVEL = 0, 1, 2, 3
+# Entries of `Tally.state`.
+_GIVEN, _TARGET, _MASKED, _SIDE, _SORTED, _KEYED = range(6)
+_NOT_YET = -2
+
+
+class Tally(NamedTuple):
+    """One thread's working space. It holds the rows grouped by some given variables and a y."""
+
+    counts: Counts
+    cells: np.ndarray  # the result of `tabulate`, sorted by stratum
+    given: np.ndarray
+    # How many are given, y, the number of masked groups (-1: too many), which side of the double
+    # buffers holds them, and the numbers of sorted groups and of buckets.
+    state: np.ndarray
+    masks: np.ndarray  # [side, group]
+    groups: np.ndarray  # [side, group]
+    rows: np.ndarray  # two buffers for sorting; the second ends up sorted
+    sorted_groups: np.ndarray
+    buckets: np.ndarray  # the result of `fill_buckets`, and a row of working space
+    margins: np.ndarray  # two rows of counts by level, all zero between uses
+
+
+def new_tally(counts: Counts) -> Tally:
+    variables, rows = counts.codes.shape
+    return Tally(
+        counts,
+        cells=np.empty((rows, 4), int),
+        given=np.empty(variables, int),
+        state=np.full(6, -1),
+        masks=np.empty((2, _MOST_GROUPS + 1, counts.masks.shape[1]), np.uint64),
+        groups=np.empty((2, _MOST_GROUPS + 1, 3), int),
+        rows=np.empty((2, rows), np.int32),
+        sorted_groups=np.empty((rows, 3), int),
+        buckets=np.empty((2, _MOST_BUCKETS + 1), int),
+        margins=np.zeros((2, counts.levels.max() + 1), int),
+    )
+
+
+@routine
+def tabulate(t: Tally, given: np.ndarray, y: int, x: int) -> int:
+    """List the occupied cells of y by x, within each stratum of `given`. Return their number.
+
+    Asking for another x with the same `given` and y reuses the grouping.
+    """
+    _hold(t, given, y)
+    if t.state[_MASKED] == _NOT_YET:
+        t.state[_MASKED] = _mask_groups(t, given, y)
+    passes = t.state[_MASKED] * (t.counts.levels[x] - 1)
+    if t.state[_MASKED] >= 0 and t.counts.first_mask[x] >= 0 and passes <= _MOST_MASK_PASSES:
+        return _count_masks(t, x)
+    sort_rows(t, given, y)
+    return _count_rows(t, x)
+
+
+@routine
+def sort_rows(t: Tally, given: np.ndarray, y: int) -> int:
+    """Put the rows in `t.rows[1]` by stratum and then y. Count the runs, in `t.sorted_groups`."""
+    _hold(t, given, y)
+    if t.state[_SORTED] == _NOT_YET:
+        if fill_buckets(t, given, y):
+            t.state[_SORTED] = _sort_by_buckets(t, y)
+        else:
+            t.state[_SORTED] = _sort_by_variables(t, given, y)
+    return t.state[_SORTED]
+
+
+@routine
+def fill_buckets(t: Tally, given: np.ndarray, y: int) -> int:
+    """Count the whole table of `given` and then y, in C order, into `t.buckets[0]`.
+
+    Return its size, or 0 if that is too large. One more bucket takes the rows with gaps.
+    """
+    _hold(t, given, y)
+    if t.state[_KEYED] != _NOT_YET:
+        return t.state[_KEYED]
+    keys, sizes, count = t.rows[0], t.buckets[0], t.counts.levels[y]
+    for v in given:
+        count = min(count * t.counts.levels[v], _MOST_BUCKETS + 1)
+    t.state[_KEYED] = count if count <= min(_MOST_BUCKETS, len(keys)) else 0
+    if t.state[_KEYED]:
+        has_gaps = False
+        for row in range(len(keys)):
+            keys[row] = 0
+        for k in range(len(given) + 1):
+            v = given[k] if k < len(given) else y
+            codes, levels = t.counts.codes[v], t.counts.levels[v]
+            has_gaps |= t.counts.has_gaps[v]
+            for row in range(len(keys)):
+                keys[row] = keys[row] * levels + codes[row]
+            for row in range(len(keys) if has_gaps else 0):
+                keys[row] = count if codes[row] == GAP else min(keys[row], count)
+        for bucket in range(count + 1):
+            sizes[bucket] = 0
+        for row in range(len(keys)):
+            sizes[np.uint32(keys[row])] += 1
+    return t.state[_KEYED]
+
+
+@routine
+def _hold(t: Tally, given: np.ndarray, y: int) -> None:
+    is_held = t.state[_GIVEN] == len(given) and t.state[_TARGET] == y
+    for k in range(len(given)):
+        is_held &= t.given[k] == given[k]
+        t.given[k] = given[k]
+    if not is_held:
+        t.state[_GIVEN], t.state[_TARGET] = len(given), y
+        t.state[_MASKED] = t.state[_SORTED] = t.state[_KEYED] = _NOT_YET
+
+
+@routine
+def stratum_end(t: Tally, start: int, count: int) -> int:
+    """The first of `count` cells that lies beyond the stratum of cell `start`."""
+    end = start
+    while end < count and t.cells[end, STRATUM] == t.cells[start, STRATUM]:
+        end += 1
+    return end
+
+
+@routine
+def _mask_groups(t: Tally, given: np.ndarray, y: int) -> int:
+    counts = t.counts
+    everyone, first = counts.masks[counts.first_mask[-1]], t.masks[0, 0]
+    for word in range(len(first)):
+        first[word] = everyone[word]
+    side, groups = 0, 1
+    for k in range(len(given) + 1):
+        v = given[k] if k < len(given) else y
+        if counts.first_mask[v] < 0:
+            return -1
+        made = 0
+        for group in range(groups):
+            for level in range(counts.levels[v]):
+                old, new = t.masks[side, group], t.masks[1 - side, made]
+                mask, size = counts.masks[counts.first_mask[v] + level], 0
+                for word in range(len(new)):
+                    new[word] = old[word] & mask[word]
+                    size += bit_count(new[word])
+                entry = t.groups[1 - side, made]
+                entry[STRATUM], entry[Y_LEVEL], entry[COUNT] = group, level, size
+                made += size > 0
+                if made > _MOST_GROUPS:
+                    return -1
+        side, groups = 1 - side, made
+    t.state[_SIDE] = side
+    return groups
+
+
+@routine
+def _count_masks(t: Tally, x: int) -> int:
+    side, last, made = t.state[_SIDE], t.counts.levels[x] - 1, 0
+    for group in range(t.state[_MASKED]):
+        entry, rows = t.groups[side, group], t.masks[side, group]
+        left = entry[COUNT]
+        for level in range(last + 1):
+            size = left
+            if (level < last or t.counts.has_gaps[x]) and left > 0:
+                mask, size = t.counts.masks[t.counts.first_mask[x] + level], 0
+                for word in range(len(rows)):
+                    size += bit_count(rows[word] & mask[word])
+            if size > 0:
+                cell = t.cells[made]
+                cell[STRATUM], cell[Y_LEVEL] = entry[STRATUM], entry[Y_LEVEL]
+                cell[X_LEVEL], cell[COUNT] = level, size
+                made += 1
+                left -= size
+    return made
+
+
+@routine
+def _sort_by_buckets(t: Tally, y: int) -> int:
+    keys, order, starts, count = t.rows[0], t.rows[1], t.buckets[1], t.state[_KEYED]
+    made = start = 0
+    for bucket in range(count + 1):
+        size, starts[bucket] = t.buckets[0, bucket], start
+        start += size
+        if size and bucket < count:
+            entry = t.sorted_groups[made]
+            entry[STRATUM], entry[Y_LEVEL] = divmod(bucket, t.counts.levels[y])
+            entry[COUNT] = size
+            made += 1
+    for row in range(len(keys)):
+        key = np.uint32(keys[row])
+        order[np.uint64(starts[key])] = row
+        starts[key] += 1
+    return made
+
+
+@routine
+def _sort_by_variables(t: Tally, given: np.ndarray, y: int) -> int:
+    """A radix sort, least significant variable first, which drops the rows with gaps."""
+    codes, starts, order, unsorted = t.counts.codes, t.margins[0], t.rows[1], t.rows[0]
+    kept = len(order)
+    for row in range(kept):
+        order[row] = row
+    for k in range(len(given) + 1):
+        v, before, kept = given[k - 1] if k else y, kept, 0
+        for row in order[:before]:
+            if codes[v, row] != GAP:
+                unsorted[kept] = row
+                starts[codes[v, row] + 1] += 1
+                kept += 1
+        for level in range(t.counts.levels[v]):
+            starts[level + 1] += starts[level]
+        for row in unsorted[:kept]:
+            order[starts[codes[v, row]]] = row
+            starts[codes[v, row]] += 1
+        for level in range(t.counts.levels[v] + 1):
+            starts[level] = 0
+    made = stratum = 0
+    for place in range(kept):
+        row, before = order[place], order[max(place - 1, 0)]
+        is_new_stratum = place == 0
+        for v in given:
+            is_new_stratum |= codes[v, row] != codes[v, before]
+        stratum += is_new_stratum
+        if is_new_stratum or codes[y, row] != codes[y, before]:
+            entry = t.sorted_groups[made]
+            entry[STRATUM], entry[Y_LEVEL], entry[COUNT] = stratum, codes[y, row], 0
+            made += 1
+        t.sorted_groups[made - 1, COUNT] += 1
+    return made
+
+
+@routine
+def _count_rows(t: Tally, x: int) -> int:
+    codes, sizes, order = t.counts.codes[x], t.margins[0], t.rows[1]
+    made = start = 0
+    for group in range(t.state[_SORTED]):
+        entry, first_cell = t.sorted_groups[group], made
+        for row in order[start : start + entry[COUNT]]:
+            if codes[row] == GAP:
+                continue
+            if sizes[codes[row]] == 0:
+                t.cells[made, X_LEVEL] = codes[row]
+                made += 1
+            sizes[codes[row]] += 1
+        start += entry[COUNT]
+        for place in range(first_cell, made):
+            cell = t.cells[place]
+            cell[STRATUM], cell[Y_LEVEL] = entry[STRATUM], entry[Y_LEVEL]
+            cell[COUNT], sizes[cell[X_LEVEL]] = sizes[cell[X_LEVEL]], 0
+    return made

@@ -1,0 +1,127 @@
+"""Tables from arrays, DataFrames and Arrow tables."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from andrey.errors import InputError
+from andrey.graphs.structure import default_labels
+from andrey.tables.table import Levels, Table, check_size, checked_names
+from andrey.tables.words import as_levels, read_words, recode
+
+
+def as_table(data: Any) -> Table:
+    """Numbers are continuous; text, Booleans and declared categories are categorical."""
+    if isinstance(data, Table):
+        return data
+    pandas = sys.modules.get("pandas")  # whoever holds a DataFrame has imported pandas
+    if pandas and isinstance(data, pandas.DataFrame):
+        return _from_frame(data)
+    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
+        import pyarrow
+
+        arrow = pyarrow.table(data)
+        return from_columns(checked_names(arrow.column_names), arrow.columns, arrow.num_rows)
+    if isinstance(data, np.ndarray | list | tuple):
+        return _from_array(data)
+    raise InputError(
+        f"data must be a 2-D array, a DataFrame or an Arrow table, not {type(data).__name__}. "
+        "For a file, pass andrey.data.read_table(path)."
+    )
+
+
+def from_columns(
+    names: tuple[str, ...], columns: Iterable[Any], rows: int, decimal: str | None = None
+) -> Table:
+    """`decimal` settles numbers in text that could be read two ways, such as 1,234."""
+    check_size(rows, len(names))
+    values = np.empty((rows, len(names)), order="F")
+    levels, settled = [], set()
+    for name, column, out in zip(names, columns, values.T, strict=True):
+        column_levels, is_declared = _fill(name, _as_arrow(column), decimal, out)
+        levels.append(column_levels)
+        if is_declared:
+            settled.add(name)
+    return Table(names, values, tuple(levels), frozenset(settled))
+
+
+def _from_array(data: Any) -> Table:
+    try:
+        array = np.asanyarray(data)
+    except ValueError:
+        raise InputError("The rows of data differ in length.") from None
+    if array.ndim == 1 and array.dtype.names:
+        names = checked_names(array.dtype.names)
+        return from_columns(names, (array[name].tolist() for name in names), len(array))
+    if array.ndim != 2:
+        raise InputError(f"data must have rows and columns, not the shape {array.shape}.")
+    check_size(*array.shape)
+    names = default_labels(array.shape[1])
+    if array.dtype.kind not in "fiu":
+        return from_columns(names, np.asarray(data, object).T, len(array))
+    values = array.astype(float, copy=False)
+    if type(values) is not np.ndarray:
+        values = np.asarray(np.ma.filled(values, np.nan))
+    return Table(names, values, (None,) * len(names))
+
+
+def _from_frame(frame: Any) -> Table:
+    names = checked_names(frame.columns.tolist())
+    check_size(*frame.shape)
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes.values):
+        return Table(names, frame.to_numpy(float), (None,) * len(names))
+    return from_columns(names, (column for _, column in frame.items()), len(frame))
+
+
+def _as_arrow(column: Any) -> Any:
+    import pyarrow
+
+    if isinstance(column, pyarrow.ChunkedArray):
+        return column
+    try:
+        array = pyarrow.array(column, from_pandas=True)
+        kind = getattr(array.type, "value_type", array.type)
+        if not isinstance(kind, pyarrow.BaseExtensionType):
+            return array if hasattr(array, "chunks") else pyarrow.chunked_array([array])
+    except (pyarrow.ArrowException, OverflowError, TypeError):
+        pass
+    # Numbers beside words, periods and the intervals of `pandas.cut` are all read by their text.
+    return pyarrow.chunked_array([["" if cell is None else str(cell) for cell in column]], "string")
+
+
+def _fill(name: str, column: Any, decimal: str | None, out: np.ndarray) -> tuple[Levels, bool]:
+    """Write the column's numbers or codes. Give its levels, and whether those were declared."""
+    from pyarrow import ArrowException, types
+
+    kind = column.type
+    numeric = (types.is_integer, types.is_floating, types.is_decimal, types.is_null)
+    if types.is_duration(kind):
+        column = column.cast("int64")
+    if any(test(column.type) for test in numeric):
+        _copy_numbers(column, out)
+        return None, False
+    try:
+        encoded = column.cast("large_string").dictionary_encode().combine_chunks()
+    except ArrowException:
+        raise InputError(
+            f"Column {name!r} has the type {kind}, which is neither numbers nor UTF-8 text. "
+            "Convert or remove it."
+        ) from None
+    words, is_declared = encoded.dictionary.to_pylist(), types.is_dictionary(kind)
+    meanings, levels = as_levels(words) if is_declared else read_words(words, decimal)
+    _copy_numbers(encoded.indices, out)
+    out[:] = recode(out, meanings)
+    return levels, is_declared
+
+
+def _copy_numbers(column: Any, out: np.ndarray) -> None:
+    if column.type != "float64":
+        column = column.cast("float64", safe=False)
+    start = 0
+    for chunk in getattr(column, "chunks", [column]):
+        # `to_numpy` imports pandas, which takes longer than most fits.
+        numbers = chunk.to_numpy(False) if chunk.null_count else np.from_dlpack(chunk)
+        out[start : start + len(chunk)] = numbers
+        start += len(chunk)

@@ -1,0 +1,65 @@
+"""Tables from files, as people save them."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from andrey.errors import InputError, quoted
+from andrey.files import StrPath
+from andrey.parameters import check_parameters
+from andrey.tables.reading.binary import read_arrow, read_npy, sheet_as_text
+from andrey.tables.reading.delimited import Dialect, read_delimited
+from andrey.tables.reading.streams import plain_file, suffix_of
+from andrey.tables.table import Table
+
+_ARROW = {".parquet": "parquet", ".pq": "parquet", ".feather": "ipc", ".arrow": "ipc"}
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_FOREIGN = (".dta", ".json", ".jsonl", ".mat", ".npz", ".pdf", ".pkl", ".rds", ".sas7bdat", ".sav")
+
+
+def read_table(
+    path: StrPath,
+    *,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    skip_rows: int | None = None,
+    header: bool | None = None,
+    sheet: str | None = None,
+) -> Table:
+    """Read delimited text, a spreadsheet, Parquet, Feather or `.npy`; `-` is standard input.
+
+    The suffix tells the format and any compression. The keywords are found from the file unless
+    they are given. `skip_rows` counts the lines above the column names.
+    """
+    layout = {"decimal": decimal, "skip_rows": skip_rows, "header": header}
+    given = {"encoding": encoding, "delimiter": delimiter, "sheet": sheet, **layout}
+    check_parameters(**given)
+    name = "standard input" if path == "-" else str(path)
+    try:
+        with TemporaryDirectory(prefix="andrey-") as scratch:
+            file = plain_file(path, Path(scratch))
+            suffix = suffix_of(file)
+            if suffix in _FOREIGN:
+                raise InputError(f"Cannot read {name}: save it as CSV, Excel or Parquet.")
+            if suffix in _ARROW or suffix == ".npy":
+                _refuse_unused(name, given, ())
+                return read_npy(file) if suffix == ".npy" else read_arrow(file, _ARROW[suffix])
+            if suffix in _SPREADSHEETS:
+                _refuse_unused(name, given, ["sheet", *layout])
+                file = sheet_as_text(name, file, sheet, Path(scratch))
+                encoding, delimiter = "utf-8", ","
+            else:
+                _refuse_unused(name, given, ["encoding", "delimiter", *layout])
+            dialect = Dialect(encoding, delimiter, decimal, skip_rows, header)
+            return read_delimited(name, file, dialect, Path(scratch))
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each library has errors of its own for a damaged file
+        reason = getattr(error, "strerror", None) or repr(str(error)[:200] or "it is damaged")
+        raise InputError(f"Cannot read {name}: {reason}.") from error
+
+
+def _refuse_unused(name: str, given: Mapping[str, object], used: Iterable[str]) -> None:
+    if unused := [key for key in given.keys() - used if given[key] is not None]:
+        raise InputError(f"{quoted(sorted(unused))} cannot apply to a file such as {name}.")

@@ -1,0 +1,124 @@
+"""The typed table that every method reads."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from andrey.errors import InputError, quoted
+from andrey.graphs.marks import MAX_NODES
+from andrey.notes import Note
+
+MAX_CELLS = 2_000_000_000
+MAX_ROWS = 200_000_000
+
+Levels = tuple[str, ...] | None
+
+
+class Covariance(NamedTuple):
+    """What stands in for the rows, where only their summary is known."""
+
+    matrix: np.ndarray
+    rows: int
+
+
+class Findings(NamedTuple):
+    """What the audit did to a table, and what it saw."""
+
+    left_out: Mapping[str, str]  # what each such column is; the table now holds a constant there
+    coded: tuple[str, ...] = ()  # columns of numbers that were taken as categories
+    skewed: tuple[str, ...] = ()
+    transform: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Named, typed columns. Get one from `read_table`, `as_table` or `select`."""
+
+    names: tuple[str, ...]
+    # float64, rows by columns, NaN where missing. It may be the caller's memory: never write to it.
+    values: np.ndarray
+    # None for a continuous column. Any other holds positions in its levels, which all occur.
+    levels: tuple[Levels, ...]
+    settled: frozenset[str] = frozenset()  # columns whose type was declared, and is not in doubt
+    notes: tuple[Note, ...] = ()  # for every result that comes from this table
+    covariance: Covariance | None = None  # with it, `values` has no rows
+    findings: Findings | None = None  # None until the audit has passed it
+    # The audit's summary of `values`, to spare another pass. No derived table inherits it.
+    profile: Any = field(default=None, init=False, repr=False)
+
+    @property
+    def rows(self) -> int:
+        return len(self.values) if self.covariance is None else self.covariance.rows
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        found = self.findings.left_out if self.findings else {}
+        return {name: found[name] for name in self.names if name in found} if found else {}
+
+    def take(self, columns: Sequence[int]) -> "Table":
+        covariance = self.covariance and self.covariance._replace(
+            matrix=self.covariance.matrix[np.ix_(columns, columns)]
+        )
+        return replace(
+            self,
+            names=tuple(self.names[j] for j in columns),
+            values=self.values[:, columns],
+            levels=tuple(self.levels[j] for j in columns),
+            covariance=covariance,
+        )
+
+    def take_rows(self, rows: np.ndarray) -> "Table":
+        """These rows, with the same types. Levels that no longer occur are dropped."""
+        values, levels = self.values[rows], list(self.levels)
+        for j, known in enumerate(levels):
+            if known:
+                is_seen = ~np.isnan(values[:, j])
+                kept, values[is_seen, j] = np.unique(values[is_seen, j], return_inverse=True)
+                levels[j] = tuple(known[int(code)] for code in kept) or None
+        return replace(self, values=values, levels=tuple(levels), settled=frozenset(self.names))
+
+    def with_columns(self, changed: Mapping[int, tuple[Any, Levels]]) -> "Table":
+        """A copy with other values and levels at these positions."""
+        if not changed:
+            return self
+        values, levels = np.array(self.values, order="F"), list(self.levels)
+        for j, column in changed.items():
+            values[:, j], levels[j] = column
+        return replace(self, values=values, levels=tuple(levels))
+
+    def to_frame(self) -> Any:
+        import pandas
+
+        frame = pandas.DataFrame(self.values, columns=self.names, copy=False)
+        if not any(self.levels):
+            return frame
+        return pandas.DataFrame(
+            {
+                name: pandas.Categorical.from_codes(column.fillna(-1).astype(int), levels)
+                if levels
+                else column
+                for (name, column), levels in zip(frame.items(), self.levels, strict=True)
+            }
+        )
+
+
+def checked_names(columns: Sequence[object]) -> tuple[str, ...]:
+    check_size(0, len(columns))
+    names = tuple(map(str, columns))
+    if len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
+        raise InputError(f"Column names must be unique; repeated: {quoted(repeated)}.")
+    return names
+
+
+def check_size(rows: int, columns: int) -> None:
+    if not 2 <= columns <= MAX_NODES:
+        raise InputError(f"A table needs from 2 to {MAX_NODES:,} columns; this has {columns:,}.")
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"About {rows:,} rows of {columns:,} columns are past the limit of {MAX_ROWS:,} rows "
+            f"and {MAX_CELLS:,} cells. Use a random sample of the rows."
+        )
