@@ -11,16 +11,31 @@ from andrey.result import GraphLike, structure_of
 
 
 def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
-    """Compare two graphs over the same labels. A true DAG is first put in the estimate's class.
+    """Compare two graphs over the same labels.
 
-    `shd` counts the pairs whose edge differs, which are listed in `missing`, `extra`, `reversed`
-    and `other_marks`. `shd_endpoint` counts the marks that differ. A precision or recall with
-    nothing to count is None.
+    A true DAG is first put in the estimate's class. A PDAG is charged neither for an arrow that
+    the true DAG has, nor for leaving open an edge that the true CPDAG leaves open.
+
+    Parameters
+    ----------
+    estimate, truth
+        Results or graphs. Their nodes are matched by name.
+
+    Returns
+    -------
+    dict
+        `shd` counts the pairs whose edge differs, which are listed in `missing`, `extra`,
+        `reversed` and `other_marks`. `shd_endpoint` counts the marks that differ. To compare
+        estimates of different kinds, use `shd_dag` (against the DAG), `shd_class` (both as
+        CPDAGs) or `wrong_pairs` (those that match neither). `skeleton_` and `arrow_` each have a
+        `precision`, a `recall` and an `f1`. A figure with nothing to count is None.
     """
     found_graph, true_graph = structure_of(estimate), structure_of(truth)
     labels = found_graph.labels
-    true = aligned_marks(in_class(true_graph, found_graph.kind), labels)
     found = found_graph.to_numpy()
+    true = aligned_marks(in_class(true_graph, found_graph.kind), labels)
+    if found_graph.kind == "pdag":
+        true = _with_right_arrows(true, found, aligned_marks(true_graph, labels))
 
     rows, columns = positions((found != NONE) | (true != NONE))
     upper = rows < columns
@@ -40,6 +55,7 @@ def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
     return {
         "shd": int(differs.sum()),
         "shd_endpoint": int((found_ends != true_ends).sum()),
+        **_yardsticks(found_graph, true_graph, true),
         "empty_shd": int(in_true.sum()),
         "empty_shd_endpoint": 2 * int(in_true.sum()),
         **_precision_and_recall("skeleton", in_found, in_true),
@@ -51,11 +67,52 @@ def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
     }
 
 
+def _yardsticks(
+    estimate: GraphStructure, truth: GraphStructure, in_own_class: np.ndarray
+) -> dict[str, int | None]:
+    """Distances that mean the same whether the estimate is a DAG, a PDAG or a CPDAG."""
+    found, given = estimate.to_numpy(), aligned_marks(truth, estimate.labels)
+    shd_dag = _differing_pairs(found, given) if truth.kind == "dag" else None
+    if estimate.kind == "pag":
+        as_pags = _differing_pairs(found, in_own_class)
+        return {"shd_dag": shd_dag, "shd_class": as_pags, "wrong_pairs": as_pags}
+    if estimate.kind == "mag" or truth.kind in ("mag", "pag"):
+        return {"shd_dag": shd_dag, "shd_class": None, "wrong_pairs": None}
+    true_class = aligned_marks(_class_of(truth), estimate.labels)
+    return {
+        "shd_dag": shd_dag,
+        "shd_class": _differing_pairs(_class_of(estimate).to_numpy(), true_class),
+        "wrong_pairs": _differing_pairs(found, _with_right_arrows(true_class, found, given)),
+    }
+
+
+def _class_of(graph: GraphStructure) -> GraphStructure:
+    """A graph that no DAG extends has no class, and stands for itself."""
+    if graph.kind == "cpdag":
+        return graph
+    try:
+        return graph.to_cpdag()
+    except InputError:
+        return graph
+
+
+def _with_right_arrows(true_class: np.ndarray, found: np.ndarray, true: np.ndarray) -> np.ndarray:
+    """The marks of the true class, but of the truth itself on each pair where it was found."""
+    is_right = (found == true) & (found.T == true.T)
+    return np.where(is_right, true, true_class)
+
+
+def _differing_pairs(one: np.ndarray, other: np.ndarray) -> int:
+    differs = one != other
+    return int(np.count_nonzero(differs | differs.T)) // 2
+
+
 def _precision_and_recall(name: str, found: np.ndarray, true: np.ndarray) -> dict[str, Any]:
     right, claimed, actual = int((found & true).sum()), int(found.sum()), int(true.sum())
     return {
         f"{name}_precision": right / claimed if claimed else None,
         f"{name}_recall": right / actual if actual else None,
+        f"{name}_f1": 2 * right / (claimed + actual) if claimed + actual else None,
         f"{name}_true_positives": right,
         f"{name}_false_positives": claimed - right,
         f"{name}_false_negatives": actual - right,

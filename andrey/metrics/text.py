@@ -10,6 +10,11 @@ _LISTS = {
     "reversed": "Reversed, as estimated",
     "other_marks": "Marked otherwise, as estimated",
 }
+_YARDSTICKS = {
+    "shd_dag": ("DAG SHD", "against the true DAG"),
+    "shd_class": ("Class SHD", "both as equivalence classes"),
+}
+_SHARES = ("precision", "recall", "f1")
 _AIDS = {"parent_aid": "parents", "ancestor_aid": "ancestors", "oset_aid": "optimal sets"}
 
 
@@ -18,9 +23,12 @@ def describe(scores: dict[str, Any]) -> str:
         f"SHD           {scores['shd']} (no edges at all: {scores['empty_shd']})",
         f"Endpoint SHD  {scores['shd_endpoint']} (no edges at all: {scores['empty_shd_endpoint']})",
     ]
+    for key, (title, meaning) in _YARDSTICKS.items():
+        if scores[key] is not None:
+            lines.append(f"{title:<14}{scores[key]} ({meaning})")
     for part in ("skeleton", "arrow"):
-        precision, recall = (_share(scores[f"{part}_{name}"]) for name in ("precision", "recall"))
-        lines.append(f"{part.capitalize():<14}precision {precision}, recall {recall}")
+        precision, recall, f1 = (_share(scores[f"{part}_{name}"]) for name in _SHARES)
+        lines.append(f"{part.capitalize():<14}precision {precision}, recall {recall}, F1 {f1}")
     if "aid_pairs" in scores:
         lines.append(f"{'AID':<14}{_distances(scores)}")
     for key, title in _LISTS.items():
