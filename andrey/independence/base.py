@@ -11,6 +11,7 @@ import numpy as np
 
 from andrey.errors import InputError
 from andrey.independence.skeleton import ADJACENT, EXCLUDED, Skeleton, Survey, gather_pool
+from andrey.independence.verdict import is_verdict
 from andrey.knowledge import REQUIRED
 from andrey.workers import Worker
 
@@ -26,7 +27,10 @@ class IndependenceTest(ABC):
 
     @abstractmethod
     def log_p(self, x: int, y: int, given: Sequence[int]) -> float:
-        """The logarithm of the p-value for: x and y are independent, given `given`."""
+        """The logarithm of the p-value for: x and y are independent, given `given`.
+
+        It is NaN where the rows allow no verdict.
+        """
 
     def measure(self, x: int, y: int, given: Sequence[int]) -> tuple[float, float, float]:
         """A chi-square statistic, its degrees of freedom, and `log_p`."""
@@ -40,7 +44,8 @@ class IndependenceTest(ABC):
                 continue
             for given in combinations(_pool(skeleton, x, y, size), size):
                 worker.done[0] += 1
-                if self.log_p(x, y, given) > math.log(alpha):
+                log_p = self.log_p(x, y, given)
+                if log_p > math.log(alpha) or (size == 0 and not is_verdict(log_p)):
                     removed_at[x, y] = removed_at[y, x] = size
                     break
 

@@ -35,11 +35,14 @@ class Contingency(NamedTuple):
 
 
 def contingency_test(counts: Counts, name: str, *, yates: bool = False) -> ChiSquareTest:
-    def new_engine() -> Contingency:
-        totals = np.empty((2, counts.levels.max()), int)
-        return Contingency(new_tally(counts), name == "gsq", yates, totals)
+    effort = 100 + counts.codes.shape[1] / 20
+    return ChiSquareTest(lambda: new_contingency(counts, name, yates=yates), effort)
 
-    return ChiSquareTest(new_engine, effort=100 + counts.codes.shape[1] / 20)
+
+def new_contingency(counts: Counts, name: str = "chisq", *, yates: bool = False) -> Contingency:
+    """One thread's engine, for `statistic`."""
+    totals = np.empty((2, counts.levels.max()), int)
+    return Contingency(new_tally(counts), name == "gsq", yates, totals)
 
 
 @implements(statistic, Contingency)

@@ -16,6 +16,7 @@ from andrey.independence.skeleton import (
     is_in_pool,
     next_subset,
 )
+from andrey.independence.verdict import is_verdict
 from andrey.knowledge import REQUIRED
 from andrey.workers import Worker, must_stop
 
@@ -23,7 +24,10 @@ Engine = Any  # a named tuple of arrays, working space included, that implements
 
 
 def statistic(engine: Engine, x: int, y: int, given: np.ndarray) -> tuple[float, float, float]:
-    """The statistic, its degrees of freedom and ln p. Calls in a row often differ in y alone."""
+    """The statistic, its degrees of freedom and ln p, or `NO_VERDICT`.
+
+    Calls in a row often differ in y alone.
+    """
     raise NotImplementedError
 
 
@@ -96,7 +100,8 @@ def _remove_edges(
                     if must_stop(worker.stop):
                         return
                     worker.done[0] += 1
-                    if statistic(engine, x, y, given)[2] > log_alpha:
+                    log_p = statistic(engine, x, y, given)[2]
+                    if log_p > log_alpha or (size == 0 and not is_verdict(log_p)):
                         removed_at[x, y] = removed_at[y, x] = size
             has_next = next_subset(chosen, size, pool_size, 1) >= 0
 
@@ -130,7 +135,8 @@ def _survey(
                         given[place] = pool[chosen[place]]
                         side += given[place] == z
                     log_p = statistic(engine, x, y, given[:size])[2]
-                    survey.best_log_p[t, side] = max(survey.best_log_p[t, side], log_p)
+                    if log_p > survey.best_log_p[t, side]:
+                        survey.best_log_p[t, side] = log_p
                     survey.separating[t, side] += log_p > log_alpha
                     worker.done[0] += 1
                     has_next = next_subset(chosen, size, count, 1) >= 0

@@ -4,6 +4,7 @@ import numpy as np
 
 from andrey.compiled import implements
 from andrey.independence.chi_square import ChiSquareTest, log_tail, statistic
+from andrey.independence.verdict import NO_VERDICT
 from andrey.statistics.embedding import Embedding, log_residual, width, with_own_space
 
 
@@ -16,6 +17,7 @@ def _statistic(e: Embedding, x: int, y: int, given: np.ndarray) -> tuple[float, 
     of_x, of_y = e.first[x + 1] - e.first[x], e.first[y + 1] - e.first[y]
     rows = e.rows - 1 - width(e, given) - (of_x + of_y + 1) / 2
     fall = log_residual(e, y, given, -1) - log_residual(e, y, given, x)
-    # With too few rows for these columns nothing shows independence, so the edge must stay.
-    value, freedom = 1e6 if np.isnan(fall) else max(rows * fall, 0.0), float(of_x * of_y)
+    if np.isnan(fall):
+        return NO_VERDICT
+    value, freedom = max(rows * fall, 0.0), float(of_x * of_y)
     return value, freedom, log_tail(value, freedom)

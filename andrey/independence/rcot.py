@@ -13,6 +13,7 @@ import numpy as np
 
 from andrey.independence.base import IndependenceTest
 from andrey.independence.hsic import log_tail
+from andrey.independence.verdict import NO_VERDICT
 
 # Ranks run from -1 to 1. The features of x and y sample the spectrum of a smooth kernel.
 _FREQUENCIES = np.array([1.0, 3.0, 5.5])
@@ -47,8 +48,7 @@ class RandomFeatureTest(IndependenceTest):
         ranks = self._ranks[members]
         ranks = ranks[:, ~np.isnan(ranks).any(axis=0)]
         if ranks.shape[1] < _FEWEST_ROWS:
-            # Nothing shows a dependence in the first place, and later nothing explains it away.
-            return (1e6, 1.0, -1e6) if given else (0.0, 1.0, 0.0)
+            return NO_VERDICT
         basis = _basis(ranks[2:])
         return _compare(_residual(ranks[0], basis), _residual(ranks[1], basis))
 

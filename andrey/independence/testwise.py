@@ -11,10 +11,10 @@ import numpy as np
 
 from andrey.compiled import implements, routine
 from andrey.independence.chi_square import ChiSquareTest, log_tail, statistic
+from andrey.independence.verdict import NO_VERDICT, are_too_few
 from andrey.statistics.bits import bit_count, lowest_bit, pack_rows
 from andrey.statistics.embedding import CONTRAST_NOISE, Embedding, log_residual, with_own_space
 
-_SPARE_ROWS = 3
 _NO_VARIANCE = 1e-12
 
 
@@ -69,11 +69,12 @@ def _statistic(e: CompleteRows, x: int, y: int, given: np.ndarray) -> tuple[floa
     rows = 0
     for word in range(len(e.kept)):
         rows += bit_count(e.kept[word])
-    if count > len(own.members) or rows < count + _SPARE_ROWS - 1:
-        # Nothing shows a dependence in the first place, and later nothing explains it away.
-        return (0.0, 1.0, 0.0) if k == 0 else (1e6, 1.0, log_tail(1e6, 1.0))
+    if count > len(own.members) or are_too_few(rows, count, len(e.values)):
+        return NO_VERDICT
 
     _correlate(e, count, rows)
+    if not (_varies(e, k, count) and _varies(e, k + 1, count)):
+        return NO_VERDICT
     complete = Embedding(own.correlation, own.first, float(rows), own.members, own.factor)
     others = e.numbers[:k]
     if not e.is_fisher_z:
@@ -82,6 +83,15 @@ def _statistic(e: CompleteRows, x: int, y: int, given: np.ndarray) -> tuple[floa
     r = math.sqrt(min(max(-math.expm1(-fall), 0.0), 1 - 1e-15))
     value = (rows - k - 3) * math.atanh(r) ** 2
     return value, 1.0, log_tail(value, 1.0)
+
+
+@routine
+def _varies(e: CompleteRows, place: int, count: int) -> bool:
+    """Whether the variable at this place of the test has two values in the rows just correlated."""
+    for column in range(e.own.first[place], e.own.first[place + 1]):
+        if e.own.correlation[column, count] > 0:
+            return True
+    return False
 
 
 @routine

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from andrey.analysis.checking.partial_correlation import Measure, partial_tests
+from andrey.independence.verdict import are_too_few, is_verdict
 from andrey.methods.models import Model
 from andrey.statistics.codes import Counts
 from andrey.statistics.correlation import standardise
 from andrey.tables.table import Table
-
-_NO_VERDICT = 1e6  # the statistic of the mixed test where the rows are too few to say anything
 
 
 class Tester:
@@ -53,11 +52,11 @@ class Tester:
         members = [x, y, *given]
         kept = np.flatnonzero(~self._gaps[members].any(axis=0)) if self._model.has_gaps else None
         rows = self.table.rows if kept is None else len(kept)
-        if rows < len(members) + 1:
+        if are_too_few(rows, len(members), self.table.rows):
             return None
         if self._standard is None or kept is None:
             value, freedom, log_p = self._test.measure(x, y, given)
-            is_void = freedom == 0 or value == _NO_VERDICT
+            is_void = freedom == 0 or not is_verdict(log_p)
             return None if is_void else Measure(value, freedom, log_p, None, rows)
         block = self._standard[kept[:, None], members]
         if not np.ptp(block, axis=0).all():
