@@ -8,7 +8,7 @@ from andrey.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _LARGEST_TEXT = 2**30
 
 
@@ -33,7 +33,7 @@ def encoding_of(name: str, head: bytes) -> str:
     found = chardet.detect(head, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
         raise InputError(f"{name} is not text, and its suffix names no other format that is read.")
-    return found
+    return "utf-8" if found == "ascii" else found  # what follows the head may be more than ASCII
 
 
 def write_atomically(path: StrPath, content: str | bytes) -> None:

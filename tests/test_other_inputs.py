@@ -49,6 +49,48 @@ def test_covariance_files(tmp_path):
         assert andrey.pc(read_table(path)).structure == andrey.pc(FARM).structure
 
 
+MATRIX = FARM.cov()
+SQUARE = "600\n" + MATRIX.to_csv(index=False, sep=" ")
+COVARIANCES = {
+    "square": SQUARE,
+    "square with a title": "/Covariance\n" + SQUARE,
+    "square with row names": "600\n" + MATRIX.to_csv(index_label=False, sep="\t"),
+    "square from a spreadsheet": "600,,,,\n" + MATRIX.to_csv(index=False),
+    "decimal commas": "600;;;;\n" + MATRIX.to_csv(index=False, sep=";", decimal=","),
+    "closed": tetrad(MATRIX) + ";",
+    "closed below": tetrad(MATRIX) + "\n;\n",
+    "every line closed": SQUARE.replace("\n", " ;\n"),
+    "empty knowledge": tetrad(MATRIX) + "\n/knowledge\naddtemporal\n\nforbiddirect\n",
+}
+
+
+@pytest.mark.parametrize("text", COVARIANCES.values(), ids=COVARIANCES)
+def test_the_forms_of_tetrads_covariances(tmp_path, text):
+    (tmp_path / "a.txt").write_text(text)
+    table = read_table(tmp_path / "a.txt")
+    assert (table.names, table.rows, table.knowledge) == (tuple(FARM), 600, None)
+    assert np.allclose(table.covariance.matrix, MATRIX, atol=1e-6)
+
+
+def test_a_square_too_long_to_sample_and_a_table_under_a_year(tmp_path):
+    frame = simulate("linear_gauss_er", d=320, n=30).data.round(2)
+    (tmp_path / "a.txt").write_text("30\n" + frame.cov().round(3).to_csv(index=False))
+    assert read_table(tmp_path / "a.txt").covariance.rows == 30
+    for rows in (frame, FARM):
+        (tmp_path / "a.txt").write_text("2024\n" + rows.to_csv(index=False))
+        assert read_table(tmp_path / "a.txt").values.shape == rows.shape
+
+
+@pytest.mark.parametrize("title", ["/knowledge\n", ";\n\n/knowledge\n", ""])
+def test_knowledge_below_a_matrix_is_read(tmp_path, title):
+    path = tmp_path / "a.txt"
+    path.write_text(f"{SQUARE}{title}addtemporal\n1 price\n2 sales\n")
+    assert read_table(path).knowledge == Knowledge(tiers=[["price"], ["sales"]])
+    path.write_text(f"{SQUARE}forbiddirect\nprice\n")
+    with pytest.raises(InputError, match=r"Line 9 .* two names"):
+        read_table(path)
+
+
 def test_unusable_covariances():
     with pytest.raises(InputError, match="square and symmetric"):
         andrey.fit(simulate("linear_gauss_er", d=40).data.corr().to_numpy())
@@ -103,6 +145,34 @@ def test_tetrads_knowledge(tmp_path):
         Knowledge.read(tmp_path / "k.txt")
 
 
+def read_knowledge(tmp_path, text):
+    (tmp_path / "k.txt").write_text(text)
+    return Knowledge.read(tmp_path / "k.txt")
+
+
+def test_the_next_tier_goes_by_number(tmp_path):
+    known = read_knowledge(tmp_path, "addtemporal\n1- a\n3- b\n4 c\n9 d")
+    assert set(known.forbidden) == {("a", "b"), ("a", "c"), ("a", "d"), ("b", "d")}
+
+
+def test_a_required_edge_is_an_exception_to_a_tiers_flag(tmp_path):
+    known = read_knowledge(tmp_path, "addtemporal\n1* a b\nrequiredirect\na b")
+    assert (known.required, known.forbidden) == ((("a", "b"),), (("b", "a"),))
+
+
+def test_names_between_commas_keep_their_blanks(tmp_path):
+    text = '/knowledge comma\naddtemporal\n1 net sales, "a, b"\n2 c\nforbiddirect\nnet sales , c'
+    assert read_knowledge(tmp_path, text) == Knowledge(
+        tiers=[["net sales", "a, b"], ["c"]], forbidden=[("net sales", "c")]
+    )
+
+
+@pytest.mark.parametrize("tiers", ["1 * a b", "1 a\n2* *", "1- a\n2 b\n3 *", "1- *\n3 a"])
+def test_a_star_that_cannot_be_honoured_is_refused(tmp_path, tiers):
+    with pytest.raises(InputError, match=r"'\*'"):
+        read_knowledge(tmp_path, f"addtemporal\n{tiers}")
+
+
 @st.composite
 def damaged(draw, text):
     scraps = [*'\n *-,;|(){}[]="0', "1e999", "nan", "-1", "9" * 30, "²", "\0", "rain", "table"]
@@ -124,6 +194,7 @@ PARSERS = {
     "tetrad": (KNOWLEDGE.replace('"net sales"', "sales"), Knowledge.read),
     "toml": (TOML, Knowledge.read),
     "covariance": (tetrad(FARM.corr()), lambda path: andrey.pc(read_table(path))),
+    "square": (SQUARE + KNOWLEDGE.replace('"net sales"', "sales"), read_table),
     "bif": (BIF, lambda path: andrey.read_bif(path).sample(3)),
 }
 

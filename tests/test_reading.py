@@ -11,14 +11,16 @@ import zipfile
 import numpy as np
 import pandas as pd
 import plain
+import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import andrey
 from andrey import InputError
-from andrey.data import read_table, select
+from andrey.data import as_table, read_table, select
 
 FRAME = plain.farm(60).round(6).assign(zone=["east", "far west", "nörth"] * 20)
 FRAME = FRAME.rename(columns={"rain": "pluie tombée", "soil": 'soil "pH", top'})
@@ -119,7 +121,7 @@ def test_sheets(tmp_path):
     assert_same(read_table(path))
     with pd.ExcelWriter(path, mode="a") as book:
         FRAME[::2].to_excel(book, sheet_name="Half", index=False)
-    with pytest.raises(InputError, match=r"'Data' and 'Half'.*--sheet"):
+    with pytest.raises(InputError, match=r"'Data' and 'Half'.*sheet="):
         read_table(path)
     assert read_table(path, sheet="Half").rows == read_table(path, sheet="3").rows == 30
     with pytest.raises(InputError, match="did you mean 'Half'"):
@@ -161,6 +163,11 @@ def test_names_that_are_numbers_and_rows_that_are_words(tmp_path):
         (["1.234,5", "0,25", "7.000"], [1234.5, 0.25, 7000]),
         (["1\u202f234,5", "3", "1,5"], [1234.5, 3, 1.5]),
         (["$1,200", "-$3.50", "0"], [1200, -3.5, 0]),
+        (["1.5", "(2.34)", "( 7 )", "(1,200.50)"], [1.5, -2.34, -7, -1200.5]),
+        (["$3.50", "($1,200.00)", "$(4.25)", "$ (8.00)"], [3.5, -1200, -4.25, -8]),
+        (["1,5 €", "(2,34 €)", "(1.200,5) €"], [1.5, -2.34, -1200.5]),
+        (["(12.5%)", "(3)%", "4%"], [-12.5, -3, 4]),
+        (["(0.25)", "(310)", "(1.5e3)"], [-0.25, -310, -1500]),
         (["12.5 %", "3%", "100%"], [12.5, 3, 100]),
         (["1", " NA ", "?", "*", "null", "", "NaN", "#N/A"], [1] + [np.nan] * 7),
     ],
@@ -168,6 +175,51 @@ def test_names_that_are_numbers_and_rows_that_are_words(tmp_path):
 def test_numbers_as_people_write_them(tmp_path, cells, numbers):
     table = read(tmp_path, lines("a\tb", *(f"{cell}\t{k}" for k, cell in enumerate(cells))))
     assert np.array_equal(table.values[:, 0], numbers, equal_nan=True)
+
+
+def test_brackets_that_are_no_minus_sign(tmp_path):
+    text = lines("answer\tages\todd", "(1)\t(18,25)\t(-2)", "(2)\t(25,40)\t3")
+    assert read(tmp_path, text).levels == (("(1)", "(2)"), ("(18,25)", "(25,40)"), ("(-2)", "3"))
+
+
+def test_only_text_beyond_ascii_gets_a_note_on_its_encoding(tmp_path):
+    words = lines("pain,pill", *["Mild,yes", "Severe,no"] * 20)
+    assert read(tmp_path, words).notes == ()
+    assert "Windows-1252" in str(read(tmp_path, TEXTS["windows"]).notes[0])
+    late = read(tmp_path, words + "Mild,no\n" * 2**19 + "Sévère,no\n")
+    assert late.levels[0] == ("Mild", "Severe", "Sévère")
+
+
+@pytest.mark.parametrize("name", ["a.arrow", "a.arrows", "a.ipc", "piped"])
+@pytest.mark.parametrize("writer", [pa.ipc.new_stream, pa.ipc.new_file, pq.ParquetWriter])
+def test_arrow_is_told_by_its_content(tmp_path, name, writer):
+    arrow = pa.table(FRAME.set_axis(np.arange(60) ** 2))
+    with writer(str(tmp_path / name), arrow.schema) as stream:
+        stream.write_table(arrow[:25])
+        stream.write_table(arrow[25:])
+    assert_same(read_table(tmp_path / name))
+
+
+def test_arrow_streams_in_memory():
+    class OnlyAStream:
+        __arrow_c_stream__ = pa.table(FRAME).__arrow_c_stream__
+
+    assert_same(as_table(OnlyAStream()))
+    assert_same(as_table(pa.table(FRAME).to_reader(max_chunksize=7)))
+    with pytest.raises(InputError, match="rows and columns"):
+        as_table(pa.chunked_array([[1, 2, 3]]))
+
+
+@pytest.mark.parametrize("kind", [pl.String, pl.Categorical, pl.Enum(FRAME.zone[:3].tolist())])
+def test_the_text_columns_of_polars(tmp_path, kind):
+    frame = pl.from_pandas(FRAME).with_columns(pl.col("zone").cast(kind))
+    assert_same(as_table(pl.concat([frame[:1], frame[1:]], rechunk=False)))
+    for write in (frame.write_ipc, frame.write_ipc_stream, frame.write_parquet):
+        write(tmp_path / "a.arrow")
+        assert_same(read_table(tmp_path / "a.arrow"))
+    frame[1, "zone"] = None
+    table = as_table(frame[:3])
+    assert (table.levels[5], np.isnan(table.values[1, 5])) == (("east", "nörth"), True)
 
 
 def test_answers_that_look_like_gaps_stay(tmp_path):
@@ -198,15 +250,15 @@ def test_a_stray_word_is_an_error_with_its_row(tmp_path, row, word):
     [
         (b"", "is empty"),
         (lines(LINES[0]), "no rows"),
-        (csv(sep=":").replace(",", "").replace(" ", ""), "--delimiter"),
+        (csv(sep=":").replace(",", "").replace(" ", ""), "delimiter="),
         (lines(*LINES[:7], "1,2", *LINES[7:]), "Line 8 .* 2 cells where the others have 6"),
         (lines(*LINES[:7], LINES[7] + ",9", *LINES[8:]), "Line 8 .* 7 cells"),
         (lines(LINES[0], "1,2", *LINES[1:]), "Line 2 .* 2 cells"),
         (lines(*LINES, "Source: a survey"), "Line 62 .*Source"),
         (CLEAN.replace("price", "sales"), "repeated: 'sales'"),
         (CLEAN.replace("sales", ""), "Column 3 .* no name"),
-        (lines("a;b", *["1.200;3", "870;4"] * 9), "--decimal"),
-        (b"a,b\n" + b"1,x\n" * 2**20 + b"1,\xe9\n", "--encoding"),
+        (lines("a;b", *["1.200;3", "870;4"] * 9), "decimal=','"),
+        (b"a,b\n" + b"1,x\n" * 2**20 + b"1,\xe9\n", "encoding="),
         (bytes(range(256)) * 9, "not text"),
     ],
     ids=lambda value: value if len(value) < 60 and isinstance(value, str) else "",

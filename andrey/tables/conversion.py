@@ -19,10 +19,8 @@ def as_table(data: Any) -> Table:
     pandas = sys.modules.get("pandas")  # whoever holds a DataFrame has imported pandas
     if pandas and isinstance(data, pandas.DataFrame):
         return _from_frame(data)
-    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
-        import pyarrow
-
-        arrow = pyarrow.table(data)
+    if hasattr(data, "__arrow_c_stream__"):
+        arrow = as_arrow_table(data)
         return from_columns(checked_names(arrow.column_names), arrow.columns, arrow.num_rows)
     if isinstance(data, np.ndarray | list | tuple):
         return _from_array(data)
@@ -30,6 +28,19 @@ def as_table(data: Any) -> Table:
         f"data must be a 2-D array, a DataFrame or an Arrow table, not {type(data).__name__}. "
         "For a file, pass andrey.data.read_table(path)."
     )
+
+
+def as_arrow_table(data: Any) -> Any:
+    """From whatever offers a stream of Arrow's, as polars and DuckDB do."""
+    import pyarrow
+
+    try:
+        return pyarrow.table(data)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(
+            f"data must be a table with rows and columns. This {type(data).__name__} gave none: "
+            f"{error}"
+        ) from None
 
 
 def from_columns(
@@ -103,7 +114,7 @@ def _fill(name: str, column: Any, decimal: str | None, out: np.ndarray) -> tuple
         _copy_numbers(column, out)
         return None, False
     try:
-        encoded = column.cast("large_string").dictionary_encode().combine_chunks()
+        encoded = _decoded(column).cast("large_string").dictionary_encode().combine_chunks()
     except ArrowException:
         raise InputError(
             f"Column {name!r} has the type {kind}, which is neither numbers nor UTF-8 text. "
@@ -114,6 +125,16 @@ def _fill(name: str, column: Any, decimal: str | None, out: np.ndarray) -> tuple
     _copy_numbers(encoded.indices, out)
     out[:] = recode(out, meanings)
     return levels, is_declared
+
+
+def _decoded(column: Any) -> Any:
+    """pyarrow cannot look up codes among the string views in which polars keeps its levels."""
+    import pyarrow
+
+    if not pyarrow.types.is_dictionary(column.type):
+        return column
+    chunks = [chunk.dictionary.cast("large_string").take(chunk.indices) for chunk in column.chunks]
+    return pyarrow.chunked_array(chunks, "large_string")
 
 
 def _copy_numbers(column: Any, out: np.ndarray) -> None:

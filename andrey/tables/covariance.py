@@ -1,16 +1,12 @@
-"""A covariance or correlation matrix in place of rows: as a square table, or in Tetrad's format."""
+"""A covariance or correlation matrix in place of rows."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from andrey.errors import InputError
-from andrey.tables.table import MAX_ROWS, Covariance, Table, checked_names
-from andrey.tables.words import is_number, tidy
+from andrey.tables.table import Covariance, Table
 
-_CELL = re.compile(r'"([^"]*)"|([^\s,]+)')
 _TOLERANCE = 1e-6
 
 
@@ -46,40 +42,3 @@ def as_covariance(table: Table, sample_size: int) -> Table:
         )
     covariance = Covariance(square.values, sample_size)
     return Table(square.names, square.values[:0], square.levels, covariance=covariance)
-
-
-def is_tetrad_covariance(lines: Sequence[str]) -> bool:
-    head = [_cells(line) for line in _content(lines[:50])[:4]]
-    if head and [cell.lower() for cell in head[0]] == ["/covariance"]:
-        return True
-    if len(head) < 4 or len(head[0]) != 1 or not head[0][0].isdecimal() or len(head[1]) < 2:
-        return False
-    return len(head[2]) == 1 and is_number(head[2][0]) and not all(map(is_number, head[1]))
-
-
-def parse_tetrad_covariance(name: str, lines: Sequence[str]) -> Table:
-    """The sample size, a line of names, and then the lower triangle."""
-    rows = [_cells(line) for line in _content(lines) if tidy(line).lower() != "/covariance"]
-    size = rows[0][0] if rows and len(rows[0]) == 1 else ""
-    if len(rows) < 2 or not re.fullmatch(r"[0-9]{1,9}", size) or int(size) > MAX_ROWS:
-        raise InputError(f"{name} must start with the sample size, and then a line of names.")
-    names, triangle = checked_names(rows[1]), rows[2:]
-    if len(triangle) != len(names):
-        raise InputError(f"{name} names {len(names)} variables, but has {len(triangle)} rows.")
-    matrix = np.full((len(names),) * 2, np.nan)
-    for i, cells in enumerate(triangle):
-        if len(cells) not in (i + 1, len(names)) or not all(map(is_number, cells)):
-            raise InputError(
-                f"In {name}, the row of {names[i]!r} must hold {i + 1} number{'s' * (i > 0)}, "
-                f"not {' '.join(cells)[:60]!r}."
-            )
-        matrix[i, : len(cells)] = [float(cell) for cell in cells]
-    return as_covariance(Table(names, matrix, (None,) * len(names)), int(size))
-
-
-def _content(lines: Sequence[str]) -> list[str]:
-    return [line for line in map(tidy, lines) if _cells(line) and not line.startswith("//")]
-
-
-def _cells(line: str) -> list[str]:
-    return [in_quotes or bare for in_quotes, bare in _CELL.findall(line)]

@@ -9,6 +9,7 @@ import numpy as np
 
 from andrey.errors import InputError, quoted
 from andrey.graphs.marks import MAX_NODES
+from andrey.knowledge import Knowledge
 from andrey.notes import Note
 
 MAX_CELLS = 2_000_000_000
@@ -46,6 +47,7 @@ class Table:
     notes: tuple[Note, ...] = ()  # for every result that comes from this table
     covariance: Covariance | None = None  # with it, `values` has no rows
     findings: Findings | None = None  # None until the audit has passed it
+    knowledge: Knowledge | None = None  # what its file held, for a fit that is given none
     # The audit's summary of `values`, to spare another pass. No derived table inherits it.
     profile: Any = field(default=None, init=False, repr=False)
 

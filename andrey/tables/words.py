@@ -33,6 +33,9 @@ _WITHOUT_GROUPING = {
     ".": str.maketrans("", "", ", '\u2019"),
     ",": str.maketrans(",", ".", ". '\u2019"),
 }
+# Accounts put a negative amount in brackets, with its currency or percent sign inside or outside.
+_BRACKETED = re.compile(r"([$€£¥]?) *\( *([^-+() ][^()]*?) *\) *([$€£%]?)")
+_PAIR = re.compile(r"\(\d+,\d+\)")  # as likely an interval or a place as a negative number
 _ZERO_PADDED = re.compile(r"0\d+")
 
 
@@ -58,7 +61,7 @@ def decimal_mark(words: Iterable[str]) -> str | None:
     """The mark that most numbers use, of those that can be read in one way only."""
     lead = 0
     for word in words:
-        if "." in word or "," in word:
+        if ("." in word or "," in word) and not _PAIR.fullmatch(word):
             word = _plain(word)
             lead += bool(_NUMBER["."].fullmatch(word)) - bool(_NUMBER[","].fullmatch(word))
     return "." if lead > 0 else "," if lead < 0 else None
@@ -69,7 +72,7 @@ def read_words(words: Sequence[str], decimal: str | None = None) -> tuple[np.nda
     words = [tidy(word) for word in words]
     gaps = _gaps_among(set(words))
     seen = [word for word in words if word not in gaps]
-    if any(map(is_figure, seen[:: len(seen) // 100 + 1])):
+    if any(map(is_figure, seen[:: len(seen) // 100 + 1])) and not _are_bracketed_codes(seen):
         plain = _plain_numbers(seen, decimal_mark(seen) or decimal)
         words, seen = [plain.get(w, w) for w in words], [plain.get(w, w) for w in seen]
         others = {word for word in seen if not is_number(word)}
@@ -103,7 +106,14 @@ def _gaps_among(words: set[str]) -> frozenset[str]:
 
 
 def _plain(word: str) -> str:
-    return unicodedata.normalize("NFKC", word).replace("\u2212", "-")
+    word = unicodedata.normalize("NFKC", word).replace("\u2212", "-")
+    bracketed = _BRACKETED.fullmatch(word)
+    return "-" + "".join(bracketed.groups()) if bracketed else word
+
+
+def _are_bracketed_codes(words: Sequence[str]) -> bool:
+    """(1), (2) and (3) number the answers to a question."""
+    return len(words) <= MOST_CODES and all(re.fullmatch(r"\(\d\d?\)", word) for word in words)
 
 
 def _plain_numbers(words: Iterable[str], decimal: str | None) -> dict[str, str]:

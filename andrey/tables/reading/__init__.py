@@ -1,19 +1,21 @@
 """Tables from files, as people save them."""
 
+import errno
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
-from andrey.errors import InputError, quoted
+from andrey.advice import option
+from andrey.errors import InputError
 from andrey.files import StrPath
 from andrey.parameters import check_parameters
-from andrey.tables.reading.binary import read_arrow, read_npy, sheet_as_text
+from andrey.tables.reading.binary import arrow_format, read_arrow, read_npy, sheet_as_text
 from andrey.tables.reading.delimited import Dialect, read_delimited
 from andrey.tables.reading.streams import plain_file, suffix_of
 from andrey.tables.table import Table
 
-_ARROW = {".parquet": "parquet", ".pq": "parquet", ".feather": "ipc", ".arrow": "ipc"}
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _FOREIGN = (".dta", ".json", ".jsonl", ".mat", ".npz", ".pdf", ".pkl", ".rds", ".sas7bdat", ".sav")
 
 
@@ -27,7 +29,7 @@ def read_table(
     header: bool | None = None,
     sheet: str | None = None,
 ) -> Table:
-    """Read delimited text, a spreadsheet, Parquet, Feather or `.npy`; `-` is standard input.
+    """Read delimited text, a spreadsheet, Parquet, Arrow or `.npy`; `-` is standard input.
 
     The suffix tells the format and any compression. The keywords are found from the file unless
     they are given. `skip_rows` counts the lines above the column names.
@@ -42,9 +44,10 @@ def read_table(
             suffix = suffix_of(file)
             if suffix in _FOREIGN:
                 raise InputError(f"Cannot read {name}: save it as CSV, Excel or Parquet.")
-            if suffix in _ARROW or suffix == ".npy":
+            form = arrow_format(file)
+            if form or suffix == ".npy":
                 _refuse_unused(name, given, ())
-                return read_npy(file) if suffix == ".npy" else read_arrow(file, _ARROW[suffix])
+                return read_arrow(file, form) if form else read_npy(file)
             if suffix in _SPREADSHEETS:
                 _refuse_unused(name, given, ["sheet", *layout])
                 file = sheet_as_text(name, file, sheet, Path(scratch))
@@ -56,10 +59,16 @@ def read_table(
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library has errors of its own for a damaged file
+        if getattr(error, "errno", None) in _NO_ROOM:
+            raise InputError(
+                f"Cannot read {name}: there is no room to unpack it in {gettempdir()}. Make "
+                "some, or name another folder in the environment variable TMPDIR."
+            ) from error
         reason = getattr(error, "strerror", None) or repr(str(error)[:200] or "it is damaged")
         raise InputError(f"Cannot read {name}: {reason}.") from error
 
 
 def _refuse_unused(name: str, given: Mapping[str, object], used: Iterable[str]) -> None:
     if unused := [key for key in given.keys() - used if given[key] is not None]:
-        raise InputError(f"{quoted(sorted(unused))} cannot apply to a file such as {name}.")
+        named = " and ".join(map(option, sorted(unused)))
+        raise InputError(f"{named} cannot apply to a file such as {name}.")

@@ -1,4 +1,4 @@
-"""Parquet, Feather, NumPy and spreadsheet files."""
+"""Parquet, Arrow, NumPy and spreadsheet files."""
 
 import csv
 from functools import cache, partial
@@ -6,17 +6,41 @@ from pathlib import Path
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.errors import InputError, quoted, suggestion
 from andrey.tables.conversion import as_table
 from andrey.tables.table import Table, check_size
 
 _LEAST_ROWS_OF_A_TABLE = 6  # a sheet with fewer is a cover or a remark
+_ARROW_SIGNATURES = {b"PAR1\x15": "parquet", b"ARROW1\0\0": "ipc", b"\xff" * 4: "stream"}
+_ARROW_SUFFIXES = {
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".feather": "ipc",
+    ".arrow": "ipc",
+    ".arrows": "stream",
+}
 
 
-def read_arrow(file: Path, kind: str) -> Table:
-    from pyarrow import dataset
+def arrow_format(file: Path) -> str | None:
+    """By the first bytes if they tell: `.arrow` names two formats, and a pipe has no suffix."""
+    if file.is_file():
+        with file.open("rb") as stream:
+            head = stream.read(8)
+        for signature, form in _ARROW_SIGNATURES.items():
+            if head.startswith(signature):
+                return form
+    return _ARROW_SUFFIXES.get(file.suffix.lower())
 
-    source = dataset.dataset(file, format=kind, partitioning="hive" if file.is_dir() else None)
+
+def read_arrow(file: Path, form: str) -> Table:
+    from pyarrow import dataset, ipc
+
+    if form == "stream":
+        with file.open("rb") as stream:
+            source = dataset.dataset(ipc.open_stream(stream).read_all())
+    else:
+        source = dataset.dataset(file, format=form, partitioning="hive" if file.is_dir() else None)
     names = source.schema.names
     check_size(source.count_rows(), len(names))
     # pandas stores a frame's index as columns, and they are no variables.
@@ -43,7 +67,7 @@ def sheet_as_text(name: str, file: Path, sheet: str | None, scratch: Path) -> Pa
             tables = [title for title in heights if heights[title] >= _LEAST_ROWS_OF_A_TABLE]
             if len(tables) > 1:
                 raise InputError(
-                    f"{name} has the sheets {quoted(tables)}. Choose one with --sheet."
+                    f"{name} has the sheets {quoted(tables)}. Choose one with {option('sheet')}."
                 )
             sheet = (tables or names)[0]
         elif sheet not in names and sheet.isdecimal() and 1 <= int(sheet) <= len(names):

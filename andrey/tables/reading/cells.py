@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from andrey.advice import option
 from andrey.errors import InputError
 from andrey.tables.reading.layout import Row
 from andrey.tables.words import MISSING, tidy
@@ -109,6 +110,6 @@ def _refuse_uneven_row(
                 raise InputError(
                     f"Line {line:,} of {name} has {len(row)} cell{'s' * (len(row) != 1)} where "
                     f"the others have {width}: {text[:60]!r}. Correct or remove it, or set "
-                    "--delimiter or --skip-rows."
+                    f"{option('delimiter')} or {option('skip_rows')}."
                 )
             line = reader.line_num + 1

@@ -13,10 +13,10 @@ from andrey.errors import InputError, quoted
 from andrey.files import encoding_of
 from andrey.notes import Topic, note
 from andrey.tables.conversion import from_columns
-from andrey.tables.covariance import is_tetrad_covariance, parse_tetrad_covariance
 from andrey.tables.reading.cells import parse_cells
 from andrey.tables.reading.layout import Row, find_layout
 from andrey.tables.reading.naming import align_names, drop_unnamed, without_blank_rows
+from andrey.tables.reading.tetrad import is_tetrad_covariance, parse_tetrad_covariance
 from andrey.tables.table import Table, check_size
 from andrey.tables.words import decimal_mark, tidy
 
@@ -46,8 +46,8 @@ def read_delimited(name: str, file: Path, dialect: Dialect, scratch: Path) -> Ta
         table = _read(name, file, dialect, codecs.lookup(encoding).name, scratch)
     except UnicodeError:
         raise InputError(
-            f"{name} is not {encoding} text throughout. Name its encoding with --encoding, such "
-            "as cp1252 or utf-16."
+            f"{name} is not {encoding} text throughout. Name its encoding, such as cp1252 or "
+            f"utf-16, with {option('encoding')}."
         ) from None
     if encoding != "Windows-1252" or dialect.encoding:
         return table
@@ -72,7 +72,7 @@ def _read(name: str, file: Path, dialect: Dialect, encoding: str, scratch: Path)
     if width == 1 and len(rows[0]) == 1:
         raise InputError(
             f"{name} seems to have one column, starting {rows[0][0][:80]!r}. Say what stands "
-            "between the cells with --delimiter."
+            f"between the cells with {option('delimiter')}."
         )
     if start == len(rows):
         raise InputError(f"{name} has a line of names, but no rows of data.")
@@ -127,7 +127,7 @@ def _detect_decimal(name: str, body: Sequence[Row], delimiter: str) -> str | Non
         if grouped and any(cell.isdecimal() and len(cell) == 3 for cell in cells):
             raise InputError(
                 f"In {name}, the point in {grouped} may mark decimals or thousands. Say which "
-                "mark stands before decimals, with --decimal . or --decimal ,"
+                f"mark stands before decimals: {option('decimal', '.')} or {option('decimal', ',')}"
             )
     return None
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.errors import InputError
 from andrey.graphs.structure import default_labels
 from andrey.notes import Topic, note
@@ -32,7 +33,8 @@ def align_names(name: str, header: Row, body: Sequence[Row]) -> list[str]:
     if len(names) != width:
         raise InputError(
             f"{name} has {len(names)} name{'s' * (len(names) != 1)}, starting {names[0][:40]!r}, "
-            f"for rows of {width} cells. Correct that line, or set --delimiter or --skip-rows."
+            f"for rows of {width} cells. Correct that line, or set {option('delimiter')} or "
+            f"{option('skip_rows')}."
         )
     return ["" if _NO_NAME.fullmatch(cell) else cell for cell in names]
 
@@ -56,7 +58,7 @@ def drop_unnamed(name: str, table: Table, names: list[str] | None) -> Table:
         if not names[j]:
             raise InputError(
                 f"Column {j + 1} of {name} has values but no name. Name it, or if the names are "
-                "on a later line, say how many come before it with --skip-rows."
+                f"on a later line, say how many come before it with {option('skip_rows')}."
             )
     named = checked_names([names[j] for j in kept])
     return replace(_take(table, kept), names=named, notes=tuple(notes))
