@@ -72,13 +72,14 @@ def run(
     part = Shard.parse(shard)
     loaded = load_campaign(campaign, Overrides(**overrides))
     executor: runner.Executor = runner.run_locally
-    if scheduler or slurm:
-        from andrey.bench import cluster
+    if slurm:
+        from andrey.bench.slurm import read_slurm_options, run_on_slurm
 
-        if slurm:
-            executor = partial(cluster.run_on_slurm, cluster.read_slurm_options(slurm))
-        elif scheduler:
-            executor = partial(cluster.run_on_scheduler, scheduler)
+        executor = partial(run_on_slurm, read_slurm_options(slurm))
+    elif scheduler:
+        from andrey.bench.cluster import run_on_scheduler
+
+        executor = partial(run_on_scheduler, scheduler)
     if dry_run or out is None:
         click.echo(runner.describe_work(loaded, part))
         return

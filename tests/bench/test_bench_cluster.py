@@ -1,13 +1,19 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
 
+import andrey
 from andrey.bench.campaign import load_campaign
+from andrey.bench.cluster import run_on_scheduler
 from andrey.bench.runner import run_campaign
 
 OWN = 'file = "threshold.py"\nkind = "cpdag"\n'
@@ -33,10 +39,53 @@ def start_scheduler(study):
     return json.loads(file.read_text())["address"]
 
 
-def start_worker(study, address):
-    return study.start(
-        "-m", "dask", "worker", address, *LOOPBACK, "--no-nanny", "--nthreads", 2, **QUIET
+def start_worker(study, address, *options):
+    arguments = "worker", address, *LOOPBACK, "--no-nanny", "--nthreads", 2, *options
+    return study.start("-m", "dask", *arguments, **QUIET)
+
+
+def test_a_bootstrap_outlives_the_only_worker_that_had_its_table(study):
+    data = andrey.data.simulate("linear_gauss_er", d=6, n=200).data
+    expected = andrey.bootstrap(data, method="pc", resamples=10)
+    stall = study.write(
+        "stall.py",
+        """
+        import os, pathlib, time
+        from andrey.analysis.stability.refits import Refitter
+
+        def fit(self, number, fit=Refitter.fit):
+            if number == 5:
+                pathlib.Path("pids").write_text(str(os.getpid()))
+                time.sleep(600)
+            return fit(self, number)
+
+        Refitter.fit = fit
+        """,
     )
+    address = start_scheduler(study)
+    doomed = start_worker(study, address, "--preload", stall)
+    pool = ThreadPoolExecutor()
+    found = pool.submit(andrey.bootstrap, data, method="pc", resamples=10, scheduler=address)
+    pool.shutdown(wait=False)
+    assert study.announced_pids() == [doomed.pid]
+    doomed.kill()
+    start_worker(study, address)
+    assert found.result(timeout=180).to_json() == expected.to_json()
+
+
+def test_a_worker_with_other_source_of_the_same_version_is_refused(study):
+    copy = study.folder / "andrey"  # `python -m` finds it there, before any other copy
+    shutil.copytree(Path(andrey.__file__).parent, copy)
+    with (copy / "errors.py").open("a") as source:
+        source.write("LATER = True\n")
+    address = start_scheduler(study)
+    start_worker(study, address)
+    data = andrey.data.simulate("linear_gauss_er", d=4, n=200).data
+    with pytest.raises(andrey.InputError, match="Install the same code"):
+        andrey.bootstrap(data, method="pc", resamples=2, scheduler=address)
+    executor = partial(run_on_scheduler, address)
+    with pytest.raises(andrey.InputError, match="Install the same code"):
+        run_campaign(load_campaign(study.campaign(OWN)), study.out, executor=executor)
 
 
 def test_records_equal_a_local_run_s_although_a_worker_is_killed(study):
@@ -76,7 +125,7 @@ def test_ctrl_c_stops_the_fit_on_the_worker(study):
 
 @pytest.fixture
 def slurm_path(study):
-    """A PATH whose sbatch runs the job here, and whose scancel ends it."""
+    """A PATH whose sbatch runs the job here, whose squeue lists it and whose scancel ends it."""
     sbatch = """
     import shutil, subprocess as s, sys
     script = shutil.copy(sys.argv[1], "job.sh")
@@ -89,27 +138,32 @@ def slurm_path(study):
     with contextlib.suppress(ProcessLookupError):
         os.killpg(int(sys.argv[1]), 9)
     """
+    squeue = """
+    import psutil, sys
+    job = int(sys.argv[-1].removeprefix("--jobs="))
+    if not psutil.pid_exists(job):
+        sys.exit("slurm_load_jobs error: Invalid job id specified")
+    if psutil.Process(job).status() != psutil.STATUS_ZOMBIE:
+        print(job)
+    """
     (study.folder / "bin").mkdir()
-    for name, text in [("sbatch", sbatch), ("scancel", scancel)]:
+    for name, text in [("sbatch", sbatch), ("scancel", scancel), ("squeue", squeue)]:
         study.write(f"bin/{name}", f"    #!{sys.executable}{text}").chmod(0o755)
     return f"{study.folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
 
 
 def run_under_slurm(study, slurm_path, path):
-    options = study.write(
-        "slurm.toml",
-        f"""
-        jobs = 5
-        queue = "short"
-        worker_extra_args = {json.dumps(LOOPBACK)}
-        scheduler_options = {{host = "127.0.0.1"}}
-        """,
-    )
-    arguments = "bench", "run", path, "--out", study.out, "--slurm", options
-    return study.andrey(*arguments, env=os.environ | {"PATH": slurm_path})
+    options = 'jobs = 5\nqueue = "short"\nscheduler_options = {idle_timeout = "1h"}'
+    site = {
+        "DASK_JOBQUEUE__SLURM__SCHEDULER_OPTIONS": repr({"host": "127.0.0.1"}),
+        "DASK_JOBQUEUE__SLURM__WORKER_EXTRA_ARGS": repr(["--host", "127.0.0.1"]),
+    }
+    arguments = "run", path, "--out", study.out, "--slurm", study.write("slurm.toml", options)
+    return study.andrey("bench", *arguments, env=os.environ | site | {"PATH": slurm_path})
 
 
 def test_slurm_jobs_are_submitted_used_and_cancelled(study, slurm_path):
+    study.out = study.folder / "the lab's runs"
     path = study.campaign(OWN, top="threads = 2\nmemory_gb = 1")
     client = run_under_slurm(study, slurm_path, path)
     errors = client.communicate(timeout=180)[1]
@@ -118,6 +172,7 @@ def test_slurm_jobs_are_submitted_used_and_cancelled(study, slurm_path):
     script = (study.folder / "job.sh").read_text()
     for part in ("#SBATCH -p short", "--cpus-per-task=2", "--mem=3G", "tls://127.0.0.1"):
         assert part in script
+    assert "--no-dashboard --dashboard-address 127.0.0.1:0 --host 127.0.0.1" in script
     assert [json.loads(line)["status"] for line in study.results()] == ["ok"]
     assert [file.name for file in study.out.iterdir()] == ["records.jsonl"]
     assert study.wait_until_gone([int((study.folder / "job").read_text())])
@@ -139,3 +194,12 @@ def test_a_job_that_slurm_refuses_is_an_error(study, slurm_path):
     assert (client.returncode, "Traceback" in errors) == (2, False), errors
     assert "invalid partition" in errors
     assert [file.name for file in study.out.iterdir()] == ["records.jsonl"]
+
+
+def test_a_run_whose_jobs_have_all_died_ends(study, slurm_path):
+    client = run_under_slurm(study, slurm_path, study.campaign(study.method("stalls", STALL_ONCE)))
+    study.announced_pids()
+    os.killpg(int((study.folder / "job").read_text()), signal.SIGKILL)
+    errors = client.communicate(timeout=120)[1]
+    assert (client.returncode, "Traceback" in errors) == (2, False), errors
+    assert "have ended with work left" in errors

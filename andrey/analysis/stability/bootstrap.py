@@ -8,7 +8,7 @@ from typing import Any
 
 from andrey.analysis.inputs import claimed, graph_and_audited_table, require_observations
 from andrey.analysis.settings import check_resamples, check_share
-from andrey.analysis.stability.cluster import connected, refit_on_cluster
+from andrey.analysis.stability.cluster import refit_on_cluster
 from andrey.analysis.stability.frequencies import (
     MIRROR,
     EdgeFrequency,
@@ -17,6 +17,7 @@ from andrey.analysis.stability.frequencies import (
 )
 from andrey.analysis.stability.halves import Halves
 from andrey.analysis.stability.refits import Refit, Refitter, refit_on_threads
+from andrey.cluster import connected
 from andrey.data.selection import select
 from andrey.errors import InputError, printable, quoted, suggestion
 from andrey.graphs.formats import to_document

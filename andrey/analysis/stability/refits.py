@@ -17,7 +17,6 @@ from andrey.result import StructureOutput
 from andrey.tables.checks import require_rows
 from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
-from andrey.version import VERSION
 from andrey.workers import Worker, run_team
 
 # An edge's evidence halves with the rows, so the bar does too. An edge that just clears the whole
@@ -45,7 +44,7 @@ class Refitter:
     """All that a thread or another machine needs. Not a dataclass, which Dask would take apart."""
 
     def __init__(self, result: StructureOutput, table: Table, seed: int) -> None:
-        self.table, self.halves, self.version = table, Halves.of(table, seed), VERSION
+        self.table, self.halves = table, Halves.of(table, seed)
         self.method, self.params = _settings_for_a_half(result, table.rows)
 
     def fit(self, number: int) -> Refit | str:
