@@ -54,6 +54,25 @@ def test_with_many_rows_the_graph_is_causal_learns(seed):
     assert found == pytest.approx(peer, abs=0.05)
 
 
+STRONG = {
+    "chain": (np.diag([5.0, -5, 5, 5], 1), 3000),
+    "tenfold": (np.triu(10.0 ** (np.arange(5) - np.arange(5)[:, None] - 1), 1), 3000),
+    "fork": (np.array([[0, 8, -8, 0], [0, 0, 0, 4], [0, 0, 0, 1], [0, 0, 0, 0.0]]), 3000),
+    "hundredfold on many rows": (np.diag([100.0], 1), 100_000),
+}
+
+
+@pytest.mark.parametrize("shape", STRONG)
+def test_strong_weights_keep_their_directions_in_any_units(shape):
+    weights, rows = STRONG[shape]
+    for seed in range(3):
+        noise = np.random.default_rng(seed).uniform(-1, 1, (rows, len(weights)))
+        values = plain.standardised(noise @ np.linalg.inv(np.eye(len(weights)) - weights))
+        places = np.argsort(andrey.ica_lingam(values).metadata["causal_order"])
+        causes, effects = np.nonzero(weights)
+        assert (places[causes] < places[effects]).all()
+
+
 @settings(max_examples=15)
 @given(st.integers(0, 10**6), st.sampled_from(list(plain.NOISES)))
 def test_the_iteration_takes_the_same_path_in_any_units_and_order(seed, noise):

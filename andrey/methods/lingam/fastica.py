@@ -7,7 +7,8 @@ import numpy as np
 from andrey.messages import say
 from andrey.workers import Progress
 
-_TOLERANCE = 1e-4  # on one minus the cosine of each component's last turn
+# On one minus the cosine of each component's last turn. Between these, it follows sampling error.
+_LOOSEST, _TIGHTEST = 1e-4, 1e-6
 _DAMPING = 0.5  # the weight of the old position in a step, against the mean Newton weight
 _PATIENCE = 100  # after this many iterations the contrasts stay fixed, and the damping grows
 _TANH_WEIGHT = 4  # makes its steps about as long as those of the cube
@@ -33,6 +34,7 @@ def fastica(whitened: np.ndarray, start: np.ndarray, max_iter: int) -> Rotation:
     rows = whitened.shape[1]
     whitened = _rounded(whitened.copy(), _SERIES_GRID)
     matrix = _nearest_orthogonal(start)
+    tolerance = min(max(0.1 / rows, _TIGHTEST), _LOOSEST)
     progress = Progress()
     for iteration in range(max_iter):
         position = _rounded(matrix.copy(), _MATRIX_GRID)
@@ -54,7 +56,7 @@ def fastica(whitened: np.ndarray, start: np.ndarray, max_iter: int) -> Rotation:
         before, matrix = matrix, _nearest_orthogonal(step @ position)
         turn = 1 - np.einsum("ij,ij->i", before, matrix).min()
         # Damping shortens the steps, so their tolerance must shrink with it.
-        if turn < _TOLERANCE / max(1, iteration / _PATIENCE) ** 2:
+        if turn < tolerance / max(1, iteration / _PATIENCE) ** 2:
             return Rotation(matrix, iteration + 1, True)
         if progress.is_due():
             say(f"FastICA: iteration {iteration + 1:,} of at most {max_iter:,}.")

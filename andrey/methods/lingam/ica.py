@@ -74,6 +74,7 @@ def _search(sample: Sample, seed: int, max_iter: int) -> tuple[Estimate, int]:
         rotation = fastica(whitened, start, max_iter - iterations)
         iterations += rotation.iterations
         orders = _causal_orders(rotation.matrix @ whitening)
+        orders.append(_purest_first(colouring @ rotation.matrix.T))
         estimate = min(
             (_estimate(sample, order, rotation.converged) for order in orders), key=_rank
         )
@@ -121,6 +122,23 @@ def _least_fed_first(inflow: np.ndarray) -> np.ndarray:
         order[place] = np.where(is_left, inflow @ is_left, np.inf).argmin()
         is_left[order[place]] = 0
     return order
+
+
+def _purest_first(mixing: np.ndarray) -> np.ndarray:
+    """Take as root the variable that is most nearly one component, regress it out, and repeat.
+
+    A strong edge makes two variables nearly collinear, which magnifies the components' errors in
+    the unmixing matrix until the wrong match wins. The angles read here are not magnified.
+    """
+    remaining, order = list(range(len(mixing))), []
+    while remaining:
+        mixing = mixing / np.linalg.norm(mixing, axis=1, keepdims=True)
+        # Rounded, so that a tie falls to the canonical order and not to the last digits.
+        place = int(np.abs(mixing).max(axis=1).round(9).argmax())
+        order.append(remaining.pop(place))
+        root, mixing = mixing[place], np.delete(mixing, place, axis=0)
+        mixing -= np.outer(mixing @ root, root)
+    return np.array(order)
 
 
 def _estimate(sample: Sample, order: np.ndarray, converged: bool) -> Estimate:
