@@ -35,6 +35,13 @@ def _positive(help: str, *, optional: bool = True) -> Parameter:
     return Parameter(help, "a positive number", lambda v: _is_real(v) and v > 0, float, optional)
 
 
+def _share(help: str, *, may_be_one: bool = False, optional: bool = False) -> Parameter:
+    def accepts(value: Any) -> bool:
+        return _is_real(value) and (0 < value < 1 or (may_be_one and value == 1))
+
+    return Parameter(help, "a number between 0 and 1", accepts, float, optional)
+
+
 def _one_of(*choices: str, help: str) -> Parameter:
     allowed = " or ".join(map(repr, choices))
     return Parameter(f"{help}: {', '.join(choices)}.", allowed, lambda v: _is_in(v, choices), str)
@@ -123,18 +130,21 @@ COLUMN_KEYWORDS = (
     "drop_rows",
     "transform",
     "sample_size",
+    "counts",
+    "weights",
 )
 READING_KEYWORDS = ("encoding", "delimiter", "decimal", "skip_rows", "header", "sheet")
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
 
 PARAMETERS = {
-    "alpha": Parameter(
+    "alpha": _share(
         "Significance level of each test. By default it follows from the table's size.",
-        "a number between 0 and 1",
-        lambda v: _is_real(v) and 0 < v < 1,
-        float,
+        optional=True,
     ),
+    "confidence": _share("The level of an interval."),
+    "threshold": _share("The share of resamples that must have an edge.", may_be_one=True),
+    "resamples": _whole(2, "Halves of the rows to refit.", most=100_000, optional=False),
     "indep_test": Parameter(
         "The test: fisherz, chisq, gsq, mixed, or rcot for curves. By default it follows from "
         "the columns.",
@@ -154,6 +164,12 @@ PARAMETERS = {
         "a number from 0",
         lambda v: _is_real(v) and v >= 0,
         float,
+    ),
+    "model": Parameter(
+        "What is assumed of the relations: linear, rank or curved.",
+        "the name of a model",
+        lambda v: isinstance(v, str),
+        str,
     ),
     "score_func": _one_of("bic", "bdeu", "k2", help="The score"),
     "equivalent_sample_size": _positive("The weight of BDeu's prior, in rows. By default 10."),
@@ -180,6 +196,8 @@ PARAMETERS = {
     "sample_size": _whole(
         2, "The table is a covariance or correlation matrix of this many rows.", most=10**12
     ),
+    "counts": _column("The column that says how many observations each row stands for."),
+    "weights": _column("The column of sampling weights."),
     "encoding": Parameter(
         "The text's encoding, such as cp1251.", "the name of an encoding", _is_encoding, str
     ),
@@ -203,7 +221,7 @@ PARAMETERS = {
         "The sheet of a workbook, by name or from 1.", "text", lambda v: isinstance(v, str), str
     ),
     "max_parents": _whole(0, "The most parents that a variable may have."),
-    "restarts": _whole(0, "Rounds of disturbing the best order and searching on.", optional=False),
+    "restarts": _whole(0, "Rounds of disturbing the best order and searching on."),
     "depth": _whole(1, "The longest sequence of tucks that GRaSP tries.", most=20, optional=False),
     "time_limit": _positive("Seconds to search for. Without it the result is reproducible."),
     "start": Parameter(
@@ -225,7 +243,7 @@ PARAMETERS = {
     "d": _whole(2, "Variables.", optional=False),
     "n": _whole(2, "Rows."),
     "degree": _positive("Mean number of edges at a variable.", optional=False),
-    "weights": Parameter(
+    "simulate.weights": Parameter(
         "Smallest and largest size of a coefficient, as LOW,HIGH.",
         "a pair (low, high) with 0 <= low <= high",
         _is_range,
@@ -236,8 +254,13 @@ PARAMETERS = {
 }
 
 
-def check_parameters(**values: object) -> None:
+def parameter_of(name: str, scope: str = "") -> Parameter:
+    """A keyword that means something else to one function is declared as `scope.name`."""
+    return PARAMETERS.get(f"{scope}.{name}") or PARAMETERS[name]
+
+
+def check_parameters(scope: str = "", /, **values: object) -> None:
     for name, value in values.items():
-        parameter = PARAMETERS[name]
+        parameter = parameter_of(name, scope)
         if not (parameter.optional if value is None else parameter.accepts(value)):
             raise InputError(f"{name} must be {parameter.allowed}, not {value!r}.")

@@ -1,34 +1,25 @@
 """What every method returns, as an object, as text and as a file."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from andrey.errors import InputError, printable, quoted
+from andrey import listing
+from andrey.errors import InputError, quoted, suggestion
 from andrey.files import StrPath, write_atomically
 from andrey.graphs.formats import WRITERS, Content, document, read_content
+from andrey.graphs.formats.content import PerEdge
+from andrey.graphs.frequencies import MIRROR, EdgeFrequency, Resampled, consensus_graph
 from andrey.graphs.structure import GraphStructure
+from andrey.parameters import check_parameters
 from andrey.suffixes import FORMATS, PICTURE_FORMATS, format_of
 
-_ASSUMPTION = "if no common cause is unmeasured"
-MEANINGS = {
-    "dag": {"-->": f"a is a direct cause of b, {_ASSUMPTION}"},
-    "cpdag": {
-        "-->": f"a is a direct cause of b, {_ASSUMPTION}",
-        "---": f"one is a direct cause of the other, {_ASSUMPTION}; the data cannot tell which",
-    },
-    "pag": {
-        "-->": "a is a cause of b, perhaps an indirect one. Ruled out: b causes a",
-        "<->": "they share an unmeasured cause. Ruled out: either causes the other",
-        "o->": "a causes b, or they share an unmeasured cause, or both. Ruled out: b causes a",
-        "o-o": "either causes the other, or they share an unmeasured cause. Nothing is ruled out",
-        "o--": "b is a cause of a, or of which rows were selected",
-        "---": "both bear on which rows were selected",
-    },
-}
-MEANINGS["mag"] = MEANINGS["pag"]
-MEANINGS["pdag"] = MEANINGS["cpdag"]
+TEST_FIELDS = ("source", "mark", "target", "given", "statistic", "dof", "p_value", "significant")
+_ALWAYS_IN_THE_TABLE = ("strength", "link", "direction")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +29,42 @@ class StructureOutput:
     structure: GraphStructure
     weighted_adjacency: np.ndarray | None  # [i, j]: the coefficient of i --> j, in the data's units
     metadata: dict[str, Any]
+    # By name, such as "strength", and then by source and target as `structure.edges()` has them.
+    attributes: Mapping[str, PerEdge] = field(default_factory=dict)
+    resampled: Resampled | None = None  # after a bootstrap. It is not saved
+
+    def edge_table(self) -> Any:
+        """A DataFrame with a row for each edge, and a column for each attribute of the edges."""
+        import pandas
+
+        edges = self.structure.edges()
+        columns: dict[str, list[Any]] = {
+            name: [getattr(edge, name) for edge in edges] for name in ("source", "target", "mark")
+        }
+        known = {"weight": weights} if (weights := self.edge_weights()) else {}
+        always: dict[str, PerEdge] = {name: {} for name in _ALWAYS_IN_THE_TABLE}
+        for name, values in {**always, **known, **self.attributes}.items():
+            columns[name] = [values.get((a, b), np.nan) for a, _, b in edges]
+        return pandas.DataFrame(columns)
+
+    def parents(self, name: str) -> list[str]:
+        """The variables with an arrow `-->` into this one."""
+        self._require_node(name)
+        return [a for a, mark, b in self.structure.edges() if mark == "-->" and b == name]
+
+    def children(self, name: str) -> list[str]:
+        """The variables that this one has an arrow `-->` into."""
+        self._require_node(name)
+        return [b for a, mark, b in self.structure.edges() if mark == "-->" and a == name]
+
+    def with_attribute(self, name: str, values: PerEdge) -> "StructureOutput":
+        """A copy whose edges have one more attribute. A pair may be given in either order."""
+        own = {}
+        for a, _, b in self.structure.edges():
+            if (value := values.get((a, b), values.get((b, a)))) is not None:
+                own[a, b] = value if isinstance(value, str) else float(value)
+        others = {key: known for key, known in self.attributes.items() if key != name}
+        return replace(self, attributes=others | ({name: own} if own else {}))
 
     def edge_weights(self) -> dict[tuple[str, str], float]:
         """The coefficient of each arrow, by cause and effect. Empty if the method gives none."""
@@ -49,14 +76,46 @@ class StructureOutput:
 
     def edge_stability(self) -> dict[tuple[str, str], float]:
         """For each edge, the share of resamples that join its ends. Empty without a bootstrap."""
-        shares = {}
-        match self.metadata:
-            case {"stability": {"edges": list(records)}}:
-                for record in records:
-                    match record:
-                        case {"source": str(a), "target": str(b), "adjacency": float(share)}:
-                            shares[a, b] = shares[b, a] = share
-        return {(a, b): shares[a, b] for a, _, b in self.structure.edges() if (a, b) in shares}
+        return dict(self.attributes.get("stability", {}))
+
+    @property
+    def edges(self) -> tuple[EdgeFrequency, ...]:
+        """After a bootstrap: every pair that the graph or any resample joins, commonest first."""
+        if "stability" not in self.metadata:
+            raise AttributeError(
+                "Only a result of andrey.bootstrap has frequencies. For the edges of the graph, "
+                "see edge_table() or structure.edges()."
+            )
+        return tuple(map(EdgeFrequency.from_dict, self.metadata["stability"]["edges"]))
+
+    def frequency(self, a: str, b: str, mark: str | None = None) -> float:
+        """The share of the resamples that join `a` and `b`, or that have the edge `a mark b`."""
+        self._require_node(a)
+        self._require_node(b)
+        if mark is not None and mark not in MIRROR:
+            raise InputError(f"mark must be one of {quoted(MIRROR, 9)}, not {mark!r}.")
+        if (place := self._frequency_places.get(frozenset((a, b)))) is None:
+            return 0.0
+        edge = EdgeFrequency.from_dict(self.metadata["stability"]["edges"][place])
+        if mark is None:
+            return edge.adjacency
+        return edge.marks.get(mark if edge.source == a else MIRROR[mark], 0.0)
+
+    def consensus(self, threshold: float = 0.5) -> GraphStructure:
+        """The pairs that so many resamples join. A mark needs a majority of their edges."""
+        check_parameters(threshold=threshold)
+        return consensus_graph(self.edges, self.structure, threshold)
+
+    @property
+    def tests(self) -> Any:
+        """A DataFrame of the tests that `andrey.independence_test` has made of the edges."""
+        import pandas
+
+        return pandas.DataFrame(self.metadata.get("edge_tests", []), columns=TEST_FIELDS)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `to_json` writes."""
+        return document.to_document(self._content())
 
     def to_json(self) -> str:
         """The saved form, which `andrey.load` reads."""
@@ -77,7 +136,7 @@ class StructureOutput:
         write_atomically(path, self.render(format or format_of(path, "json")))
 
     def _content(self) -> Content:
-        return Content(self.structure, self.edge_weights(), self.edge_stability(), self.metadata)
+        return Content(self.structure, self.edge_weights(), self.attributes, self.metadata)
 
     def _repr_svg_(self) -> str | None:
         """What a notebook shows."""
@@ -90,29 +149,23 @@ class StructureOutput:
 
     def describe(self) -> str:
         """The edges, what their marks mean, and the settings. `str` adds the notes."""
-        graph = self.structure
-        edges = graph.edges()
-        lines = [f"{graph.kind.upper()}: {len(graph.labels)} variables, {len(edges)} edges", ""]
-        width = min(40, max((len(printable(edge.source)) for edge in edges), default=0))
-        lines += [f"  {printable(a):>{width}} {mark} {printable(b)}" for a, mark, b in edges]
-        linked = {name for a, _, b in edges for name in (a, b)}
-        if alone := [printable(name) for name in graph.labels if name not in linked]:
-            lines.append(f"  No edges: {', '.join(alone)}")
-        lines.append("")
-        used = {edge.mark for edge in edges}
-        lines += [f"a {m} b: {text}." for m, text in MEANINGS[graph.kind].items() if m in used]
-        if self.metadata.get("reversible"):
-            lines.append(
-                f"{len(self.metadata['reversible'])} of these arrows point the other way in a DAG "
-                "that fits just as well. They are under 'reversible' in the metadata."
-            )
-        if "algorithm" in self.metadata:
-            params = self.metadata.get("params", {})
-            settings = [_setting(*item) for item in params.items() if item[1] is not None]
-            lines.append(f"Method: {', '.join([self.metadata['algorithm'], *settings])}")
-        if "search" in self.metadata:
-            lines.append(f"Search: {self.metadata['search']}")
+        lines = [*listing.edge_lines(self.structure), *listing.method_lines(self.metadata)]
+        # A file that someone has edited may lack a part, which need not stop the rest.
+        with suppress(KeyError, TypeError, ValueError):
+            if "stability" in self.metadata:
+                lines += listing.stability_lines(self.edges, self.metadata["stability"]["fitted"])
+            if "edge_tests" in self.metadata:
+                lines += listing.edge_test_lines(self.metadata["edge_tests"])
         return "\n".join(lines)
+
+    @cached_property
+    def _frequency_places(self) -> dict[frozenset[str], int]:
+        return {frozenset((e.source, e.target)): place for place, e in enumerate(self.edges)}
+
+    def _require_node(self, name: str) -> None:
+        labels = self.structure.labels
+        if name not in labels:
+            raise InputError(f"The graph has no node {name!r}{suggestion(name, labels)}.")
 
     def __repr__(self) -> str:
         return f"<StructureOutput of {self.metadata.get('algorithm')}: {self.structure!r}>"
@@ -146,15 +199,4 @@ def from_content(content: Content) -> StructureOutput:
     if weights is not None:
         for (a, b), weight in content.weights.items():
             weights[index[a], index[b]] = weight
-    return StructureOutput(content.graph, weights, content.metadata)
-
-
-def percent(share: float) -> str:
-    """Rounded down, so that 89.5% does not pass for stable."""
-    return f"{int(100 * share + 1e-9)}%" if not 0 < share < 0.01 else "<1%"
-
-
-def _setting(name: str, value: object) -> str:
-    if isinstance(value, dict | list):
-        return f"with {name}"
-    return f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}"
+    return StructureOutput(content.graph, weights, content.metadata, content.attributes)

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from andrey.compiled import is_compiling
+from andrey.compiled.timing import is_compiling, working_time
 from andrey.messages import say
 
 _SECONDS_BETWEEN_REPORTS = 5.0
@@ -55,13 +55,12 @@ def run_team(
     team: int,
     report: Callable[[int], str],
     *,
-    deadline: float = math.inf,
-    progress: "Progress | None" = None,
+    clock: "Clock | None" = None,
 ) -> None:
     """Run `task` once per worker and wait. `report` words the progress, given the work done.
 
-    Workers are told to stop when `time.monotonic()` passes `deadline`. Short runs that make up one
-    long one share a `progress`.
+    Workers are told to stop when the `clock` runs out. Short runs that make up one long one share
+    a clock, so that they report too.
     """
     stop = np.zeros(1, np.int64)
     # A cache line for each count, so that counting does not make the cores wait for each other.
@@ -77,16 +76,16 @@ def run_team(
 
     # Daemons, because one may be compiling, and Ctrl-C must not wait for that.
     threads = [threading.Thread(target=work, args=(n,), daemon=True) for n in range(team)]
-    progress = progress or Progress()
+    clock = clock or Clock()
     try:
         for thread in threads:
             thread.start()
         for thread in threads:
             while thread.is_alive():
                 thread.join(_SECONDS_BETWEEN_LOOKS)
-                if time.monotonic() > deadline:
+                if clock.has_run_out():
                     stop[0] = 1
-                if progress.is_due():
+                if clock.is_due():
                     _report(report, int(counts.sum()))
     finally:
         stop[0] = 1
@@ -126,6 +125,24 @@ class Progress:
             return False
         self._last = now
         return True
+
+
+class Clock(Progress):
+    """That of a whole fit, with any time limit. Compiling does not count against the limit."""
+
+    def __init__(self, time_limit: float | None = None) -> None:
+        super().__init__()
+        self.is_limited = time_limit is not None
+        self._deadline = math.inf if time_limit is None else working_time() + time_limit
+
+    def has_run_out(self) -> bool:
+        return self.is_limited and working_time() > self._deadline
+
+    def share(self, fraction: float) -> "Clock":
+        """A clock for one stage, which may take this much of the time that is left."""
+        if not self.is_limited:
+            return self
+        return Clock(fraction * (self._deadline - working_time()))
 
 
 @intrinsic

@@ -8,16 +8,16 @@ import pandas as pd
 from scipy import stats
 
 from andrey.data import as_table
-from andrey.methods.models import Model
+from andrey.models import model_for
 
 TRIALS = 1000
 
 
 def rejects(frame: pd.DataFrame, name: str) -> bool:
     """Tests the first two columns, given the others."""
-    model = Model.of(as_table(frame), None, name)
+    model = model_for(as_table(frame), indep_test=name)
     x, y, *given = model.problem.columns.argsort().tolist()
-    return model.test(name)[0].log_p(x, y, given) < np.log(0.05)
+    return model.test(name).log_p(x, y, given) < np.log(0.05)
 
 
 def categories(

@@ -71,6 +71,7 @@ def test_a_covariance_matrix_serves_whatever_needs_no_rows(collider):
 def test_a_code_for_gaps_is_not_taken_for_a_number_later(collider):
     collider.loc[:30, "x3"] = 0.0
     out = andrey.bootstrap(collider, missing=0, resamples=4)
+    del out.metadata["plan"]  # as version 0.1 stored it
     with pytest.raises(InputError, match="more gaps in 'x3'"):
         andrey.effect(out, collider, **QUESTION)
     assert andrey.effect(out, select(collider, missing=0), **QUESTION).estimates[0].rows == 569
@@ -79,7 +80,7 @@ def test_a_code_for_gaps_is_not_taken_for_a_number_later(collider):
 @pytest.mark.parametrize("damage", [{"categorical": 5}, {"params": {"knowledge": {"tier": []}}}])
 def test_damaged_metadata_are_refused(collider, damage):
     out = andrey.StructureOutput(andrey.fit(collider).structure, None, damage)
-    with pytest.raises(InputError, match="not as a method wrote it"):
+    with pytest.raises(InputError, match="not as a method wrote them"):
         andrey.check(out, collider)
 
 

@@ -16,7 +16,7 @@ import andrey
 from andrey import GraphStructure
 from andrey.data import as_table, load_dataset, read_table
 from andrey.independence.chi_square import log_tail
-from andrey.methods.models import Model
+from andrey.models import model_for
 from andrey.statistics.codes import count_table
 from andrey.statistics.counts import new_tally, tabulate
 
@@ -56,9 +56,9 @@ def test_the_tail_agrees_with_scipy(value, freedom):
 
 
 def measure(data, name, x, y, given=()):
-    model = Model.of(as_table(data), None, name)
+    model = model_for(as_table(data), indep_test=name)
     number = {label: v for v, label in enumerate(model.problem.names())}
-    return model.test(name)[0].measure(number[x], number[y], [number[v] for v in given])
+    return model.test(name).measure(number[x], number[y], [number[v] for v in given])
 
 
 @pytest.mark.parametrize("name", ["chisq", "gsq"])

@@ -29,7 +29,8 @@ def test_the_printed_json_is_the_saved_form(run, tmp_path):
     assert done.stdout == (tmp_path / "result.json").read_text()
     document = json.loads(done.stdout)
     assert list(document) == ["format_version", "kind", "nodes", "edges", "metadata"]
-    assert {"source": "rain", "target": "crop", "mark": "-->"} in document["edges"]
+    edges = [(e["source"], e["mark"], e["target"]) for e in document["edges"]]
+    assert ("rain", "-->", "crop") in edges
 
 
 def test_format_1_opens(tmp_path):

@@ -13,6 +13,7 @@ import andrey
 from andrey import InputError, Knowledge
 from andrey.data import read_table, simulate
 from andrey.methods.registry import METHODS
+from andrey.parameters import COLUMN_KEYWORDS
 
 # The two classifiers need a class column, and are held to the rest in their own tests.
 UNSUPERVISED = {name: m for name, m in METHODS.items() if "class_node" not in m.options}
@@ -49,7 +50,7 @@ def test_the_registry_describes_the_function(method):
     function = getattr(andrey, method.name)
     data, *keywords = inspect.signature(function).parameters.values()
     assert data.name == "data"
-    assert {keyword.name for keyword in keywords} == set(method.keywords())
+    assert {keyword.name for keyword in keywords} == {*method.keywords(), *COLUMN_KEYWORDS}
     assert all(keyword.kind is keyword.KEYWORD_ONLY for keyword in keywords)
     assert method.name in andrey.__all__
 
@@ -58,7 +59,7 @@ def test_the_result_is_valid_and_says_how_it_was_made(method, tmp_path):
     frame = plain.farm()
     result = fit(method, frame)
     assert (result.structure.kind, result.structure.labels) == (method.kind, tuple(frame))
-    assert result.metadata["algorithm"].lower().replace("_", "") == method.name.replace("_", "")
+    assert result.metadata["algorithm"] == method.name
     assert result.metadata["version"] == andrey.__version__
     assert fit(method, frame, **result.metadata["params"]).structure == result.structure
     if method.name not in LOCAL_SEARCHES:
@@ -193,3 +194,24 @@ def test_the_sample_inputs(method, shared):
     table = pa.csv.read_csv(shared / "inputs/order.csv")
     orders = [np.random.default_rng(seed).permutation(9).tolist() for seed in range(6)]
     assert len({fit(method, table.select(order)).structure for order in orders}) == 1
+
+
+@pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
+def test_every_method_goes_through_every_later_step(method, tmp_path):
+    frame = plain.farm().assign(junk=np.arange(600) % 7 + 0.5)
+    keywords = {"exclude": ["junk"]}
+    if "class_node" in method.options:
+        frame, keywords["class_node"] = frame.assign(rain=frame.rain > 0), "rain"
+    result = getattr(andrey, method.name)(frame, **keywords)
+    assert result.structure == fit(method, frame, **keywords).structure
+    assert "junk" not in result.structure.labels
+    result.save(tmp_path / "result.json")
+    stored = andrey.load(tmp_path / "result.json")
+    assert stored.edge_table().equals(result.edge_table())
+    assert andrey.check(stored, frame).edges
+    assert andrey.effect(stored, frame, cause="price", outcome="sales").cause == "price"
+    resampled = andrey.bootstrap(stored, frame, resamples=2)
+    assert resampled.metadata["stability"]["method"] == method.name
+    page = andrey.report(frame, method=method.name, outcome="sales", bootstrap=2, **keywords)
+    assert page.result.structure == result.structure
+    assert method.name in page.html

@@ -18,7 +18,10 @@ def confounded(rows=2000, seed=0):
 def test_a_confounded_pair_is_left_open(tmp_path):
     result = bottom_up_parce_lingam(confounded(), alpha=0.01)
     assert result.metadata["causal_order"] == [[0, 1], 2, 3]
-    assert (result.structure.kind, result.metadata["algorithm"]) == ("pag", "BottomUpParceLiNGAM")
+    assert (result.structure.kind, result.metadata["algorithm"]) == (
+        "pag",
+        "bottom_up_parce_lingam",
+    )
     assert result.structure.edges() == [
         ("x0", "o-o", "x1"),
         ("x0", "-->", "x3"),

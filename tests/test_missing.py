@@ -12,8 +12,8 @@ from scipy import optimize, stats
 import andrey
 from andrey import InputError
 from andrey.data import as_table, load_dataset, simulate
-from andrey.methods.models import Model
 from andrey.methods.registry import METHODS
+from andrey.models import model_for
 from andrey.statistics.incomplete import expected_covariance
 
 
@@ -50,9 +50,9 @@ def test_em_finds_the_maximum_of_the_likelihood():
 
 
 def measure(frame, x, y, given, name):
-    model = Model.of(as_table(frame), None, name)
+    model = model_for(as_table(frame), indep_test=name)
     variable = {column: v for v, column in enumerate(model.problem.names())}
-    return model.test(name)[0].measure(variable[x], variable[y], [variable[z] for z in given])
+    return model.test(name).measure(variable[x], variable[y], [variable[z] for z in given])
 
 
 FARM = plain.farm(400)

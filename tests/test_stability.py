@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import andrey
 from andrey import GraphStructure, InputError, Knowledge
-from andrey.analysis.stability.frequencies import EdgeFrequency, consensus_graph
 from andrey.analysis.stability.halves import Halves
 from andrey.data import as_table, load_dataset, simulate
+from andrey.graphs.frequencies import EdgeFrequency, consensus_graph
 from andrey.graphs.marks import ENDS
 from andrey.methods.registry import METHODS
 
@@ -35,11 +35,10 @@ def frequencies(stability):
 
 def test_the_frequencies_are_those_of_plain_fits_to_the_halves(weak):
     found = andrey.bootstrap(weak, method="fci", resamples=10)
+    halves = Halves.of(as_table(weak), 0)
     params, counts = found.metadata["stability"]["params"], Counter()
     for number in range(10):
-        for a, mark, b in andrey.fci(
-            weak.iloc[found.halves.rows(number)], **params
-        ).structure.edges():
+        for a, mark, b in andrey.fci(weak.iloc[halves.rows(number)], **params).structure.edges():
             counts[a, mark, b] += 1
     assert len(counts) > len(found.structure.edges())
     for (a, mark, b), count in counts.items():
@@ -127,7 +126,8 @@ def test_halves_that_cannot_be_fitted_are_counted_and_said(weak):
     copy = weak.x0.copy()
     copy[:2] += [1, -2]  # a half without these two rows has a duplicate column
     found = andrey.bootstrap(weak.assign(copy=copy), resamples=40)
-    failed = sum(not {0, 1} & set(found.halves.rows(number)) for number in range(40))
+    halves = Halves.of(as_table(weak.assign(copy=copy)), 0)
+    failed = sum(not {0, 1} & set(halves.rows(number)) for number in range(40))
     assert 0 < failed == 40 - found.metadata["stability"]["fitted"]
     assert f"{failed} of 40 halves of the rows could not be fitted" in str(found)
     with pytest.raises(InputError, match=r"4 of 4 halves.*too few"):

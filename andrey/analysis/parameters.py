@@ -7,10 +7,10 @@ import numpy as np
 
 from andrey.analysis.inputs import (
     graph_and_table,
-    metadata_of,
     parents_by_name,
     require_observations,
 )
+from andrey.analysis.plan import plan_of
 from andrey.errors import InputError, quoted
 from andrey.networks.network import (
     MOST_PROBABILITIES,
@@ -45,7 +45,7 @@ def fit_parameters(
     if table.rows < 2:
         raise InputError(f"{table.rows} rows are too few to estimate anything.")
     table, _ = infer_types(table)
-    left_out = metadata_of(graph).get("left_out", ())
+    left_out = plan_of(graph).left_out
     nodes: dict[str, ProbabilityTable | LinearGaussian] = {}
     for name, parents in parents_by_name(structure.to_dag()).items():
         if name not in left_out:

@@ -7,10 +7,11 @@ import numpy as np
 from andrey.analysis.inputs import graph_and_audited_table
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.equivalence import extension_order
-from andrey.methods.models import Model
 from andrey.methods.operators.greedy import dag_cost
+from andrey.methods.scored import ScoredProblem
 from andrey.parameters import check_parameters
 from andrey.result import GraphLike
+from andrey.scores.bound import bind
 
 
 def graph_score(
@@ -35,10 +36,10 @@ def graph_score(
     }
     check_parameters(**params)
     structure, table = graph_and_audited_table(graph, data)
-    model = Model.of(table, None, score_func=score_func)
-    model.fill_in_score(params)
-    columns = model.problem.columns
+    scored = ScoredProblem.of(table, params)
+    columns = scored.problem.columns
     g = graph_of(structure.to_dag().to_numpy()[np.ix_(columns, columns)])
     order = extension_order(g)
     assert order is not None
-    return dag_cost(g, order, model.score_maker(params, int(g.degree.max(initial=0)))())
+    maker = scored.model.scores(scored.settings, int(g.degree.max(initial=0)))
+    return dag_cost(g, order, bind(maker()))

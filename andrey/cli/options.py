@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from andrey.errors import InputError
-from andrey.parameters import PARAMETERS, check_parameters
+from andrey.parameters import check_parameters, parameter_of
 
 Command = Callable[..., Any]
 
@@ -20,33 +20,35 @@ format_option = click.option(
 )
 
 
-def parameter_options(names: Iterable[str]) -> Callable[[Command], Command]:
+def parameter_options(names: Iterable[str], scope: str = "") -> Callable[[Command], Command]:
     """An option `--some-name` for each keyword `some_name`."""
 
     def decorate(command: Command) -> Command:
         for name in reversed(list(names)):
             flag = "--" + name.replace("_", "-")
-            metavar = {int: "N", float: "X"}.get(PARAMETERS[name].parse, "VALUE")  # type: ignore[call-overload]
-            command = click.option(flag, metavar=metavar, help=PARAMETERS[name].help)(command)
+            metavar = {int: "N", float: "X"}.get(parameter_of(name, scope).parse, "VALUE")  # type: ignore[call-overload]
+            command = click.option(flag, metavar=metavar, help=parameter_of(name, scope).help)(
+                command
+            )
         return command
 
     return decorate
 
 
-def parse_parameters(options: dict[str, str | None]) -> dict[str, Any]:
+def parse_parameters(options: dict[str, str | None], scope: str = "") -> dict[str, Any]:
     """The keywords for those options that were given."""
     params = {}
     for name, text in options.items():
         if text is not None:
             try:
-                params[name] = PARAMETERS[name].parse(text)
+                params[name] = parameter_of(name, scope).parse(text)
             except InputError:
                 raise
             except ValueError:
                 raise InputError(
-                    f"{name} must be {PARAMETERS[name].allowed}, not {text!r}."
+                    f"{name} must be {parameter_of(name, scope).allowed}, not {text!r}."
                 ) from None
-    check_parameters(**params)
+    check_parameters(scope, **params)
     return params
 
 

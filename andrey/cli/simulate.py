@@ -6,7 +6,7 @@ from andrey.files import write_atomically
 
 @click.command()
 @click.argument("regime", default="linear_gauss_er")
-@parameter_options(["d", "n", "seed", "degree", "weights", "noise"])
+@parameter_options(["d", "n", "seed", "degree", "weights", "noise"], "simulate")
 @click.option("--out", metavar="PATH", help="The CSV file for the rows. Default: standard output.")
 @click.option("--truth", metavar="PATH", help="A JSON file for the true graph.")
 def simulate(regime: str, out: str | None, truth: str | None, **options: str | None) -> None:
@@ -14,7 +14,7 @@ def simulate(regime: str, out: str | None, truth: str | None, **options: str | N
 
     REGIME is linear_gauss_er (the default), latent_gauss_er, lingam_sf or nonlinear_anm_er.
     """
-    params = parse_parameters(options)
+    params = parse_parameters(options, "simulate")
     check_output(out, (".csv",))
     check_output(truth, (".json",), [out])
 

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.types import unliteral
 from numba.extending import overload, register_jitable
 
@@ -86,11 +85,3 @@ def implements(operation: Callable[..., Any], tuple_class: type) -> Callable[[Fu
         return function
 
     return register
-
-
-def is_compiling() -> bool:
-    """Whether another thread is compiling."""
-    is_free = global_compiler_lock._lock.acquire(blocking=False)
-    if is_free:
-        global_compiler_lock._lock.release()
-    return not is_free

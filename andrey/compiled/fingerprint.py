@@ -23,6 +23,7 @@ IMPLEMENTATIONS: defaultdict[type, list[Callable[..., Any]]] = defaultdict(list)
 # Their versions stand for their code.
 _LIBRARIES = ("builtins", "functools", "llvmlite", "math", "numba", "numpy")
 _PLAIN = (bool, int, float, complex, str, bytes, type(None), np.generic, np.dtype)
+_CACHED_FUNCTION: Any = type(functools.cache(print))
 _DECORATORS = Path(__file__).with_name("__init__.py")
 
 
@@ -57,6 +58,8 @@ def _describe(thing: Any) -> tuple[object, list[Any]]:
         return (thing.co_code, thing.co_names), list(thing.co_consts)
     if isinstance(thing, Dispatcher):
         return "kernel", [thing.py_func]
+    if isinstance(thing, _CACHED_FUNCTION):
+        return "cached", [thing.__wrapped__]
     if isinstance(thing, _Intrinsic):
         return "intrinsic", [thing._defn]
     if isinstance(thing, numba.types.BaseNamedTuple):

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from andrey.data.rows import with_counts, with_weights
+from andrey.data.steps import record
 from andrey.errors import InputError, quoted, suggestion
 from andrey.parameters import check_parameters
 from andrey.tables.conversion import as_table
@@ -29,6 +31,8 @@ def select(
     drop_rows: Iterable[int] | None = None,
     transform: str | None = None,
     sample_size: int | None = None,
+    counts: str | None = None,
+    weights: str | None = None,
 ) -> Table:
     """Keep `columns` less `exclude`, and fix the type of those `categorical` and `continuous`.
 
@@ -36,20 +40,39 @@ def select(
     drop_rows: rows to leave out, the first being 1 as in messages.
     transform: "rank" replaces each continuous column by the normal scores of its ranks.
     sample_size: the table is a covariance or correlation matrix of so many rows.
+    counts: the column that says how many observations each row stands for.
+    weights: the column of sampling weights.
     """
-    check_parameters(
-        missing=missing, drop_rows=drop_rows, transform=transform, sample_size=sample_size
+    named = {"columns": columns, "exclude": exclude}
+    named |= {"categorical": categorical, "continuous": continuous}
+    columns, exclude, categorical, continuous = map(_listed, named.values())
+    choice: dict[str, Any] = dict(
+        zip(named, (columns, exclude, categorical, continuous), strict=True)
     )
+    choice |= {"missing": missing, "drop_rows": drop_rows, "transform": transform}
+    choice |= {"sample_size": sample_size, "counts": counts, "weights": weights}
+    check_parameters(**choice)
     table = as_table(data)
+    if step := record(table, choice):
+        table = replace(table, steps=(*table.steps, step))
     if sample_size is not None:
         table = as_covariance(table, int(sample_size))
-    if table.covariance and (categorical or missing is not None or drop_rows or transform):
-        raise InputError("A covariance matrix has no rows to drop, rank or take as categories.")
+    if table.covariance and (
+        categorical or missing is not None or drop_rows or transform or counts or weights
+    ):
+        raise InputError(
+            "A covariance matrix has no rows to drop, weigh, rank or take as categories."
+        )
     if drop_rows is not None:
         table = _without_rows(table, list(drop_rows))
     if missing is not None:
         table = _with_gaps(table, missing)
-    kept = _positions(table, "columns", columns) or range(len(table.names))
+    roles = [
+        table.names[j] for key in ("counts", "weights") for j in _positions(table, key, choice[key])
+    ]
+    if len(roles) > 1:
+        raise InputError("Give counts or weights, not both.")
+    kept = _positions(table, "columns", columns and [*columns, *roles]) or range(len(table.names))
     dropped = set(_positions(table, "exclude", exclude))
     to_levels = _positions(table, "categorical", categorical)
     to_numbers = _positions(table, "continuous", continuous)
@@ -57,16 +80,25 @@ def select(
         raise InputError(f"{quoted(both)} cannot be both categorical and continuous.")
     settled = table.settled.union(table.names[j] for j in to_levels + to_numbers)
     table = replace(as_numbers(as_categories(table, to_levels), to_numbers), settled=settled)
-    kept = [j for j in kept if j not in dropped]
+    kept = [j for j in kept if j not in dropped or table.names[j] in roles]
     check_size(0, len(kept))
     if kept != list(range(len(table.names))):
         table = table.take(kept)
+    if roles:
+        table = (with_weights if counts is None else with_counts)(table, roles[0])
     if transform is None:
         return table
 
     from andrey.data.ranks import normal_scores
 
     return normal_scores(table)
+
+
+def _listed(names: Names) -> Any:
+    """An iterator is read once. What is no list of names is left for the check to refuse."""
+    if isinstance(names, str):
+        return [names]
+    return list(map(str, names)) if isinstance(names, Iterable) else names
 
 
 def _positions(table: Table, keyword: str, names: Names) -> list[int]:
@@ -82,7 +114,7 @@ def _positions(table: Table, keyword: str, names: Names) -> list[int]:
 def _without_rows(table: Table, numbers: list[int]) -> Table:
     if beyond := [number for number in numbers if number > table.rows]:
         raise InputError(f"drop_rows: there is no row {beyond[0]}, only {table.rows:,} rows.")
-    table = replace(table, values=np.delete(table.values, np.array(numbers, int) - 1, 0))
+    table = table.at_rows(np.delete(np.arange(table.rows), np.array(numbers, int) - 1))
     return table.with_columns(
         {j: _read_again(table, j, set()) for j, levels in enumerate(table.levels) if levels}
     )

@@ -107,7 +107,7 @@ def simulate(
     if regime not in REGIMES:
         hint = suggestion(regime, REGIMES)
         raise InputError(f"There is no regime {regime!r}{hint}; choose from {quoted(REGIMES)}.")
-    check_parameters(d=d, n=n, seed=seed, degree=degree, weights=weights, noise=noise)
+    check_parameters("simulate", d=d, n=n, seed=seed, degree=degree, weights=weights, noise=noise)
     if d > MAX_NODES:
         raise InputError(f"d can be {MAX_NODES:,} at most, not {d:,}.")
     if degree > max(2, d - 1):

@@ -36,7 +36,7 @@ class ChiSquareTest(IndependenceTest):
 
     def __init__(self, new_engine: Callable[[], Engine], effort: float) -> None:
         self.effort = effort
-        self._new_engine = new_engine
+        self.new_engine = new_engine
         self._engines: dict[int, Engine] = {}
 
     def measure(self, x: int, y: int, given: Sequence[int]) -> tuple[float, float, float]:
@@ -62,7 +62,7 @@ class ChiSquareTest(IndependenceTest):
 
     def _engine(self, worker: int) -> Engine:
         if worker not in self._engines:
-            self._engines[worker] = self._new_engine()
+            self._engines[worker] = self.new_engine()
         return self._engines[worker]
 
 

@@ -1,6 +1,6 @@
 """The best DAG, by dynamic programming over sets of variables (Silander and Myllymäki 2006)."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -9,46 +9,30 @@ from andrey.data.audit import audited
 from andrey.errors import InputError
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.marks import ARROW, TAIL
-from andrey.knowledge import FORBIDDEN, REQUIRED, Knowledge
+from andrey.knowledge import FORBIDDEN, REQUIRED
+from andrey.methods.entry import method
+from andrey.methods.keywords import ScoreKeywords
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 from andrey.scores.interface import TIE, Score, scan_targets
-from andrey.tables.conversion import as_table
 from andrey.workers import Worker, must_stop, run_alone
 
 MAX_VARIABLES = 23  # the tables then take 1.6 GB, and twice that for each variable more
 
 
-def exact_search(
-    data: Any,
-    *,
-    lambda_value: float | None = None,
-    edge_cost: float | None = None,
-    score_func: str | None = None,
-    equivalent_sample_size: float | None = None,
-    max_parents: int | None = None,
-    knowledge: Knowledge | None = None,
-) -> StructureOutput:
+@method
+def exact_search(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
     """Find a DAG that no other outscores, for up to 23 columns.
 
     lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     """
-    table = audited(as_table(data))
+    table = audited(data)
     if (width := len(table.names) - len(table.left_out)) > MAX_VARIABLES:
         raise InputError(
             f"Exact search takes {MAX_VARIABLES} columns at most, and this table has "
             f"{width}. The default method has no such limit."
         )
-    scored = ScoredProblem.of(
-        table,
-        knowledge,
-        finds_class=False,
-        lambda_value=lambda_value,
-        edge_cost=edge_cost,
-        score_func=score_func,
-        equivalent_sample_size=equivalent_sample_size,
-        max_parents=max_parents,
-    )
+    scored = ScoredProblem.of(table, shared)
     d = len(scored.rules)
     bits = 1 << np.arange(d)
     required, forbidden = bits @ (scored.rules == REQUIRED), bits @ (scored.rules == FORBIDDEN)

@@ -1,39 +1,36 @@
 """Tests choose the pairs that may be adjacent, and a score search chooses among those."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from andrey.errors import InputError
 from andrey.independence.skeleton import ADJACENT
-from andrey.knowledge import FORBIDDEN, Knowledge
+from andrey.knowledge import FORBIDDEN
 from andrey.methods.constraints.passes import complete_skeleton
 from andrey.methods.constraints.tested import TestedProblem
+from andrey.methods.entry import method
+from andrey.methods.keywords import ScoreKeywords
 from andrey.methods.orders.annealing import anneal
 from andrey.methods.orders.output import order_output
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
-from andrey.tables.conversion import as_table
 
 # The score removes what chance lets through, but cannot put back what a test has removed.
 _LENIENT_ALPHA = 0.05
 
 
+@method
 def hybrid(
     data: Any,
     *,
     alpha: float | None = None,
     indep_test: str | None = None,
     max_depth: int | None = None,
-    lambda_value: float | None = None,
-    edge_cost: float | None = None,
-    score_func: str | None = None,
-    equivalent_sample_size: float | None = None,
-    max_parents: int | None = None,
     seed: int = 0,
-    knowledge: Knowledge | None = None,
     threads: int | None = None,
+    **shared: Unpack[ScoreKeywords],
 ) -> StructureOutput:
     """Learn a CPDAG by the default's search, within PC's skeleton (Tsamardinos et al. 2006).
 
@@ -43,24 +40,21 @@ def hybrid(
         raise InputError("hybrid takes the name of a test, which must suit its score.")
     tested = TestedProblem.of(
         "hybrid",
-        as_table(data),
-        knowledge,
+        data,
+        shared,
         threads,
         alpha=_LENIENT_ALPHA if alpha is None else alpha,
         indep_test=indep_test,
         max_depth=max_depth,
-        lambda_value=lambda_value,
-        edge_cost=edge_cost,
-        score_func=score_func,
-        equivalent_sample_size=equivalent_sample_size,
-        max_parents=max_parents,
         seed=seed,
     )
     assert tested.model is not None
-    scored = ScoredProblem.over(tested.model, tested.params)
+    scored = ScoredProblem.over(tested.model, shared, **tested.params).for_classes()
     skeleton = complete_skeleton(scored.rules)
     tested.passes.thin(skeleton)
     rules = np.where(skeleton.removed_at == ADJACENT, scored.rules, np.int8(FORBIDDEN))
-    within = replace(scored, problem=replace(scored.problem, rules=rules), rough=None)
+    within = replace(
+        scored, model=replace(scored.model, problem=replace(scored.problem, rules=rules))
+    )
     best, search = anneal(within, tested.passes.threads)
     return order_output(scored, best, "hybrid", search=f"PC's skeleton, then {search}")

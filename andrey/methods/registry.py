@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from andrey.errors import InputError, quoted, suggestion
-from andrey.parameters import COLUMN_KEYWORDS, check_parameters
+from andrey.methods.keywords import SCORE_KEYWORDS
+from andrey.parameters import check_parameters
 
 if TYPE_CHECKING:
     from andrey.result import StructureOutput
@@ -24,6 +25,10 @@ class Method:
     options: tuple[str, ...]
     data_types: tuple[str, ...] = ("continuous", "categorical", "mixed")
     takes_knowledge: bool = True
+    claims_directions: bool = True  # False if its arrows follow from a choice, as of a tree's root
+    needs_non_gaussian_noise: bool = False
+    # Settings in place of the recorded ones, when it is fitted again to each half of the rows.
+    for_halves: tuple[tuple[str, Any], ...] = ()
 
     @cache  # noqa: B019 - the registry lives as long as the process
     def load(self) -> Callable[..., "StructureOutput"]:
@@ -34,21 +39,17 @@ class Method:
 
     def check(self, params: Mapping[str, object]) -> None:
         """Raise for a keyword that this method lacks, or a value that it does not allow."""
-        self.check_keywords(params)
-        check_parameters(**params)
-
-    def check_keywords(self, params: Mapping[str, object]) -> None:
         for key in params:
             if key not in self.keywords():
                 takers = [m.name for m in METHODS.values() if key in m.keywords()]
                 hint = f" That is a setting of {quoted(takers)}." if takers else ""
-                raise InputError(
-                    f"The method {self.name!r} takes {quoted(self.keywords())}, not {key!r}.{hint}"
-                )
+                taken = quoted(self.keywords(), 99)
+                raise InputError(f"The method {self.name!r} takes {taken}, not {key!r}.{hint}")
+        check_parameters(**params)
 
 
 _TESTED = ("alpha", "indep_test", "collider_rule", "max_depth", "threads")
-_SCORED = ("lambda_value", "edge_cost", "score_func", "equivalent_sample_size", "max_parents")
+_NO_START = (("start", None),)  # every half would lean towards it
 
 METHODS = {
     method.name: method
@@ -58,7 +59,9 @@ METHODS = {
             "auto",
             "cpdag",
             "The default: BOSS, restarted with annealing until that stops paying",
-            (*_SCORED, "time_limit", "seed", "threads"),
+            (*SCORE_KEYWORDS, "restarts", "time_limit", "seed", "threads"),
+            # The rounds of annealing mostly confirm what two restarts find.
+            for_halves=(("restarts", 2), ("time_limit", None)),
         ),
         Method(
             "pc",
@@ -79,63 +82,66 @@ METHODS = {
             "fci",
             "pag",
             "The default's graph, corrected by tests for unmeasured common causes",
-            (*_TESTED, "lambda_value", "edge_cost", "score_func", "equivalent_sample_size", "seed"),
+            (*_TESTED, *SCORE_KEYWORDS, "time_limit", "seed"),
+            for_halves=(("time_limit", None),),
         ),
         Method(
             "ges",
             "operators.ges",
             "cpdag",
             "Adds the best edges to an equivalence class, then removes the worst",
-            _SCORED,
+            SCORE_KEYWORDS,
         ),
         Method(
             "xges",
             "operators.ges",
             "cpdag",
             "GES that deletes and reverses first, then tries doing without each edge",
-            _SCORED,
+            SCORE_KEYWORDS,
         ),
         Method(
             "boss",
             "orders.boss",
             "cpdag",
             "Moves each variable to its best place in a causal order",
-            (*_SCORED, "restarts", "seed"),
+            (*SCORE_KEYWORDS, "restarts", "seed"),
         ),
         Method(
             "grasp",
             "orders.grasp",
             "cpdag",
             "Improves a causal order by short sequences of edge reversals",
-            (*_SCORED, "depth", "seed"),
+            (*SCORE_KEYWORDS, "depth", "seed"),
         ),
         Method(
             "hc",
             "operators.hill_climbing",
             "dag",
             "Adds, removes or reverses one edge while that helps",
-            (*_SCORED, "start"),
+            (*SCORE_KEYWORDS, "start"),
+            for_halves=_NO_START,
         ),
         Method(
             "tabu",
             "operators.hill_climbing",
             "dag",
             "Hill climbing that walks on past a local optimum",
-            (*_SCORED, "start", "tabu_length", "patience"),
+            (*SCORE_KEYWORDS, "start", "tabu_length", "patience"),
+            for_halves=_NO_START,
         ),
         Method(
             "exact_search",
             "exact",
             "dag",
             "The provably best DAG, for up to 23 variables",
-            _SCORED,
+            SCORE_KEYWORDS,
         ),
         Method(
             "hybrid",
             "hybrid",
             "cpdag",
             "The default's search, within the skeleton that tests allow",
-            ("alpha", "indep_test", "max_depth", *_SCORED, "seed", "threads"),
+            ("alpha", "indep_test", "max_depth", *SCORE_KEYWORDS, "seed", "threads"),
         ),
         Method(
             "chow_liu",
@@ -144,6 +150,7 @@ METHODS = {
             "The tree of the greatest mutual information",
             ("root",),
             takes_knowledge=False,
+            claims_directions=False,
         ),
         Method(
             "tan",
@@ -152,6 +159,7 @@ METHODS = {
             "A classifier: naive Bayes, with a tree among the features",
             ("class_node", "root"),
             takes_knowledge=False,
+            claims_directions=False,
         ),
         Method(
             "naive_bayes",
@@ -160,6 +168,7 @@ METHODS = {
             "A classifier: the class points at every feature",
             ("class_node",),
             takes_knowledge=False,
+            claims_directions=False,
         ),
         Method(
             "direct_lingam",
@@ -168,6 +177,7 @@ METHODS = {
             "Orients every edge from non-Gaussian noise, taking off one root at a time",
             ("prune", "device", "threads"),
             data_types=("continuous",),
+            needs_non_gaussian_noise=True,
         ),
         Method(
             "ica_lingam",
@@ -176,7 +186,9 @@ METHODS = {
             "Orients every edge from non-Gaussian noise, by independent components",
             ("prune", "seed", "max_iter"),
             data_types=("continuous",),
+            needs_non_gaussian_noise=True,
             takes_knowledge=False,
+            claims_directions=False,
         ),
         Method(
             "bottom_up_parce_lingam",
@@ -185,7 +197,9 @@ METHODS = {
             "Orders from the sinks up, and leaves open what hidden causes confound",
             ("alpha",),
             data_types=("continuous",),
+            needs_non_gaussian_noise=True,
             takes_knowledge=False,
+            claims_directions=False,
         ),
     ]
 }
@@ -214,12 +228,4 @@ def fit(
     `hidden=True` the graph allows for common causes that are not in the table.
     It also takes the keywords of `andrey.data.select`, such as `exclude` and `missing`.
     """
-    chosen = find_method(method, hidden)
-    choice = {key: params.pop(key) for key in COLUMN_KEYWORDS if key in params}
-    chosen.check_keywords(params)
-    if choice:
-        from andrey.data import select
-
-        check_parameters(**choice)
-        data = select(data, **choice)
-    return chosen.load()(data, **params)
+    return find_method(method, hidden).load()(data, **params)

@@ -1,7 +1,7 @@
 """What the score-based searches share: the score, its penalty, the parent limit and the result."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,81 +11,87 @@ from andrey.errors import InputError
 from andrey.graphs.adjacency import Graph, graph_of
 from andrey.graphs.equivalence import extension_order
 from andrey.graphs.marks import ARROW, TAIL, positions
-from andrey.knowledge import REQUIRED, Knowledge
-from andrey.methods.classes import mark_known_class
-from andrey.methods.models import Model
-from andrey.methods.problem import Problem
+from andrey.knowledge import REQUIRED
+from andrey.methods.orders.quick import find_dag
+from andrey.models import Model, ScoreSettings, model_for
+from andrey.models.problem import Problem
+from andrey.models.tags import SCORES
 from andrey.notes import Topic, note
-from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
-from andrey.scores.interface import Score
-from andrey.statistics.codes import Counts
+from andrey.scores.bound import BoundScore, bind
 from andrey.tables.checks import SPARE_ROWS
 from andrey.tables.table import Table
+from andrey.workers import Clock
 
 MOST_PARENTS = 255
-_THINNING = 8
 
 
 @dataclass(frozen=True, eq=False)
 class ScoredProblem:
-    problem: Problem
-    new_score: Callable[[], Score]
-    penalty: float  # about what a needless edge costs
+    model: Model
+    settings: ScoreSettings
+    new_score: Callable[[], BoundScore]
     max_parents: int  # as asked, or as many as the table allows
-    is_gaussian: bool
-    params: dict[str, Any]
-    # Where a score's time grows with the rows: the same for a part of them, to search first.
-    rough: Callable[[], "ScoredProblem"] | None = None
+    params: dict[str, Any]  # the settings chosen, for the result to record
 
     @classmethod
-    def of(
-        cls, table: Table, knowledge: Knowledge | None, *, finds_class: bool = True, **params: Any
-    ) -> "ScoredProblem":
-        """`params` are the method's settings, to check and to record."""
-        check_parameters(**params, knowledge=knowledge)
-        model = Model.of(table, knowledge, score_func=params["score_func"])
-        return cls.over(model, params, finds_class=finds_class)
+    def of(cls, table: Table, asked: Mapping[str, Any], **own: Any) -> "ScoredProblem":
+        """`asked` are the keywords of every score search, and `own` are this method's."""
+        named: dict[str, Any] = {key: asked.get(key) for key in ("model", "score_func")}
+        return cls.over(model_for(table, asked.get("knowledge"), **named), asked, **own)
 
     @classmethod
     def over(
-        cls, model: Model, params: dict[str, Any], *, finds_class: bool = True
+        cls, model: Model, asked: Mapping[str, Any], *, clock: Clock | None = None, **own: Any
     ) -> "ScoredProblem":
-        """Fill in the defaults of `params`, for a table that is already prepared."""
-        if finds_class and params["score_func"] == "k2":
-            raise InputError(
-                "K2 scores equivalent DAGs differently, so it cannot find a class of them. "
-                "Use 'bdeu', or one of the methods hc, tabu and exact_search."
-            )
-        model.fill_in_score(params)
-        problem = model.problem
+        """The same, for a model that is already chosen."""
+        settings, problem = model.settings(asked), model.problem
+        model = model.for_scoring(find_dag, clock or Clock())
         rows, d = problem.rows, len(problem.columns)
         # In a wide table enough parents fit anything, and the BIC would reward that without end.
         limit = max(d - 1, 0) if rows >= d + SPARE_ROWS else min(d - 1, rows // 4)
         limit = min(limit, MOST_PARENTS)
-        if params["max_parents"] is not None:
-            limit = min(limit, int(params["max_parents"]))
-        scored = cls(
-            problem,
-            model.score_maker(params, limit),
-            model.edge_penalty(params),
-            limit,
-            model.is_gaussian,
-            params,
-        )
-        if isinstance(model.data, Counts) and model.rows >= _rows_worth_thinning(d):
-            scored = replace(scored, rough=lambda: cls.over(model.thinned(_THINNING), params))
+        if (most := asked.get("max_parents")) is not None:
+            limit = min(limit, int(most))
+        params = {**model.keywords(), **settings._asdict(), "max_parents": most, **own}
+        maker = model.scores(settings, limit)
+        scored = cls(model, settings, lambda: bind(maker()), limit, params)
         if problem.knowledge is not None:
             scored.check_parent_limit(problem.rules == REQUIRED, "The knowledge requires")
         return scored
+
+    def for_classes(self) -> "ScoredProblem":
+        """Itself, for a search whose result is a class of DAGs."""
+        if not SCORES[self.settings.score_func].is_equivalent:
+            raise InputError(
+                f"{self.settings.score_func.upper()} scores equivalent DAGs differently, so it "
+                "cannot find a class of them. Use 'bdeu', or one of the methods hc, tabu and "
+                "exact_search."
+            )
+        return self
+
+    def rough(self) -> "ScoredProblem | None":
+        """The same problem on a part of the rows, if searching that first saves time."""
+        if (thinned := self.model.thinned()) is None:
+            return None
+        return ScoredProblem.over(thinned, self.params, seed=self.params["seed"])
+
+    @property
+    def problem(self) -> Problem:
+        return self.model.problem
+
+    @property
+    def penalty(self) -> float:
+        """About what a needless edge costs."""
+        return self.model.edge_penalty(self.settings)
 
     @property
     def rules(self) -> np.ndarray:
         return self.problem.rules
 
     def is_brief(self, variables: int) -> bool:
-        """Whether a search that is quick on so many Gaussian variables needs no thread."""
-        return self.is_gaussian and len(self.rules) <= variables
+        """Whether a search that is quick on so many variables needs no thread."""
+        return self.model.is_quick and len(self.rules) <= variables
 
     def check_parent_limit(self, arrows: np.ndarray, who: str) -> None:
         for y in np.flatnonzero(arrows.sum(axis=0) > self.max_parents):
@@ -99,7 +105,7 @@ class ScoredProblem:
     ) -> StructureOutput:
         """The class of the DAG that `order` makes of the skeleton of `g`."""
         self._note_parent_limit(g, order)
-        kind = mark_known_class(g, order, self.rules)
+        kind = self.model.mark_class(g, order)
         return self.problem.output(g.marks, kind, algorithm, self.params, score=cost, **extra)
 
     def dag_output(self, g: Graph, cost: float, algorithm: str) -> StructureOutput:
@@ -108,7 +114,7 @@ class ScoredProblem:
         assert order is not None
         self._note_parent_limit(g, order)
         decided = graph_of(g.marks)
-        mark_known_class(decided, order, self.rules)
+        self.model.mark_class(decided, order)
         effects, causes = positions((g.marks == ARROW) & (decided.marks == TAIL))
         reversible = self.problem.names()[np.column_stack([causes, effects])].tolist()
         return self.problem.output(
@@ -125,10 +131,6 @@ class ScoredProblem:
                     _parent_limit([self.problem.names()[y]], self.max_parents)
                 )
                 return
-
-
-def _rows_worth_thinning(columns: int) -> int:
-    return 8_000 if columns >= 100 else 30_000
 
 
 @note(Topic.SEARCH)

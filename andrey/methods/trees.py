@@ -1,6 +1,6 @@
 """Trees: Chow and Liu's (1968), and the classifiers of Friedman, Geiger and Goldszmidt (1997)."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -8,57 +8,67 @@ from andrey.compiled import kernel
 from andrey.data.selection import select
 from andrey.errors import InputError, suggestion
 from andrey.graphs.marks import ARROW, TAIL
-from andrey.methods.models import Model
-from andrey.methods.problem import Problem
+from andrey.methods.entry import method
+from andrey.methods.keywords import TableKeywords
+from andrey.methods.orders.quick import find_dag
+from andrey.models import Model, ScoreSettings, model_for
+from andrey.models.problem import Problem
 from andrey.notes import Topic, note
-from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
+from andrey.scores.bound import bind
 from andrey.scores.interface import TIE, Score, family_cost
-from andrey.tables.conversion import as_table
-from andrey.workers import Worker, must_stop, run_alone
+from andrey.tables.table import Table
+from andrey.workers import Clock, Worker, must_stop, run_alone
 
-_UNPENALISED = dict.fromkeys(["lambda_value", "edge_cost", "equivalent_sample_size"]) | {
-    "score_func": "bic"
-}
+_UNPENALISED = ScoreSettings(lambda_value=None, edge_cost=None)
 
 
-def chow_liu(data: Any, *, root: str | None = None) -> StructureOutput:
+@method
+def chow_liu(
+    data: Any, *, root: str | None = None, **shared: Unpack[TableKeywords]
+) -> StructureOutput:
     """The tree of the greatest total mutual information, with its arrows pointing away from `root`.
 
     By default the root is the variable that shares the most information with the others.
     """
-    check_parameters(root=root)
-    model = Model.of(as_table(data), None)
+    model = model_for(data)
     marks, root = _tree(model, root, [])
     model.problem.notes.append(_no_claim("root"))
     return model.problem.output(marks, "dag", "chow_liu", {"root": root})
 
 
-def tan(data: Any, *, class_node: str | None = None, root: str | None = None) -> StructureOutput:
+@method
+def tan(
+    data: Any,
+    *,
+    class_node: str | None = None,
+    root: str | None = None,
+    **shared: Unpack[TableKeywords],
+) -> StructureOutput:
     """Tree-augmented naive Bayes: `class_node` points at every column, and those form a tree."""
-    check_parameters(root=root)
     model, label = _classifier(data, class_node)
     marks, root = _tree(model, root, [label])
     return _with_class(model.problem, marks, label, "tan", {"class_node": class_node, "root": root})
 
 
-def naive_bayes(data: Any, *, class_node: str | None = None) -> StructureOutput:
+@method
+def naive_bayes(
+    data: Any, *, class_node: str | None = None, **shared: Unpack[TableKeywords]
+) -> StructureOutput:
     """`class_node` points at every other column."""
     model, label = _classifier(data, class_node)
     marks = np.zeros(model.problem.rules.shape, np.int8)
     return _with_class(model.problem, marks, label, "naive_bayes", {"class_node": class_node})
 
 
-def _classifier(data: Any, class_node: str | None) -> tuple[Model, int]:
-    check_parameters(class_node=class_node)
+def _classifier(table: Table, class_node: str | None) -> tuple[Model, int]:
     if class_node is None:
         raise InputError("Name the column to predict with class_node (--class-node).")
-    table = as_table(data)
     if class_node in table.names and table.levels[table.names.index(class_node)] is None:
         if (table.values[:, table.names.index(class_node)] % 1 > 0).any():
             raise InputError(f"class_node must be categorical, but {class_node!r} is continuous.")
         table = select(table, categorical=[class_node])
-    model = Model.of(table, None)
+    model = model_for(table)
     return model, _variable(model.problem, "class_node", class_node)
 
 
@@ -86,7 +96,7 @@ def _tree(model: Model, root: str | None, given: list[int]) -> tuple[np.ndarray,
     outside = np.isin(np.arange(d), given, invert=True)
     if not outside.any():
         return marks, None
-    score = model.score_maker(_UNPENALISED, 2)()
+    score = bind(model.for_scoring(find_dag, Clock()).scores(_UNPENALISED, 2)())
     run_alone(
         lambda worker: _share(score, np.array([*given, 0]), outside, shared, worker),
         d * model.problem.rows < 100_000,

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.analysis.inputs import require_observations
 from andrey.data.audit import audited
 from andrey.errors import InputError
@@ -78,6 +79,8 @@ def checked_table(data: Any) -> Table:
     """Audited as for a search, but numbers with few distinct values stay numbers."""
     table = as_table(data)
     require_observations(table, "A cause-effect pair")
+    if table.weights is not None:
+        raise InputError(f"The methods for pairs do not take {option('weights')}.")
     # The audit's own notes advise on the linear searches; its refusals hold here too.
     return replace(audited(table, finds_codes=False), notes=table.notes)
 

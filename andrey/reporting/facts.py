@@ -6,19 +6,16 @@ from andrey.analysis.checking.curvature import curved_edges
 from andrey.analysis.checking.result import Evidence
 from andrey.analysis.checking.rivals import MAX_DEPTH, disputes
 from andrey.analysis.effects.result import Contrast, Effect
-from andrey.analysis.stability.bootstrap import STABLE, Stability
-from andrey.analysis.stability.frequencies import MIRROR, EdgeFrequency
+from andrey.analysis.plan import plan_of
 from andrey.data.inspection import inspect
+from andrey.graphs.frequencies import MIRROR, STABLE, EdgeFrequency
 from andrey.graphs.marks import Edge
-from andrey.knowledge import FORBIDDEN, Knowledge
+from andrey.knowledge import FORBIDDEN
+from andrey.listing import MEANINGS
+from andrey.notes import Topic
 from andrey.reporting.study import MOST_CAUSES, Study
-from andrey.result import MEANINGS
 
 _NEAR_MISS = 0.5
-# Words by which to pick out the notes that bear on an assumption.
-_OUTLIERS = "Far outliers"
-_GAUSSIAN_NOISE = "look Gaussian"
-_DEPENDENT_ROWS = ("rows repeat another", "rows are correlated")
 
 
 class Link(NamedTuple):
@@ -68,6 +65,7 @@ def facts_of(study: Study) -> dict[str, Any]:
         "study": study,
         "graph": graph,
         "metadata": result.metadata,
+        "method": plan_of(result).method,
         "rows": study.table.rows,
         "has_rows": len(study.table.values) > 0,
         "is_ranked": result.metadata.get("transform") == "rank",
@@ -86,10 +84,10 @@ def facts_of(study: Study) -> dict[str, Any]:
         "check": check,
         "inspection": inspection,
         "notes": notes,
-        "dependent_rows": [n for n in notes if any(words in n for words in _DEPENDENT_ROWS)],
-        "gaussian_noise": [note for note in notes if _GAUSSIAN_NOISE in note],
+        "dependent_rows": _notes_on(study, Topic.DEPENDENT_ROWS),
+        "gaussian_noise": _notes_on(study, Topic.GAUSSIAN_NOISE),
         "skewed": study.table.findings.skewed if study.table.findings else (),
-        "outliers": [note for note in notes if _OUTLIERS in note],
+        "outliers": _notes_on(study, Topic.OUTLIERS),
         "sized_effects": _sized_effects(study),
         "most_causes": MOST_CAUSES,
         "bends": bends,
@@ -100,6 +98,11 @@ def facts_of(study: Study) -> dict[str, Any]:
         "rival_depth": MAX_DEPTH,
         "disputes": contested,
     }
+
+
+def _notes_on(study: Study, topic: Topic) -> list[str]:
+    notes = zip(study.result.metadata["notes"], study.result.metadata["note_facts"], strict=True)
+    return [words for words, facts in notes if facts["topic"] == topic]
 
 
 def _links(study: Study, objections: dict[Edge, Any], curved: set[Edge]) -> list[Link]:
@@ -147,12 +150,12 @@ def _sized_effects(study: Study) -> list[tuple[Effect, Contrast]]:
 
 
 def _forbidden_reversals(study: Study) -> set[tuple[str, str]]:
-    if (known := study.result.metadata["params"].get("knowledge")) is None:
+    if (known := plan_of(study.result).knowledge) is None:
         return set()
-    rules = Knowledge(**known).rules(study.graph.labels)
+    rules = known.rules(study.graph.labels)
     index = {name: j for j, name in enumerate(study.graph.labels)}
     return {(b, a) for a, _, b in study.graph.edges() if rules[index[b], index[a]] == FORBIDDEN}
 
 
 def _frequencies(study: Study) -> tuple[EdgeFrequency, ...]:
-    return study.result.edges if isinstance(study.result, Stability) else ()
+    return study.result.edges if study.result.resampled else ()

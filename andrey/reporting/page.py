@@ -4,7 +4,7 @@ import base64
 import hashlib
 import html
 import platform
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
@@ -12,17 +12,17 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from andrey.analysis.settings import check_resamples
 from andrey.data import Table, select
 from andrey.errors import InputError, printable, suggestion
 from andrey.files import StrPath, write_atomically
 from andrey.knowledge import Knowledge
+from andrey.listing import percent
 from andrey.messages import say
 from andrey.methods.registry import METHODS, find_method, fit
 from andrey.parameters import COLUMN_KEYWORDS, check_parameters
 from andrey.reporting.facts import facts_of
 from andrey.reporting.study import Study
-from andrey.result import StructureOutput, percent
+from andrey.result import StructureOutput
 from andrey.version import VERSION
 from andrey.viz.drawing import draw
 from andrey.viz.scene import MUTED
@@ -77,13 +77,12 @@ def report(
     if out is not None:
         _checked_path(out)
     if bootstrap is not None and bootstrap != 0:
-        check_resamples(bootstrap)
+        check_parameters(resamples=bootstrap)
     if command is None:
         asked = {"outcome": outcome, "title": title, "bootstrap": bootstrap, "seed": seed or None}
         command = _call(asked | fit_keywords)
 
     choice = {key: fit_keywords.pop(key) for key in COLUMN_KEYWORDS if key in fit_keywords}
-    check_parameters(**choice)
     table = select(data, **choice)
     if outcome is not None and outcome not in table.names:
         hint = suggestion(outcome, table.names)
@@ -145,7 +144,9 @@ def _render(study: Study, title: str, command: str) -> str:
 
 
 def _picture(study: Study) -> dict[str, Any]:
-    picture = draw(StructureOutput(study.graph, None, study.result.metadata), legend=False)
+    picture = draw(
+        replace(study.result, structure=study.graph, weighted_adjacency=None), legend=False
+    )
     for line in picture.scene.lines:
         line.label = ""  # a click gives the number
     for name in study.table.left_out:

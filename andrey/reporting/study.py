@@ -30,7 +30,7 @@ Found = TypeVar("Found")
 @dataclass
 class Study:
     data: Table  # as it was given
-    result: StructureOutput  # a `Stability` once it is resampled
+    result: StructureOutput
     outcome: str | None
     check: GraphCheck | None = None
     rivals: list[Rival] = field(default_factory=list)

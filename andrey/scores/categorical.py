@@ -42,7 +42,8 @@ class CategoricalScore(NamedTuple):
     kind: int
     weight: float  # BIC's penalty for each parameter, or BDeu's equivalent sample size
     edge_cost: float
-    entropy_terms: np.ndarray  # at c: 2 c ln c
+    worth: float
+    entropy_terms: np.ndarray  # at c: 2 c ln c, times the worth of a row
     # Costs and scans already computed, each in the slot that its key leads to. The key of a family
     # adds up random numbers: row 0 for the variable, row 1 for each parent.
     random: np.ndarray
@@ -60,18 +61,22 @@ class CategoricalScore(NamedTuple):
 
 
 def categorical_scores(
-    counts: Counts, name: str, weight: float, edge_cost: float
+    counts: Counts, name: str, weight: float, edge_cost: float, worth: float = 1.0
 ) -> Callable[[], CategoricalScore]:
-    """A maker of scores, one for each thread. The table must have no gaps."""
+    """A maker of scores, one for each thread. The table must have no gaps.
+
+    Each row counts as `worth` rows.
+    """
     d, rows = len(counts.levels) - 1, counts.codes.shape[1]
     sizes = np.arange(rows + 1)
-    entropy_terms = np.rint(2 * sizes * np.log(np.maximum(sizes, 1)) / _GRID) * _GRID
+    entropy_terms = np.rint(2 * worth * sizes * np.log(np.maximum(sizes, 1)) / _GRID) * _GRID
     slots, packed = min(_MERITS_KEPT // max(d, 1), 2000 * d) + 1, pack_levels(counts)
     return lambda: CategoricalScore(
         new_tally(counts),
         SCORES.index(name),
         float(weight),
         float(edge_cost),
+        float(worth),
         entropy_terms,
         np.random.default_rng(0).integers(1, 2**63, (2, d + 1), np.uint64),
         np.zeros(_FAMILIES_KEPT, np.uint64),
@@ -231,7 +236,7 @@ def _least_cost(score: CategoricalScore, y: int, strata: float, edges: int) -> f
 @routine
 def _cost(score: CategoricalScore, y: int, parents: np.ndarray, x: int) -> float:
     """Of y with `parents` and x. Each setting of them adds a term, and each cell takes one off."""
-    t = score.tally
+    t, kind, terms, worth = score.tally, score.kind, score.entropy_terms, score.worth
     levels, margin = t.counts.levels, t.margins[1]
     strata = _strata(score, parents) * levels[x]
     prior = 1.0 if score.kind == _K2 else score.weight / (strata * levels[y])
@@ -241,10 +246,10 @@ def _cost(score: CategoricalScore, y: int, parents: np.ndarray, x: int) -> float
         end = stratum_end(t, start, count)
         for cell in range(start, end):
             margin[t.cells[cell, X_LEVEL]] += t.cells[cell, COUNT]
-            total -= _term(score.kind, score.entropy_terms, t.cells[cell, COUNT], prior)
+            total -= _term(kind, terms, worth, t.cells[cell, COUNT], prior)
         for cell in range(start, end):
             level = t.cells[cell, X_LEVEL]
-            total += _term(score.kind, score.entropy_terms, margin[level], prior * levels[y])
+            total += _term(kind, terms, worth, margin[level], prior * levels[y])
             margin[level] = 0
         start = end
     return total + _least_cost(score, y, strata, len(parents) + (x < len(score.trial)))
@@ -255,6 +260,7 @@ def _cost_of_margin(
     score: CategoricalScore, y: int, strata: int, stride: int, size: int, edges: int
 ) -> float:
     """`_cost` from the buckets, less the parent of `size` levels that is `stride` strata apart."""
+    kind, terms, worth = score.kind, score.entropy_terms, score.worth
     table, levels = score.tally.buckets[0], score.tally.counts.levels[y]
     prior = 1.0 if score.kind == _K2 else score.weight / (strata / size * levels)
     total = 0.0
@@ -265,14 +271,14 @@ def _cost_of_margin(
                 count = 0
                 for k in range(size):
                     count += table[(stratum + k * stride) * levels + level]
-                total -= _term(score.kind, score.entropy_terms, count, prior)
+                total -= _term(kind, terms, worth, count, prior)
                 margin += count
-            total += _term(score.kind, score.entropy_terms, margin, prior * levels)
+            total += _term(kind, terms, worth, margin, prior * levels)
     return total + _least_cost(score, y, strata / size, edges)
 
 
 @routine
-def _term(kind: int, entropy_terms: np.ndarray, count: int, prior: float) -> float:
+def _term(kind: int, entropy_terms: np.ndarray, worth: float, count: int, prior: float) -> float:
     if kind == _BIC or count == 0:
         return entropy_terms[count]
-    return np.rint(2 * (math.lgamma(count + prior) - math.lgamma(prior)) / _GRID) * _GRID
+    return np.rint(2 * (math.lgamma(worth * count + prior) - math.lgamma(prior)) / _GRID) * _GRID

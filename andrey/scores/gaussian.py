@@ -31,7 +31,7 @@ class GaussianBic(NamedTuple):
 
 
 def gaussian_bic(
-    correlation: np.ndarray, rows: int, penalty: float, most: int, scarcity: np.ndarray = NO_GAPS
+    correlation: np.ndarray, rows: float, penalty: float, most: int, scarcity: np.ndarray = NO_GAPS
 ) -> GaussianBic:
     """A score for families of up to `most` parents."""
     factor, variance = np.empty((2, most + 1, len(correlation)))

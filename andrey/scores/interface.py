@@ -1,7 +1,7 @@
 """What a search asks of a score. Only compiled code calls these functions.
 
 A score is a named tuple of arrays, working space included, so each thread needs its own. A search
-is compiled once for each class of score, with that class's implementations in place.
+reaches it through `andrey.scores.bound`.
 
 Scores are costs, on the scale of -2 log likelihood: lower is better. A graph's cost is the sum over
 its families, each a variable `y` and an array of `parents`.

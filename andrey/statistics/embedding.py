@@ -35,7 +35,7 @@ def embed(table: Table) -> tuple[Embedding, np.ndarray]:
     blocks = [_block(table, j) for j in range(len(table.names))]
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
     names = tuple(table.names[j] for j in owners)
-    found = correlate(Table(names, np.hstack(blocks), (None,) * len(names)))
+    found = correlate(Table(names, np.hstack(blocks), (None,) * len(names), weights=table.weights))
     owners, matrix = owners[found.columns], found.matrix
     damping = np.where([table.levels[j] is None for j in owners], 1, (1 + CONTRAST_NOISE) ** -0.5)
     matrix *= damping[:, None] * damping
@@ -48,7 +48,7 @@ def embed(table: Table) -> tuple[Embedding, np.ndarray]:
     order = np.array([place for j in columns for place in np.flatnonzero(owners == j)], int)
     first = np.append(0, np.bincount(owners, minlength=len(blocks))[columns].cumsum())
     blank = Embedding(
-        matrix.take(order, 0).take(order, 1), first, float(len(table.values)), order, matrix
+        matrix.take(order, 0).take(order, 1), first, float(table.effective_rows), order, matrix
     )
     return with_own_space(blank), columns
 

@@ -48,12 +48,22 @@ class Table:
     covariance: Covariance | None = None  # with it, `values` has no rows
     findings: Findings | None = None  # None until the audit has passed it
     knowledge: Knowledge | None = None  # what its file held, for a fit that is given none
+    weights: np.ndarray | None = None  # a sampling weight for each row, all positive
+    is_counted: bool = False  # its rows were repeated by a column of counts
+    steps: tuple[dict[str, Any], ...] = ()  # what `select` has done to it; see `andrey.data.steps`
     # The audit's summary of `values`, to spare another pass. No derived table inherits it.
     profile: Any = field(default=None, init=False, repr=False)
 
     @property
     def rows(self) -> int:
         return len(self.values) if self.covariance is None else self.covariance.rows
+
+    @property
+    def effective_rows(self) -> int:
+        """As many rows of equal weight would be as informative (Kish 1965)."""
+        if self.weights is None:
+            return self.rows
+        return round(float(self.weights.sum() ** 2 / (self.weights @ self.weights)))
 
     @property
     def left_out(self) -> dict[str, str]:
@@ -74,13 +84,19 @@ class Table:
 
     def take_rows(self, rows: np.ndarray) -> "Table":
         """These rows, with the same types. Levels that no longer occur are dropped."""
-        values, levels = self.values[rows], list(self.levels)
+        taken = self.at_rows(rows)
+        values, levels = taken.values, list(self.levels)
         for j, known in enumerate(levels):
             if known:
                 is_seen = ~np.isnan(values[:, j])
                 kept, values[is_seen, j] = np.unique(values[is_seen, j], return_inverse=True)
                 levels[j] = tuple(known[int(code)] for code in kept) or None
-        return replace(self, values=values, levels=tuple(levels), settled=frozenset(self.names))
+        return replace(taken, levels=tuple(levels), settled=frozenset(self.names))
+
+    def at_rows(self, rows: np.ndarray) -> "Table":
+        """These rows with their weights, and all else as it is."""
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, values=self.values[rows], weights=weights)
 
     def with_columns(self, changed: Mapping[int, tuple[Any, Levels]]) -> "Table":
         """A copy with other values and levels at these positions."""

@@ -7,8 +7,9 @@ from typing import Any
 
 from andrey.errors import InputError, suggestion
 from andrey.graphs.structure import GraphStructure
+from andrey.listing import percent
 from andrey.metrics.comparison import in_class, score
-from andrey.result import StructureOutput, percent
+from andrey.result import StructureOutput
 from andrey.viz.scene import MUTED, Line, Scene
 
 # Okabe and Ito's colours, which the colour-blind tell apart. The strokes differ too, for print.

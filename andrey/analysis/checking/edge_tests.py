@@ -1,39 +1,16 @@
 """A test for each edge of a graph."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from andrey.analysis.inputs import graph_and_audited_table, metadata_of, parents_by_name
-from andrey.errors import InputError, printable
+from andrey.analysis.inputs import graph_and_audited_table, parents_by_name
+from andrey.errors import InputError
 from andrey.graphs.structure import GraphStructure
-from andrey.methods.models import Model
+from andrey.models import model_for
 from andrey.parameters import check_parameters
-from andrey.result import GraphLike, StructureOutput
-
-_FIELDS = ("source", "mark", "target", "given", "statistic", "dof", "p_value", "significant")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class TestedEdges(StructureOutput):
-    """A result whose `metadata["edge_tests"]` has a record for each edge that was tested."""
-
-    @property
-    def tests(self) -> Any:
-        """Those records as a DataFrame."""
-        import pandas
-
-        return pandas.DataFrame(self.metadata["edge_tests"], columns=_FIELDS)
-
-    def describe(self) -> str:
-        lines = [
-            f"  {printable(t['source'])} {t['mark']} {printable(t['target'])}: statistic "
-            f"{t['statistic']:.3f}, {t['dof']:.4g} dof, p = {t['p_value']:.3g}"
-            for t in self.metadata["edge_tests"]
-        ]
-        return "\n".join([super().describe(), "", "Tests:", *lines])
+from andrey.result import TEST_FIELDS, GraphLike, StructureOutput, as_result
 
 
 def independence_test(
@@ -44,7 +21,7 @@ def independence_test(
     prune: bool = False,
     indep_test: str | None = None,
     given_parents: bool = False,
-) -> TestedEdges:
+) -> StructureOutput:
     """Test whether the two ends of each edge are independent.
 
     A chi-square on a table of two by two has Yates' correction. The p-values flatter an edge that
@@ -58,8 +35,8 @@ def independence_test(
     if callable(indep_test) or alpha is None:
         raise InputError("independence_test needs an alpha, and takes a test by its name.")
     graph, table = graph_and_audited_table(out, data, indep_test)
-    model = Model.of(table, None, indep_test)
-    test, name = model.test(indep_test, yates=True)
+    model = model_for(table, indep_test=indep_test)
+    test, name = model.test(indep_test, yates=True), indep_test or model.default_test
     number = {label: v for v, label in enumerate(model.problem.names())}
     has_dag = given_parents and graph.kind in ("cpdag", "pdag")
     parents = parents_by_name(graph.to_dag() if has_dag else graph)
@@ -73,19 +50,24 @@ def independence_test(
             value, freedom, log_p = test.measure(number[a], number[b], [number[v] for v in given])
         p = math.exp(log_p)
         records.append(
-            dict(zip(_FIELDS, (a, mark, b, given, value, freedom, p, p <= alpha), strict=True))
+            dict(zip(TEST_FIELDS, (a, mark, b, given, value, freedom, p, p <= alpha), strict=True))
         )
 
-    metadata = dict(metadata_of(out))
+    result = as_result(out)
+    metadata = dict(result.metadata)
     metadata |= {"edge_tests": records, "edge_test": {"name": name, "alpha": float(alpha)}}
-    weights = out.weighted_adjacency if isinstance(out, StructureOutput) else None
+    weights = result.weighted_adjacency
     failed = {frozenset((r["source"], r["target"])) for r in records if not r["significant"]}
     if prune and failed:
         graph = _without(graph, failed)
         weights = None if weights is None else np.where(graph.to_numpy() > 0, weights, 0.0)
         for stale in ("score", "reversible", "conflicts", "undecided"):
             metadata.pop(stale, None)
-    return TestedEdges(graph, weights, metadata)
+    p_values = {(r["source"], r["target"]): r["p_value"] for r in records}
+    tested = StructureOutput(graph, weights, metadata)
+    for key, values in {**result.attributes, "p_value": p_values}.items():
+        tested = tested.with_attribute(key, values)
+    return tested
 
 
 def _without(graph: GraphStructure, pairs: set[frozenset[str]]) -> GraphStructure:

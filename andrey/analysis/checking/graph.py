@@ -10,8 +10,8 @@ from andrey.analysis.checking.knowledge import contradictions
 from andrey.analysis.checking.partial_correlation import Measure
 from andrey.analysis.checking.result import Evidence, GraphCheck
 from andrey.analysis.checking.tester import Tester
-from andrey.analysis.inputs import graph_and_audited_table, metadata_of, recorded_knowledge
-from andrey.analysis.settings import check_share
+from andrey.analysis.inputs import graph_and_audited_table
+from andrey.analysis.plan import plan_of
 from andrey.errors import InputError
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import Knowledge
@@ -36,14 +36,13 @@ def check(
     alpha: the chance that a true graph shows any violation at all (Holm's method).
     knowledge: to test as well. By default, that which the result was fitted with.
     """
-    check_share(alpha=alpha)
-    check_parameters(indep_test=indep_test, knowledge=knowledge)
-    if callable(indep_test):
-        raise InputError("check takes a test by its name.")
+    check_parameters(alpha=alpha, indep_test=indep_test, knowledge=knowledge)
+    if callable(indep_test) or alpha is None:
+        raise InputError("check needs an alpha, and takes a test by its name.")
     graph, table = graph_and_audited_table(out, data, indep_test)
     if len(graph.labels) > MOST_VARIABLES:
         raise InputError(f"check tests every pair, and takes {MOST_VARIABLES:,} variables at most.")
-    knowledge = knowledge or recorded_knowledge(out)
+    knowledge = knowledge or plan_of(out).knowledge
     if knowledge is not None:
         knowledge.rules(graph.labels)  # an unknown name is refused before the long work
 
@@ -58,7 +57,7 @@ def check(
         notes.append(
             f"{untested:,} tests could not be made: too few rows, or nothing left to vary."
         )
-    if "algorithm" in metadata_of(out):
+    if plan_of(out).algorithm:
         notes.append("If the graph was learnt from these rows, the tests flatter it and its edges.")
     found = GraphCheck(float(alpha), tester.name, tests, edges, absent, (), ())
     doubts, remarks = (

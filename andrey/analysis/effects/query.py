@@ -9,9 +9,9 @@ from andrey.analysis.effects.adjustment import Case, UnidentifiableError, cases_
 from andrey.analysis.effects.regression import regress
 from andrey.analysis.effects.result import Estimate, Resampling
 from andrey.analysis.inputs import parents_by_name
-from andrey.analysis.stability.bootstrap import Stability
 from andrey.analysis.stability.halves import Halves
 from andrey.errors import InputError
+from andrey.graphs.frequencies import Resampled
 from andrey.graphs.structure import GraphStructure
 from andrey.messages import say
 from andrey.tables.profile import profile_of
@@ -75,10 +75,10 @@ class Query:
                 own.append(Estimate(value, low, high, error, adjustment, assuming, rows))
         return [tuple(sorted(own, key=lambda estimate: estimate.value)) for own in found]
 
-    def resample(self, out: Stability) -> tuple[list[tuple[float, float]], Resampling]:
+    def resample(self, out: Resampled, total: int) -> tuple[list[tuple[float, float]], Resampling]:
         """Percentiles of each half's lowest and highest effect, or none if they are unbounded."""
-        halves = Halves.of(self.table, out.halves.seed)
-        if halves.fingerprint != out.halves.fingerprint:
+        halves = Halves.of(self.table, out.seed)
+        if halves.fingerprint != out.fingerprint:
             raise InputError("These are not the data that were resampled. Run the bootstrap again.")
         ranges, without_path, unidentified, progress = [], 0, 0, Progress()
         for refit in out.refits:
@@ -92,7 +92,6 @@ class Query:
                 unidentified += 1
             except InputError:
                 continue  # counted as failed
-        total = out.metadata["stability"]["resamples"]
         counts = Resampling(total, without_path, unidentified, total - len(ranges) - unidentified)
         # Where a half's graph identifies nothing, its effect could be any number at all.
         if unidentified > (1 - self.confidence) * total or 2 * len(ranges) < total:

@@ -6,13 +6,13 @@ from andrey.analysis.checking.graph import MOST_VARIABLES, check
 from andrey.analysis.effects.adjustment import UnidentifiableError, cases_of
 from andrey.analysis.effects.query import Query
 from andrey.analysis.effects.result import Contrast, Effect
-from andrey.analysis.inputs import claimed, graph_and_audited_table, metadata_of
-from andrey.analysis.settings import check_resamples, check_share
-from andrey.analysis.stability.bootstrap import Stability
+from andrey.analysis.inputs import claimed, graph_and_audited_table
+from andrey.analysis.plan import plan_of
 from andrey.analysis.stability.bootstrap import bootstrap as resample
 from andrey.errors import InputError, suggestion
 from andrey.graphs.structure import GraphStructure
-from andrey.result import GraphLike
+from andrey.parameters import check_parameters
+from andrey.result import GraphLike, StructureOutput
 
 
 def effect(
@@ -41,10 +41,10 @@ def effect(
     table = graph_and_audited_table(out, data)[1]
     query = Query.of(table, cause, outcome, float(confidence))
     if bootstrap is not None:
-        if "algorithm" not in metadata_of(out):
+        if plan_of(out).method is None:
             raise InputError("bootstrap runs the method again, but this graph records no method.")
         out = resample(
-            out, table, resamples=bootstrap, seed=seed, threads=threads, scheduler=scheduler
+            out, data, resamples=bootstrap, seed=seed, threads=threads, scheduler=scheduler
         )
 
     try:
@@ -54,8 +54,10 @@ def effect(
     estimates = query.estimates(cases)
     bounds = [(min(e.low for e in own), max(e.high for e in own)) for own in estimates if own]
     resampling, doubts = None, []
-    if cases and isinstance(out, Stability):
-        resampled, resampling = query.resample(out)
+    if cases and isinstance(out, StructureOutput) and out.resampled:
+        resampled, resampling = query.resample(
+            out.resampled, out.metadata["stability"]["resamples"]
+        )
         doubts = _misfit_nearby(graph, query)
         pairs = zip(bounds, [] if doubts else resampled, strict=False)
         bounds = [(min(a[0], b[0]), max(a[1], b[1])) for a, b in pairs]
@@ -111,8 +113,8 @@ def check_question(
             raise InputError(f"{role}: there is no variable {name!r}{suggestion(name, names)}.")
     if cause == outcome:
         raise InputError(f"{cause!r} cannot be both the cause and the outcome.")
-    check_share(confidence=confidence)
+    check_parameters(confidence=confidence)
     if bootstrap is not None:
-        check_resamples(bootstrap)
+        check_parameters(resamples=bootstrap)
     elif scheduler is not None:
         raise InputError("A scheduler only serves the bootstrap. Give the number of resamples.")

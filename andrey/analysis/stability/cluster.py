@@ -4,9 +4,10 @@ import pickle
 import warnings
 from typing import Any
 
-from andrey.analysis.stability.refits import Refit, Refitter, progress_line
+from andrey.analysis.stability.refits import Refitter, progress_line
 from andrey.cluster import announce_wait, code_version, require_same_code
 from andrey.errors import InputError
+from andrey.graphs.frequencies import Refit
 from andrey.messages import say
 from andrey.workers import Progress
 

@@ -2,16 +2,17 @@
 
 import math
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from andrey.analysis.inputs import claimed, recorded_knowledge
+from andrey.analysis.inputs import claimed
+from andrey.analysis.plan import Plan, plan_of
 from andrey.analysis.stability.halves import Halves
 from andrey.data.audit.roles import unusable_columns
 from andrey.errors import InputError
+from andrey.graphs.frequencies import Refit
 from andrey.graphs.marks import NONE
-from andrey.graphs.structure import GraphStructure
 from andrey.methods.registry import METHODS
 from andrey.result import StructureOutput
 from andrey.tables.checks import require_rows
@@ -22,22 +23,7 @@ from andrey.workers import Worker, run_team
 # An edge's evidence halves with the rows, so the bar does too. An edge that just clears the whole
 # table's bar is then found in half of the halves, and not lost in nearly all.
 _BAR = 0.5
-_RESTARTS = 2
 _LOOSEST_ALPHA = 0.2
-
-
-class Refit(NamedTuple):
-    """The graph of one half. Its marks are kept sparse, since hundreds of these are held."""
-
-    number: int
-    kind: str
-    cells: np.ndarray  # flat positions in the matrix of marks
-    marks: np.ndarray
-
-    def graph(self, labels: tuple[str, ...]) -> GraphStructure:
-        matrix = np.zeros((len(labels),) * 2, np.int8)
-        matrix.flat[self.cells] = self.marks
-        return GraphStructure(matrix, self.kind, labels)
 
 
 class Refitter:
@@ -45,7 +31,7 @@ class Refitter:
 
     def __init__(self, result: StructureOutput, table: Table, seed: int) -> None:
         self.table, self.halves = table, Halves.of(table, seed)
-        self.method, self.params = _settings_for_a_half(result, table.rows)
+        self.method, self.params = _settings_for_a_half(plan_of(result), table.effective_rows)
 
     def fit(self, number: int) -> Refit | str:
         """The graph of that half, or why it has none."""
@@ -85,23 +71,16 @@ def progress_line(done: int, resamples: int) -> str:
     return f"Resampling: {done:,} of {resamples:,} halves are fitted"
 
 
-def _settings_for_a_half(result: StructureOutput, rows: int) -> tuple[str, dict[str, Any]]:
-    """The recorded settings, with the bar for an edge lowered, but not down to the noise."""
-    algorithm, recorded = result.metadata.get("algorithm"), result.metadata.get("params")
-    name = "bottom_up_parce_lingam" if algorithm == "BottomUpParceLiNGAM" else str(algorithm)
-    if name not in METHODS or not isinstance(recorded, dict):
+def _settings_for_a_half(plan: Plan, rows: int) -> tuple[str, dict[str, Any]]:
+    """The chosen settings, with the bar for an edge lowered, but not down to the noise."""
+    if (method := plan.method) is None:
         raise InputError("Resampling runs the method again, but this graph records no method.")
-    if recorded.get("indep_test") == "custom":
+    if plan.chosen.get("indep_test") == "custom":
         raise InputError("A test of your own does not read the table, so it cannot be resampled.")
-    # The default's rounds of annealing mostly confirm what BOSS finds, at several times the cost.
-    name = "boss" if name == "auto" else name
-    method = METHODS[name]
-    params = {k: v for k, v in recorded.items() if k in method.keywords() and v is not None}
-    if algorithm == "auto":
-        params["restarts"] = _RESTARTS
-    if "knowledge" in params:
-        params["knowledge"] = recorded_knowledge(result)
-    params.pop("start", None)  # every half would lean towards it
+    recorded = plan.chosen | dict(method.for_halves) | {"knowledge": plan.knowledge}
+    params: dict[str, Any] = {
+        k: v for k, v in recorded.items() if k in method.keywords() and v is not None
+    }
     method.check(params)
 
     if "lambda_value" in params:
@@ -113,4 +92,4 @@ def _settings_for_a_half(result: StructureOutput, rows: int) -> tuple[str, dict[
         critical = NormalDist().inv_cdf(max(params["alpha"] / 2, 1e-300)) * math.sqrt(_BAR)
         raised = math.erfc(-critical / math.sqrt(2))
         params["alpha"] = min(raised, max(params["alpha"], _LOOSEST_ALPHA))
-    return name, params
+    return method.name, params

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from andrey.data.audit import cautions, copies, faults, indicators, roles, strays
+from andrey.data.audit import cautions, copies, faults, indicators, roles, strays, tallies
 from andrey.data.audit.screening import screen
 from andrey.errors import InputError
 from andrey.tables.checks import require_rows
@@ -44,7 +44,7 @@ def examine(table: Table, *, finds_codes: bool = True) -> tuple[Table, list[str]
 
     profile = profile_of(table)
     if not profile.is_complete and (is_blank := np.isnan(table.values).all(axis=1)).any():
-        return examine(replace(table, values=table.values[~is_blank]), finds_codes=finds_codes)
+        return examine(table.at_rows(~is_blank), finds_codes=finds_codes)
     raw, suspects = table, screen(table, profile)
     if not any(suspects) and not any(table.levels):
         return remember_profile(replace(table, findings=Findings({})), profile), []
@@ -61,14 +61,16 @@ def examine(table: Table, *, finds_codes: bool = True) -> tuple[Table, list[str]
     problems = problems or indicators.dependent_codes(raw, table, coded)
     has_measurements = bool(numbers(table, profile.span.nonzero()[0].tolist()))
     copied, notes = copies.problems_and_notes(table, has_measurements)
-    problems = problems or copied
+    untold, on_counts = tallies.problems_and_notes(raw, profile, left_out)
+    problems, notes = problems or copied or untold, notes + on_counts
 
     named = {raw.names[j]: role for j, role in left_out.items()}
     notes += roles.notes_on(named) + strays.near_twins(table)
     notes += cautions.outliers(raw, profile, numbers(table, suspects.outlying))
-    notes += cautions.serial_rows(raw, profile, numbers(table, suspects.serial))
+    if not raw.is_counted:
+        notes += cautions.serial_rows(raw, profile, numbers(table, suspects.serial))
     # Rows of categories alone repeat of themselves.
-    if suspects.repeating and has_measurements:
+    if suspects.repeating and has_measurements and not raw.is_counted:
         notes += cautions.repeated_rows(table.values)
     skewed = tuple(raw.names[j] for j in numbers(table, suspects.skewed))
     checked = replace(

@@ -9,7 +9,7 @@ from andrey.advice import option
 from andrey.data.audit.screening import FEWEST_VALUES
 from andrey.data.audit.strays import is_meant_as_numbers, sample_of
 from andrey.notes import Note, Topic, note
-from andrey.tables.profile import Profile
+from andrey.tables.profile import Profile, profile_of
 from andrey.tables.table import Table
 from andrey.tables.words import MOST_CODES
 
@@ -59,6 +59,14 @@ def unusable_columns(table: Table, profile: Profile, suspects: Iterable[int]) ->
     if len(counters) > min(_MOST_COUNTERS, len(table.names) - 2):
         return {j: role for j, role in roles.items() if j not in counters}
     return roles
+
+
+def row_labels(table: Table) -> list[int]:
+    """The columns of whole numbers that only name the rows."""
+    profile = profile_of(table)
+    whole = np.flatnonzero((profile.fraction == 0) & (profile.span > 0)).tolist()
+    roles = unusable_columns(table, profile, whole)
+    return [j for j, role in roles.items() if role in ("row numbers", "identifiers")]
 
 
 def notes_on(left_out: Mapping[str, str]) -> list[Note]:

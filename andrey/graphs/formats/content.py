@@ -6,21 +6,25 @@ from typing import Any
 
 from andrey.graphs.structure import GraphStructure
 
-PerEdge = Mapping[tuple[str, str], float]  # by source and target, as `edges()` writes them
+PerEdge = Mapping[tuple[str, str], Any]  # by source and target, as `edges()` writes them
 
 
 @dataclass(frozen=True)
 class Content:
     graph: GraphStructure
     weights: PerEdge = field(default_factory=dict)
-    stability: PerEdge = field(default_factory=dict)
+    attributes: Mapping[str, PerEdge] = field(default_factory=dict)  # numbers or words, by name
     metadata: dict[str, Any] = field(default_factory=dict)
     has_all_nodes: bool = True  # an edge list may leave out those without an edge
 
     def numbers(self) -> dict[str, PerEdge]:
         """The numbers that edges have, by the name of their column or attribute."""
-        known = {"weight": self.weights, "stability": self.stability}
-        return {name: values for name, values in known.items() if values}
+        known = {"weight": self.weights, **self.attributes}
+        return {
+            name: values
+            for name, values in known.items()
+            if values and all(isinstance(value, float) for value in values.values())
+        }
 
     def with_nodes(self, labels: Iterable[str]) -> "Content":
         """With these as its nodes, unless the file has named them all."""

@@ -2,30 +2,35 @@
 
 import json
 import sys
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from andrey.errors import InputError
-from andrey.graphs.formats.content import Content
+from andrey.graphs.formats.content import Content, PerEdge
 from andrey.graphs.structure import GraphStructure
 
 FORMAT_VERSION = 1
+_FIXED_FIELDS = ("source", "target", "mark", "weight")
 
 
 def write(content: Content) -> str:
-    document = to_document(content.graph, content.metadata)
-    for edge in document["edges"]:
-        if (weight := content.weights.get((edge["source"], edge["target"]))) is not None:
-            edge["weight"] = weight
-    return json.dumps(document, indent=1) + "\n"
+    return json.dumps(to_document(content), indent=1) + "\n"
 
 
-def to_document(graph: GraphStructure, metadata: dict[str, Any]) -> dict[str, Any]:
+def to_document(content: Content) -> dict[str, Any]:
+    graph, attributes = content.graph, {"weight": content.weights, **content.attributes}
+    edges = [
+        {"source": a, "target": b, "mark": mark}
+        | {name: values[a, b] for name, values in attributes.items() if (a, b) in values}
+        for a, mark, b in graph.edges()
+    ]
     return {
         "format_version": FORMAT_VERSION,
         "kind": graph.kind,
         "nodes": list(graph.labels),
-        "edges": [{"source": a, "target": b, "mark": mark} for a, mark, b in graph.edges()],
-        "metadata": metadata,
+        "edges": edges,
+        "metadata": content.metadata,
     }
 
 
@@ -53,7 +58,31 @@ def read(text: str) -> Content:
         for (a, mark, b), edge in zip(triples, edges, strict=True)
         if "weight" in edge
     }
-    return Content(graph, weights, metadata=metadata)
+    return Content(graph, weights, _attributes(graph, edges, metadata), metadata)
+
+
+def _attributes(
+    graph: GraphStructure, edges: list[dict[str, Any]], metadata: dict[str, Any]
+) -> dict[str, PerEdge]:
+    written = {frozenset((a, b)): (a, b) for a, _, b in graph.edges()}
+    found: dict[str, dict[tuple[str, str], Any]] = defaultdict(dict)
+    for edge in [*_stability_in_metadata(metadata), *edges]:
+        pair = written.get(frozenset((edge["source"], edge["target"])))
+        for name, value in edge.items():
+            is_plain = isinstance(value, str | float) or (type(value) is int and abs(value) < 2**53)
+            if pair and is_plain and name not in _FIXED_FIELDS:
+                found[name][pair] = value if isinstance(value, str) else float(value)
+    return dict(found)
+
+
+def _stability_in_metadata(metadata: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Where version 0.1 kept it, before edges had attributes."""
+    match metadata:
+        case {"stability": {"edges": list(records)}}:
+            for record in records:
+                match record:
+                    case {"source": str(a), "target": str(b), "adjacency": float(share)}:
+                        yield {"source": a, "target": b, "stability": share}
 
 
 def _triple(edge: object) -> tuple[str, str, str]:

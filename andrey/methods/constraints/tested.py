@@ -1,18 +1,17 @@
 """What the test-based searches share: the test, its level, and a result that lists conflicts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from andrey.independence.base import IndependenceTest, UserTest
-from andrey.knowledge import Knowledge
 from andrey.methods.constraints.colliders import Verdicts, sort_out
 from andrey.methods.constraints.passes import Passes
-from andrey.methods.models import Model
-from andrey.methods.problem import Problem
+from andrey.models import Model, model_for
+from andrey.models.problem import Problem
 from andrey.notes import Topic, note
-from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
 from andrey.tables.table import Table
 from andrey.workers import thread_budget
@@ -41,14 +40,17 @@ class TestedProblem:
         cls,
         algorithm: str,
         table: Table,
-        knowledge: Knowledge | None,
+        shared: Mapping[str, Any],
         threads: int | None,
+        *,
+        canonical: bool = True,
         **params: Any,
     ) -> "TestedProblem":
-        """`params` are the method's settings, to check and to record."""
-        check_parameters(**params, knowledge=knowledge, threads=threads)
-        # Ties must fall alike in any order of the columns, except where that order is the rule.
-        canonical = (algorithm, params.get("collider_rule")) != ("pc", "sepsets")
+        """`shared` are the keywords of several methods, and `params` are this one's, to record.
+
+        With `canonical`, ties fall alike in any order of the columns.
+        """
+        knowledge = shared.get("knowledge")
         test: IndependenceTest
         model = None
         if callable(params["indep_test"]):
@@ -56,10 +58,11 @@ class TestedProblem:
             problem = Problem.of(table, order, knowledge)
             test, params["indep_test"] = UserTest(params["indep_test"], order), "custom"
         else:
-            names = params["indep_test"], params.get("score_func")
-            model = Model.of(table, knowledge, *names, canonical=canonical)
-            problem = model.problem
-            test, params["indep_test"] = model.test(params["indep_test"])
+            named: dict[str, Any] = {key: shared.get(key) for key in ("model", "score_func")}
+            name = params["indep_test"]
+            model = model_for(table, knowledge, indep_test=name, canonical=canonical, **named)
+            problem, test = model.problem, model.test(name)
+            params["indep_test"] = name or model.default_test
         params["alpha"] = float(
             params["alpha"] or default_alpha(problem.rows, len(problem.columns))
         )

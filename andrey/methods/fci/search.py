@@ -1,7 +1,7 @@
 """FCI (Spirtes, Glymour and Scheines 2000), and GFCI (Ogarrio, Spirtes and Ramsey 2016)."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -9,23 +9,27 @@ from andrey.errors import quoted
 from andrey.graphs.marks import NONE, positions
 from andrey.independence.base import TestFunction
 from andrey.independence.skeleton import ADJACENT, Skeleton
-from andrey.knowledge import Knowledge
 from andrey.methods.constraints.tested import TestedProblem
+from andrey.methods.entry import method
 from andrey.methods.fci.distant import MOST_SETS, remove_distant_links
 from andrey.methods.fci.orientation import orient
 from andrey.methods.fci.separators import Separator, Separators
 from andrey.methods.fci.start import complete_start, scored_start
-from andrey.methods.models import Model
+from andrey.methods.keywords import KnowledgeKeywords, ScoreKeywords
 from andrey.methods.orders.annealing import anneal
 from andrey.methods.scored import ScoredProblem
+from andrey.models import model_for
+from andrey.models.tags import TESTS
 from andrey.notes import Topic, note
 from andrey.result import StructureOutput
-from andrey.tables.conversion import as_table
+from andrey.workers import Clock
 
 # One hidden cause of many columns gives hubs whose edges no test removes, at an exponential cost.
 _MOST_TESTS_IN_A_PASS = 10**8
+_SHARE_FOR_SCORES = 0.7  # of a time limit
 
 
+@method
 def fci(
     data: Any,
     *,
@@ -33,8 +37,8 @@ def fci(
     indep_test: str | TestFunction | None = None,
     collider_rule: str | None = None,
     max_depth: int | None = None,
-    knowledge: Knowledge | None = None,
     threads: int | None = None,
+    **shared: Unpack[KnowledgeKeywords],
 ) -> StructureOutput:
     """Learn a PAG by testing conditional independence, allowing for unmeasured common causes.
 
@@ -42,8 +46,8 @@ def fci(
     """
     tested = TestedProblem.of(
         "fci",
-        as_table(data),
-        knowledge,
+        data,
+        shared,
         threads,
         alpha=alpha,
         indep_test=indep_test,
@@ -53,6 +57,7 @@ def fci(
     return _test_and_orient(tested, complete_start(tested.problem.rules), None)
 
 
+@method
 def gfci(
     data: Any,
     *,
@@ -60,49 +65,42 @@ def gfci(
     indep_test: str | TestFunction | None = None,
     collider_rule: str | None = None,
     max_depth: int | None = None,
-    lambda_value: float | None = None,
-    edge_cost: float | None = None,
-    score_func: str | None = None,
-    equivalent_sample_size: float | None = None,
+    time_limit: float | None = None,
     seed: int = 0,
-    knowledge: Knowledge | None = None,
     threads: int | None = None,
+    **shared: Unpack[ScoreKeywords],
 ) -> StructureOutput:
     """Learn a PAG: find a DAG as `andrey.fit` does, then test the edges that hidden causes may add.
 
     The keywords are those of `pc` and of `auto`. Without `max_depth`, the tests stop short of a
     pass of 100 million, and a note says so.
     """
-    table = as_table(data)
+    clock = Clock(time_limit)
     tested = TestedProblem.of(
         "gfci",
-        table,
-        knowledge,
+        data,
+        shared,
         threads,
         alpha=alpha,
         indep_test=indep_test,
         collider_rule=collider_rule,
         max_depth=max_depth,
-        lambda_value=lambda_value,
-        edge_cost=edge_cost,
-        score_func=score_func,
-        equivalent_sample_size=equivalent_sample_size,
-        seed=seed,
     )
     if max_depth is None:
         tested.passes.most_tests = _MOST_TESTS_IN_A_PASS
-    model = tested.model or Model.of(table, None, score_func=score_func)
-    columns, free_rules = model.problem.columns, np.zeros_like(model.problem.rules)
+    named: dict[str, Any] = {key: shared.get(key) for key in ("model", "score_func")}
+    model = tested.model or model_for(data, **named)
     # A hidden cause can make a DAG need an arrow that is no causal one, and may be forbidden. So
     # the score search runs without the knowledge, which the later stages apply.
-    free = replace(model, problem=replace(model.problem, knowledge=None, rules=free_rules))
-    scored = ScoredProblem.over(free, tested.params | {"max_parents": None})
-    tested.params |= {key: scored.params[key] for key in tested.params}
-    best, search = anneal(scored, tested.passes.threads)
+    free = replace(model, problem=model.problem.without_knowledge())
+    scored = ScoredProblem.over(free, shared, clock=clock, time_limit=time_limit, seed=seed)
+    tested.params |= scored.for_classes().params
+    best, search = anneal(scored, tested.passes.threads, clock.share(_SHARE_FOR_SCORES))
 
-    number = np.empty(len(table.names), int)
+    columns, number = model.problem.columns, np.empty(len(data.names), int)
     number[tested.problem.columns] = np.arange(len(tested.problem.columns))
-    same_model = tested.params["indep_test"] not in ("custom", "rcot")
+    tags = TESTS.get(tested.params["indep_test"])
+    same_model = tags is not None and tags.shares_the_scores_model
     start = scored_start(tested, best, number[columns], same_model=same_model)
     return _test_and_orient(tested, *start, search=f"{search}, then tests")
 

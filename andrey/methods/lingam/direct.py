@@ -1,28 +1,30 @@
 """DirectLiNGAM (Shimizu et al. 2011), with the pairwise likelihood measure."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from andrey.knowledge import REQUIRED, Knowledge
+from andrey.knowledge import REQUIRED
+from andrey.methods.entry import method
+from andrey.methods.keywords import KnowledgeKeywords
 from andrey.methods.lingam.cpu import CpuResiduals
 from andrey.methods.lingam.device import load_cuda
 from andrey.methods.lingam.ordering import find_order
 from andrey.methods.lingam.pruning import prune_order
 from andrey.methods.lingam.sample import Sample
-from andrey.methods.problem import Problem
-from andrey.parameters import check_parameters
+from andrey.models.problem import Problem
 from andrey.result import StructureOutput
 from andrey.workers import thread_budget
 
 
+@method
 def direct_lingam(
     data: Any,
     *,
     prune: str | None = None,
     device: str | None = None,
-    knowledge: Knowledge | None = None,
     threads: int | None = None,
+    **shared: Unpack[KnowledgeKeywords],
 ) -> StructureOutput:
     """Learn a weighted DAG from linear relations with non-Gaussian noise and no hidden cause.
 
@@ -33,10 +35,9 @@ def direct_lingam(
 
     `metadata["causal_order"]` lists column positions, causes first.
     """
-    check_parameters(prune=prune, device=device, knowledge=knowledge, threads=threads)
     prune, device = prune or "bic", device or "cpu"
     on_gpu = load_cuda() if device == "cuda" else None
-    sample = Sample.of(data, knowledge)
+    sample = Sample.of(data, shared.get("knowledge"))
     if on_gpu and len(sample.series) > 1:
         residuals = on_gpu(sample.series)
     else:

@@ -1,17 +1,18 @@
 """ICA-LiNGAM (Shimizu et al. 2006): independent components, matched to variables, then ordered."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from andrey.advice import option
+from andrey.methods.entry import method
+from andrey.methods.keywords import TableKeywords
 from andrey.methods.lingam.entropy import negentropies
 from andrey.methods.lingam.fastica import fastica
 from andrey.methods.lingam.pruning import extended_penalty, prune_order
 from andrey.methods.lingam.regression import LEAST_VARIANCE, innovations
 from andrey.methods.lingam.sample import Sample
 from andrey.notes import Topic, note
-from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
 
 _MOST_RUNS = 8
@@ -25,8 +26,14 @@ class Estimate(NamedTuple):
     converged: bool
 
 
+@method
 def ica_lingam(
-    data: Any, *, prune: str | None = None, seed: int = 0, max_iter: int = 1000
+    data: Any,
+    *,
+    prune: str | None = None,
+    seed: int = 0,
+    max_iter: int = 1000,
+    **shared: Unpack[TableKeywords],
 ) -> StructureOutput:
     """Learn a weighted DAG from linear relations with non-Gaussian noise and no hidden cause.
 
@@ -39,7 +46,6 @@ def ica_lingam(
 
     The metadata hold `causal_order` (column positions), `iterations` and `converged`.
     """
-    check_parameters(prune=prune, seed=seed, max_iter=max_iter)
     prune = prune or "bic"
     sample = Sample.of(data)
     if len(sample.series) > 1:

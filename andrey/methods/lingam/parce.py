@@ -1,17 +1,18 @@
 """Bottom-up ParceLiNGAM (Tashiro et al. 2014): sinks first, up to what hidden causes confound."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from andrey.independence.hsic import embed, residual_hsic_test
 from andrey.messages import say
+from andrey.methods.entry import method
+from andrey.methods.keywords import TableKeywords
 from andrey.methods.lingam.pruning import extended_penalty, prune_order, select_predictors
 from andrey.methods.lingam.regression import LEAST_VARIANCE
 from andrey.methods.lingam.sample import Sample
 from andrey.notes import Topic, note
-from andrey.parameters import check_parameters
 from andrey.result import StructureOutput
 from andrey.workers import Progress
 
@@ -25,7 +26,10 @@ class Trial(NamedTuple):
     neighbours: list[int]  # the verdict stands until one of these is removed
 
 
-def bottom_up_parce_lingam(data: Any, *, alpha: float | None = _DEFAULT_ALPHA) -> StructureOutput:
+@method
+def bottom_up_parce_lingam(
+    data: Any, *, alpha: float | None = _DEFAULT_ALPHA, **shared: Unpack[TableKeywords]
+) -> StructureOutput:
     """Order the variables that no hidden cause confounds, and learn their weighted direct causes.
 
     A sink is a variable whose residual on the others is independent of them. Sinks are taken off
@@ -37,7 +41,6 @@ def bottom_up_parce_lingam(data: Any, *, alpha: float | None = _DEFAULT_ALPHA) -
     `metadata["causal_order"]` lists column positions, causes first, with the block as one nested
     list. `metadata["p_values"]` holds those of the sinks, in the order in which they were taken.
     """
-    check_parameters(alpha=alpha)
     alpha = float(alpha or _DEFAULT_ALPHA)
     sample = Sample.of(data)
     block, sinks, p_values = _take_sinks(sample, alpha)
@@ -49,7 +52,7 @@ def bottom_up_parce_lingam(data: Any, *, alpha: float | None = _DEFAULT_ALPHA) -
         order,
         weights,
         "pag",
-        "BottomUpParceLiNGAM",
+        "bottom_up_parce_lingam",
         {"alpha": alpha},
         len(block),
         p_values=p_values,

@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.data.audit import audited
 from andrey.errors import InputError
 from andrey.graphs.marks import ARROW, CIRCLE, NONE, TAIL, positions
 from andrey.knowledge import Knowledge
 from andrey.methods.lingam.normality import gaussian_notes
-from andrey.methods.problem import Problem, gaussian_problem
+from andrey.models.linear import LinearModel
+from andrey.models.problem import Problem
 from andrey.result import StructureOutput
 from andrey.statistics.gaps import gap_counts
 from andrey.tables.checks import ROWS_FOR_ANY_WIDTH, SPARE_ROWS
@@ -30,6 +32,8 @@ class Sample(NamedTuple):
         table = whole = audited(as_table(data), finds_codes=False)
         if table.covariance is not None:
             raise InputError("LiNGAM reads the shape of the data, which covariances do not hold.")
+        if table.weights is not None:
+            raise InputError(f"LiNGAM does not take {option('weights')}. The default method does.")
         if table.findings and table.findings.transform:
             raise InputError("LiNGAM needs the data's own shape, which ranks have made Gaussian.")
         if has_gaps := bool(gap_counts(table)):
@@ -41,7 +45,8 @@ class Sample(NamedTuple):
                 "regresses each column on the others, so it needs more rows than columns, and "
                 f"here at least {needed}.{' The default method uses every row.' * has_gaps}"
             )
-        problem, correlation = gaussian_problem(table, knowledge)
+        model = LinearModel.of(table, knowledge)
+        problem, correlation = model.problem, model.correlation
         if has_gaps:
             problem.note_gaps(whole, "rows", "LiNGAM uses only those.")
 

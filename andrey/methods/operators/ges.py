@@ -1,14 +1,16 @@
 """Greedy equivalence search (Chickering 2002), and XGES (Nazaret and Blei 2024)."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from andrey.compiled import kernel
 from andrey.graphs.adjacency import Graph, copy_graph, graph_of
 from andrey.graphs.equivalence import find_extension
-from andrey.knowledge import REQUIRED, Knowledge
+from andrey.knowledge import REQUIRED
+from andrey.methods.entry import method
+from andrey.methods.keywords import ScoreKeywords
 from andrey.methods.operators.editing import (
     find_obedient_order,
     make_move,
@@ -28,56 +30,25 @@ from andrey.methods.operators.state import (
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 from andrey.scores.interface import TIE, Score
-from andrey.tables.conversion import as_table
 from andrey.workers import Worker, must_stop, run_alone
 
 _BRIEF_VARIABLES = 12  # beyond this, a dense graph has too many cliques to promise anything
 
 
-def ges(
-    data: Any,
-    *,
-    lambda_value: float | None = None,
-    edge_cost: float | None = None,
-    score_func: str | None = None,
-    equivalent_sample_size: float | None = None,
-    max_parents: int | None = None,
-    knowledge: Knowledge | None = None,
-) -> StructureOutput:
+@method
+def ges(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
     """Learn a CPDAG by adding the best edge while one helps, then removing edges likewise.
 
     lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     max_parents: no DAG of the result gives a variable more parents.
     """
-    params: dict[str, Any] = {
-        "lambda_value": lambda_value,
-        "edge_cost": edge_cost,
-        "score_func": score_func,
-        "equivalent_sample_size": equivalent_sample_size,
-        "max_parents": max_parents,
-    }
-    return _run("ges", _forward_and_backward, ScoredProblem.of(as_table(data), knowledge, **params))
+    return _run("ges", _forward_and_backward, ScoredProblem.of(data, shared).for_classes())
 
 
-def xges(
-    data: Any,
-    *,
-    lambda_value: float | None = None,
-    edge_cost: float | None = None,
-    score_func: str | None = None,
-    equivalent_sample_size: float | None = None,
-    max_parents: int | None = None,
-    knowledge: Knowledge | None = None,
-) -> StructureOutput:
+@method
+def xges(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
     """Like `ges`, but delete or reverse whenever that helps, then try doing without each edge."""
-    params: dict[str, Any] = {
-        "lambda_value": lambda_value,
-        "edge_cost": edge_cost,
-        "score_func": score_func,
-        "equivalent_sample_size": equivalent_sample_size,
-        "max_parents": max_parents,
-    }
-    return _run("xges", _climb_and_extend, ScoredProblem.of(as_table(data), knowledge, **params))
+    return _run("xges", _climb_and_extend, ScoredProblem.of(data, shared).for_classes())
 
 
 def _run(

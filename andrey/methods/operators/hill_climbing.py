@@ -1,6 +1,6 @@
 """Hill climbing and tabu search over DAGs."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -10,14 +10,15 @@ from andrey.graphs.adjacency import Graph, copy_graph, graph_of
 from andrey.graphs.cycles import find_cycle
 from andrey.graphs.equivalence import extension_order
 from andrey.graphs.structure import GraphStructure
-from andrey.knowledge import FORBIDDEN, REQUIRED, Knowledge
+from andrey.knowledge import FORBIDDEN, REQUIRED
+from andrey.methods.entry import method
+from andrey.methods.keywords import ScoreKeywords
 from andrey.methods.operators.editing import make_move, outdate_ratings, set_frozen
 from andrey.methods.operators.greedy import best_move, climb, dag_cost
 from andrey.methods.operators.state import ALL_MOVES, DELETE, INSERT, Search, new_search
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 from andrey.scores.interface import TIE, Score
-from andrey.tables.conversion import as_table
 from andrey.workers import Worker, run_alone
 
 Start = GraphStructure | StructureOutput | None
@@ -25,67 +26,34 @@ Start = GraphStructure | StructureOutput | None
 _BRIEF_VARIABLES = 30
 
 
-def hc(
-    data: Any,
-    *,
-    lambda_value: float | None = None,
-    edge_cost: float | None = None,
-    score_func: str | None = None,
-    equivalent_sample_size: float | None = None,
-    max_parents: int | None = None,
-    start: Start = None,
-    knowledge: Knowledge | None = None,
-) -> StructureOutput:
+@method
+def hc(data: Any, *, start: Start = None, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
     """Learn a DAG by adding, removing or reversing the one edge that helps most, while any does.
 
     lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     start: a graph over some or all of the columns. By default, the required edges.
     """
-    params = {
-        "lambda_value": lambda_value,
-        "edge_cost": edge_cost,
-        "score_func": score_func,
-        "equivalent_sample_size": equivalent_sample_size,
-        "max_parents": max_parents,
-    }
-    return _run(
-        "hc", ScoredProblem.of(as_table(data), knowledge, finds_class=False, **params, start=start)
-    )
+    return _run("hc", ScoredProblem.of(data, shared, start=start))
 
 
+@method
 def tabu(
     data: Any,
     *,
-    lambda_value: float | None = None,
-    edge_cost: float | None = None,
-    score_func: str | None = None,
-    equivalent_sample_size: float | None = None,
-    max_parents: int | None = None,
     start: Start = None,
     tabu_length: int | None = None,
     patience: int | None = None,
-    knowledge: Knowledge | None = None,
+    **shared: Unpack[ScoreKeywords],
 ) -> StructureOutput:
     """Like `hc`, but then go on with the least harmful moves, and return the best DAG met.
 
     tabu_length: for how many moves a move cannot be undone. By default, the number of columns.
     patience: stop after this many moves without a better DAG. By default, ten times that number.
     """
-    table = as_table(data)
-    params = {
-        "lambda_value": lambda_value,
-        "edge_cost": edge_cost,
-        "score_func": score_func,
-        "equivalent_sample_size": equivalent_sample_size,
-        "max_parents": max_parents,
-    }
-    walk = {
-        "tabu_length": len(table.names) if tabu_length is None else tabu_length,
-        "patience": 10 * len(table.names) if patience is None else patience,
-    }
-    return _run(
-        "tabu", ScoredProblem.of(table, knowledge, finds_class=False, **params, start=start, **walk)
-    )
+    tabu_length = len(data.names) if tabu_length is None else tabu_length
+    patience = 10 * len(data.names) if patience is None else patience
+    scored = ScoredProblem.of(data, shared, start=start, tabu_length=tabu_length, patience=patience)
+    return _run("tabu", scored)
 
 
 def _run(name: str, scored: ScoredProblem) -> StructureOutput:

@@ -1,18 +1,14 @@
 """BOSS in several chains, restarted with annealing until that stops paying."""
 
 import math
-import time
 from collections.abc import Callable
-from typing import NamedTuple
-
-import numpy as np
 
 from andrey.methods.orders.chain import Chain
 from andrey.methods.orders.state import Ordering
 from andrey.methods.scored import ScoredProblem
 from andrey.notes import Topic, note
 from andrey.scores.interface import TIE
-from andrey.workers import Progress, Worker, run_team
+from andrey.workers import Clock, Worker, run_team
 
 # Fixed, so that the result does not depend on how many threads there are to run them.
 _CHAINS = 2
@@ -21,45 +17,23 @@ _KICKS_AT_LEAST = 200
 _PATIENCE = 2  # restarts in a row that gain nothing
 _MOST_RESTARTS = 30
 _ROWS_FULLY_KICKED = 100_000
+_SHARE_FOR_ROUGH = 0.7  # of a time limit
 
 
-def anneal(
-    scored: ScoredProblem, threads: int, time_limit: float | None = None
-) -> tuple[Ordering, str]:
+def anneal(scored: ScoredProblem, threads: int, clock: Clock | None = None) -> tuple[Ordering, str]:
     """The best order found, and a sentence on the search. A time limit is used in full."""
-    clock = _Clock(math.inf, Progress())
-    if time_limit is not None:
-        _compile(scored)
-        clock = _Clock(time.monotonic() + time_limit, Progress())
-    best, restarts = _anneal(scored, min(threads, _CHAINS), clock, time_limit is not None)
+    clock = clock or Clock()
+    best, restarts = _anneal(scored, min(threads, _CHAINS), clock, clock.is_limited)
     return best, f"BOSS in {_CHAINS} chains, each restarted {restarts} times with annealing"
 
 
-class _Clock(NamedTuple):
-    deadline: float
-    progress: Progress
-
-    def has_run_out(self) -> bool:
-        return time.monotonic() > self.deadline
-
-
-def _compile(scored: ScoredProblem) -> None:
-    """Before the clock starts, or a first run would search nothing."""
-    chain, stopped = Chain(scored, 0), Worker(0, 1, np.ones(1, np.int64), np.zeros(1, np.int64))
-    chain.search(stopped)
-    chain.restart(stopped, 0)
-    chain.follow(chain)
-    if scored.rough:
-        chain.go_on_from(chain.state, stopped)
-
-
 def _anneal(
-    scored: ScoredProblem, threads: int, clock: _Clock, uses_all_time: bool
+    scored: ScoredProblem, threads: int, clock: Clock, uses_all_time: bool
 ) -> tuple[Ordering, int]:
     d = len(scored.rules)
     kicks = max(_KICKS_PER_VARIABLE * d, _KICKS_AT_LEAST)
-    if scored.rough:
-        rough, _ = _anneal(scored.rough(), threads, clock, False)
+    if thinned := scored.rough():
+        rough, _ = _anneal(thinned, threads, clock.share(_SHARE_FOR_ROUGH), False)
         team = _Team(scored, threads, clock)
         team.step(lambda chain, worker: chain.go_on_from(rough, worker))
         kicks = int(kicks * min(1, _ROWS_FULLY_KICKED / scored.problem.rows))
@@ -82,7 +56,7 @@ def _anneal(
 class _Team:
     """Chains that take each step apart, and then all go on from the best of them."""
 
-    def __init__(self, scored: ScoredProblem, threads: int, clock: _Clock) -> None:
+    def __init__(self, scored: ScoredProblem, threads: int, clock: Clock) -> None:
         self._chains = [Chain(scored, scored.params["seed"], number) for number in range(_CHAINS)]
         self._threads = threads
         self._clock = clock
@@ -99,7 +73,7 @@ class _Team:
         def report(_: int) -> str:
             return f"Searching: the score is {self.leader.cost:,.0f}, and lower is better"
 
-        run_team(task, self._threads, report, **self._clock._asdict())
+        run_team(task, self._threads, report, clock=self._clock)
         for chain in self._chains:
             if chain.cost < self.leader.cost - TIE:
                 self.leader = chain

@@ -1,30 +1,24 @@
 """Best order score search (Andrews, Ramsey, Sanchez-Romero, Camchong and Kummerfeld 2023)."""
 
-from typing import Any
+from typing import Any, Unpack
 
-from andrey.knowledge import Knowledge
+from andrey.methods.entry import method
+from andrey.methods.keywords import ScoreKeywords
 from andrey.methods.orders.chain import Chain
 from andrey.methods.orders.output import order_output
+from andrey.methods.orders.state import Ordering
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
-from andrey.tables.conversion import as_table
 from andrey.workers import Worker, run_alone
 
 BRIEF_VARIABLES = 30
+_RESTARTS = 4
 _KICKS_AT_LEAST = 50
 
 
+@method
 def boss(
-    data: Any,
-    *,
-    lambda_value: float | None = None,
-    edge_cost: float | None = None,
-    score_func: str | None = None,
-    equivalent_sample_size: float | None = None,
-    max_parents: int | None = None,
-    restarts: int = 4,
-    seed: int = 0,
-    knowledge: Knowledge | None = None,
+    data: Any, *, restarts: int | None = _RESTARTS, seed: int = 0, **shared: Unpack[ScoreKeywords]
 ) -> StructureOutput:
     """Learn a CPDAG by moving each variable to its best place in a causal order.
 
@@ -32,19 +26,14 @@ def boss(
     restarts: each disturbs the best order in about as many places as there are variables, searches
         on from each, and keeps what is better.
     """
-    scored = ScoredProblem.of(
-        as_table(data),
-        knowledge,
-        lambda_value=lambda_value,
-        edge_cost=edge_cost,
-        score_func=score_func,
-        equivalent_sample_size=equivalent_sample_size,
-        max_parents=max_parents,
-        restarts=restarts,
-        seed=seed,
+    scored = ScoredProblem.of(data, shared, restarts=restarts, seed=seed).for_classes()
+    return order_output(
+        scored, search_orders(scored, _RESTARTS if restarts is None else restarts), "boss"
     )
-    chain = Chain(scored, seed)
-    d = len(scored.rules)
+
+
+def search_orders(scored: ScoredProblem, restarts: int) -> Ordering:
+    chain, d = Chain(scored, scored.params["seed"]), len(scored.rules)
 
     def task(worker: Worker) -> None:
         chain.search(worker)
@@ -58,4 +47,4 @@ def boss(
         scored.is_brief(BRIEF_VARIABLES) and restarts <= 10,
         lambda moves: f"BOSS: {moves:,} moves, score {chain.cost:,.0f}",
     )
-    return order_output(scored, chain.state, "boss")
+    return chain.state

@@ -1,11 +1,13 @@
 """Greedy relaxations of the sparsest permutation (Lam, Andrews and Ramsey 2022)."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from andrey.compiled import kernel, routine
-from andrey.knowledge import FORBIDDEN, Knowledge
+from andrey.knowledge import FORBIDDEN
+from andrey.methods.entry import method
+from andrey.methods.keywords import ScoreKeywords
 from andrey.methods.orders.boss import BRIEF_VARIABLES
 from andrey.methods.orders.moves import tuck
 from andrey.methods.orders.output import order_output
@@ -23,7 +25,6 @@ from andrey.methods.orders.state import (
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 from andrey.scores.interface import TIE, Score, is_among
-from andrey.tables.conversion import as_table
 from andrey.workers import Worker, must_stop, run_alone
 
 # The paper follows up only tucks that leave the score as it is. Also following those that cost up
@@ -31,34 +32,16 @@ from andrey.workers import Worker, must_stop, run_alone
 _SLACK = 2.0
 
 
+@method
 def grasp(
-    data: Any,
-    *,
-    lambda_value: float | None = None,
-    edge_cost: float | None = None,
-    score_func: str | None = None,
-    equivalent_sample_size: float | None = None,
-    max_parents: int | None = None,
-    depth: int = 3,
-    seed: int = 0,
-    knowledge: Knowledge | None = None,
+    data: Any, *, depth: int = 3, seed: int = 0, **shared: Unpack[ScoreKeywords]
 ) -> StructureOutput:
     """Learn a CPDAG by tucks: reversing an edge, and repairing the causal order around it.
 
     lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     depth: the longest sequence of tucks tried in search of a better order.
     """
-    scored = ScoredProblem.of(
-        as_table(data),
-        knowledge,
-        lambda_value=lambda_value,
-        edge_cost=edge_cost,
-        score_func=score_func,
-        equivalent_sample_size=equivalent_sample_size,
-        max_parents=max_parents,
-        depth=depth,
-        seed=seed,
-    )
+    scored = ScoredProblem.of(data, shared, depth=depth, seed=seed).for_classes()
     s, score = new_ordering(scored.rules, scored.max_parents, seed), scored.new_score()
 
     def task(worker: Worker) -> None:

@@ -63,6 +63,11 @@ def new_ordering(rules: np.ndarray, max_parents: int, seed: int, chain: int = 0)
     )
 
 
+def families_of(s: Ordering) -> list[list[int]]:
+    """The parents of each variable."""
+    return [s.parents[y, :size].tolist() for y, size in enumerate(s.size.tolist())]
+
+
 @functools.lru_cache
 def _first_word(seed: int, chain: int) -> np.ndarray:
     """Kept, since seeding takes longer than the search of a small table."""

@@ -1,6 +1,6 @@
 """The PC algorithm (Spirtes, Glymour and Scheines 2000)."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -10,18 +10,20 @@ from andrey.graphs.equivalence import extension_order
 from andrey.graphs.marks import ARROW, index_pairs
 from andrey.independence.base import TestFunction
 from andrey.independence.skeleton import ADJACENT, EXCLUDED, Skeleton
-from andrey.knowledge import REQUIRED, Knowledge
-from andrey.methods.classes import add_known_arrows, known_arrows, mark_known_class
+from andrey.knowledge import REQUIRED
 from andrey.methods.constraints.colliders import Verdicts, judge_triples
 from andrey.methods.constraints.passes import complete_skeleton
 from andrey.methods.constraints.reconcile import reconcile
 from andrey.methods.constraints.tested import TestedProblem
+from andrey.methods.entry import method
+from andrey.methods.keywords import KnowledgeKeywords
 from andrey.methods.pc.textbook import orient_by_textbook
+from andrey.models.classes import add_known_arrows, known_arrows, mark_known_class
 from andrey.notes import Topic, note
 from andrey.result import StructureOutput
-from andrey.tables.conversion import as_table
 
 
+@method
 def pc(
     data: Any,
     *,
@@ -29,8 +31,8 @@ def pc(
     indep_test: str | TestFunction | None = None,
     collider_rule: str | None = None,
     max_depth: int | None = None,
-    knowledge: Knowledge | None = None,
     threads: int | None = None,
+    **shared: Unpack[KnowledgeKeywords],
 ) -> StructureOutput:
     """Learn a CPDAG by testing conditional independence.
 
@@ -46,15 +48,16 @@ def pc(
     """
     tested = TestedProblem.of(
         "pc",
-        as_table(data),
-        knowledge,
+        data,
+        shared,
         threads,
+        canonical=collider_rule != "sepsets",  # there the order of the columns is the rule
         alpha=alpha,
         indep_test=indep_test,
         collider_rule=collider_rule,
         max_depth=max_depth,
     )
-    rules = tested.problem.rules
+    knowledge, rules = tested.problem.knowledge, tested.problem.rules
     skeleton = complete_skeleton(rules)
     tested.passes.thin(skeleton)
     if knowledge:

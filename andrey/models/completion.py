@@ -6,54 +6,36 @@ draws add no evidence for an absent edge.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from andrey.methods.orders.descent import descend
-from andrey.methods.orders.start import start_greedily
-from andrey.methods.orders.state import new_ordering
-from andrey.scores.categorical import categorical_scores
+from andrey.messages import say
+from andrey.models.base import Families
 from andrey.statistics.canonical import canonical_codes
 from andrey.statistics.codes import GAP, Counts, count_codes
-from andrey.workers import Progress, Worker, run_team
+from andrey.workers import Clock
 
 _ROUNDS = 5
 _SWEEPS = 5
-_MOST_PARENTS = 8
 _CELLS_PER_DRAW = 2**22
 
-Families = list[list[int]]  # for each variable its parents, and then itself
 
-
-def completed(counts: Counts, lambda_value: float, edge_cost: float) -> Counts:
+def completed(counts: Counts, find_dag: Callable[[Counts], Families], clock: Clock) -> Counts:
     """The table with no gaps, and its rows and levels in canonical order."""
     codes, levels = canonical_codes(counts), counts.levels
     gaps = {v: np.flatnonzero(codes[v] == GAP) for v in np.flatnonzero(counts.has_gaps).tolist()}
-    rng, progress = np.random.default_rng(0), Progress()
+    rng = np.random.default_rng(0)
     for v, rows in gaps.items():
         codes[v, rows] = rng.choice(codes[v][codes[v] != GAP], len(rows))
-    penalty = lambda_value * math.log(codes.shape[1])
     for number in range(_ROUNDS):
-        report = f"Filling the gaps: round {number + 1} of {_ROUNDS}"
-        families = _find_dag(count_codes(codes, levels), penalty, edge_cost, report, progress)
+        dag = find_dag(count_codes(codes, levels))
+        families = [[*parents, y] for y, parents in enumerate(dag)]
         for _ in range(_SWEEPS):
+            if clock.is_due():
+                say(f"Filling the gaps: round {number + 1} of {_ROUNDS}")
             _draw_gaps(codes, levels, gaps, families, rng)
     return count_codes(codes, levels)
-
-
-def _find_dag(
-    counts: Counts, penalty: float, edge_cost: float, report: str, progress: Progress
-) -> Families:
-    d = len(counts.levels) - 1
-    state = new_ordering(np.zeros((d, d), np.int8), min(d - 1, _MOST_PARENTS), 0)
-    score = categorical_scores(counts, "bic", penalty, edge_cost)()
-
-    def search(worker: Worker) -> None:
-        start_greedily(state, score, np.full(d, -1), worker)
-        descend(state, score, 10 * (penalty + edge_cost), worker)
-
-    run_team(search, 1, lambda _: report, progress=progress)
-    return [[*state.parents[y, : state.size[y]].tolist(), y] for y in range(d)]
 
 
 def _draw_gaps(

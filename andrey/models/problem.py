@@ -1,12 +1,11 @@
 """The way from a table to a search's numbered variables, and back to a labelled result."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from andrey.compiled import kernel
-from andrey.data.audit.dependence import check_dependence
 from andrey.data.audit.roles import CONSTANT
 from andrey.errors import InputError, quoted
 from andrey.graphs.marks import NONE
@@ -14,7 +13,6 @@ from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import REQUIRED, Knowledge
 from andrey.notes import Note, Topic, as_metadata, note
 from andrey.result import StructureOutput
-from andrey.statistics.correlation import canonical_order, correlate, without_rounding
 from andrey.statistics.gaps import gap_counts, gaps_note
 from andrey.tables.table import Table
 from andrey.version import VERSION
@@ -58,7 +56,7 @@ class Problem:
 
     @property
     def rows(self) -> int:
-        return self.table.rows
+        return self.table.effective_rows
 
     def note_gaps(self, table: Table, user: str, treatment: str) -> None:
         """Say, once, what is missing from `table` and what the "tests" or "score" do about it."""
@@ -69,6 +67,10 @@ class Problem:
             table, [self.missing[u] for u in ("rows", "tests", "score") if u in self.missing]
         )
         self.notes[:] = [*(other for other in self.notes if other.code != said.code), said]
+
+    def without_knowledge(self) -> "Problem":
+        """The same variables, and the same list of notes."""
+        return replace(self, knowledge=None, rules=np.zeros_like(self.rules))
 
     def names(self) -> np.ndarray:
         """The name of each variable, as an array to index."""
@@ -96,7 +98,7 @@ class Problem:
             "params": params,
             **as_metadata(self.notes),
             "version": VERSION,
-            "rows": self.rows,
+            "rows": self.table.rows,
             "categorical": [
                 n for n, levels in zip(self.table.names, self.table.levels, strict=True) if levels
             ],
@@ -119,19 +121,3 @@ def _scatter(marks: np.ndarray, columns: np.ndarray, in_table: np.ndarray) -> No
         for j in range(len(marks)):
             if marks[i, j] != NONE:
                 in_table[columns[i], columns[j]] = marks[i, j]
-
-
-def gaussian_problem(
-    table: Table, knowledge: Knowledge | None, *, canonical: bool = True
-) -> tuple[Problem, np.ndarray]:
-    """Check a continuous table. Give its variables, by default in canonical order, and their
-    correlations."""
-    correlation = correlate(table)
-    if canonical:
-        correlation = correlation.take(canonical_order(table, correlation))
-    problem = Problem.of(table, correlation.columns, knowledge)
-    dependence = check_dependence(table, correlation)
-    problem.notes += dependence.notes
-    if dependence.is_delicate:
-        correlation = without_rounding(table, correlation)
-    return problem, correlation.matrix

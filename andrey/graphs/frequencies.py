@@ -7,12 +7,35 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from andrey.analysis.stability.refits import Refit
 from andrey.graphs.marks import ARROW, CIRCLE, ENDS, TAIL, Edge
 from andrey.graphs.structure import GraphStructure
 
+STABLE = 0.9  # the share of resamples from which an edge is called stable
+
 _SYMBOL_OF = {ends: symbol for symbol, ends in ENDS.items()}
 MIRROR = {symbol: _SYMBOL_OF[right, left] for symbol, (left, right) in ENDS.items()}
+
+
+class Refit(NamedTuple):
+    """The graph of one resample. Its marks are kept sparse, since hundreds of these are held."""
+
+    number: int
+    kind: str
+    cells: np.ndarray  # flat positions in the matrix of marks
+    marks: np.ndarray
+
+    def graph(self, labels: tuple[str, ...]) -> GraphStructure:
+        matrix = np.zeros((len(labels),) * 2, np.int8)
+        matrix.flat[self.cells] = self.marks
+        return GraphStructure(matrix, self.kind, labels)
+
+
+class Resampled(NamedTuple):
+    """The graphs of a bootstrap, and what identifies the rows that each was fitted to."""
+
+    refits: tuple[Refit, ...]  # one for each resample that could be fitted
+    seed: int
+    fingerprint: int
 
 
 class EdgeFrequency(NamedTuple):

@@ -1,0 +1,109 @@
+"""From a table's types, and from what was asked for by name, to a model."""
+
+from typing import TypeVar
+
+import numpy as np
+
+from andrey.advice import option
+from andrey.data.audit import audited
+from andrey.data.audit.cautions import strong_skew
+from andrey.errors import InputError, quoted, suggestion
+from andrey.knowledge import Knowledge
+from andrey.models.base import Model
+from andrey.models.categorical import CategoricalModel
+from andrey.models.linear import LinearModel
+from andrey.models.mixed import MixedModel
+from andrey.models.tags import DEFAULT_SCORE, SCORES, TESTS
+from andrey.notes import Note, Topic, note
+from andrey.tables.table import Table
+from andrey.tables.types import all_as_categories
+from andrey.tables.words import MOST_CODES
+
+Family = TypeVar("Family", bound=type[Model])
+
+MODELS: dict[str, type[Model]] = {}
+
+
+def register(family: Family) -> Family:
+    """Let `model=` name this subclass of `Model`. It also serves as a decorator."""
+    MODELS[family.name] = family
+    return family
+
+
+for _family in (LinearModel, CategoricalModel, MixedModel):
+    register(_family)
+
+
+def model_for(
+    table: Table,
+    knowledge: Knowledge | None = None,
+    *,
+    model: str | None = None,
+    indep_test: str | None = None,
+    score_func: str | None = None,
+    canonical: bool = True,
+) -> Model:
+    """A named test or score decides the types of numeric columns; otherwise their values do."""
+    named = _named_family(model, indep_test, score_func)
+    if table.covariance is not None and indep_test and not TESTS[indep_test].takes_covariances:
+        raise InputError(f"{indep_test!r} needs rows, and a covariance matrix has none.")
+    table = audited(table, finds_codes=finds_codes(indep_test))
+    family = named or _family_by_types(table)
+    if named and family.counts_levels:
+        table = all_as_categories(table, repr(indep_test or score_func or model))
+    made = family.of(table, knowledge, canonical=canonical)
+    minds_skew = family.minds_skew and (indep_test is None or TESTS[indep_test].minds_skew)
+    if minds_skew and table.findings and table.findings.skewed:
+        made.problem.notes.append(strong_skew(list(table.findings.skewed)))
+    made.problem.notes += notes_on_types(made.problem.table)
+    return made
+
+
+def finds_codes(indep_test: str | None) -> bool:
+    """Whether numbers with few values become categories: not for a test that reads numbers."""
+    return indep_test is None or TESTS[indep_test].family != LinearModel.name
+
+
+def _named_family(
+    model: str | None, indep_test: str | None, score_func: str | None
+) -> type[Model] | None:
+    if model is not None and model not in MODELS:
+        hint = suggestion(model, MODELS)
+        raise InputError(f"model must be one of {quoted(MODELS, 99)}, not {model!r}{hint}.")
+    # As a keyword, "linear" also covers tables with categories, which it leaves to their types.
+    asked = {
+        model: None if model == LinearModel.name else model,
+        indep_test: TESTS[indep_test].family if indep_test else None,
+        score_func: SCORES[score_func or DEFAULT_SCORE].family,
+    }
+    families = {family: name for name, family in asked.items() if family}
+    if len(families) > 1:
+        raise InputError(f"{quoted(families.values())} suit different kinds of table.")
+    return MODELS[next(iter(families))] if families else None
+
+
+def _family_by_types(table: Table) -> type[Model]:
+    if not any(table.levels):
+        return LinearModel
+    columns = zip(table.levels, table.values.T, strict=True)
+    has_numbers = any(not levels and np.ptp(column) != 0 for levels, column in columns)
+    return MixedModel if has_numbers else CategoricalModel
+
+
+def notes_on_types(table: Table) -> list[Note]:
+    names = [name for name, levels in zip(table.names, table.levels, strict=True) if levels]
+    if not names:
+        return []
+    coded = [name for name in (table.findings.coded if table.findings else ()) if name in names]
+    return [_categorical(names, coded, len(names) == len(table.names))]
+
+
+@note(Topic.TABLE)
+def _categorical(columns: list[str], coded: list[str], is_all: bool) -> str:
+    sentence = f"Taken as categorical: {'All columns' if is_all else quoted(columns, 20)}."
+    if not coded:
+        return sentence
+    return (
+        f"{sentence} Numbers with up to {MOST_CODES} distinct values count as codes, as in "
+        f"{quoted(coded, 4)}; {option('continuous')} overrides that."
+    )
