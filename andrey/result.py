@@ -1,6 +1,6 @@
 """What every method returns, as an object, as text and as a file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,6 +14,7 @@ from andrey.files import StrPath, write_atomically
 from andrey.graphs.formats import WRITERS, Content, document, read_content
 from andrey.graphs.formats.content import PerEdge
 from andrey.graphs.frequencies import MIRROR, EdgeFrequency, Resampled, consensus_graph
+from andrey.graphs.roles import measured_part, roles_in
 from andrey.graphs.structure import GraphStructure
 from andrey.parameters import check_parameters
 from andrey.suffixes import FORMATS, PICTURE_FORMATS, format_of
@@ -188,9 +189,36 @@ def as_result(graph: GraphLike) -> StructureOutput:
     return StructureOutput(structure_of(graph), None, {})
 
 
-def load(path: StrPath) -> StructureOutput:
-    """Read a JSON result, Tetrad text, an edge list or an adjacency matrix."""
-    return from_content(read_content(path))
+def measured_structure(graph: GraphLike, kept: Iterable[str] = ()) -> GraphStructure:
+    """Less the nodes that its file calls latent or selected, but for those `kept`."""
+    result = as_result(graph)
+    return measured_part(result.structure, roles_in(result.metadata), kept)
+
+
+def load(path: StrPath, *, convention: str | None = None) -> StructureOutput:
+    """Read a result, or a graph that another program wrote.
+
+    Parameters
+    ----------
+    path
+        JSON, an edge list, an adjacency matrix, Tetrad text, dagitty, DOT or GraphML. The
+        content tells which.
+    convention
+        Whose adjacency matrix it is: "pcalg", "causal-learn", "lingam" or "row-to-column".
+        Without it, a matrix is read from row to column, and a note says so.
+
+    Returns
+    -------
+    StructureOutput
+        Its metadata has "node_roles" if the file names an exposure, an outcome or latent nodes,
+        and "feedback" if the graph has a cycle.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or holds no graph.
+    """
+    return from_content(read_content(path, convention))
 
 
 def from_content(content: Content) -> StructureOutput:

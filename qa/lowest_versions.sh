@@ -9,7 +9,7 @@ export NUMBA_CACHE_DIR="$work/compiled"
 
 uv venv --quiet --python 3.11 .venv
 uv pip install --resolution lowest-direct --only-binary :all: \
-    -r "$root/pyproject.toml" --extra networkx --extra cluster
+    -r "$root/pyproject.toml" --extra cluster
 uv pip install --quiet --no-deps --editable "$root"
 uv pip install --quiet hypothesis openpyxl pytest pytest-xdist
 python=$work/.venv/bin/python

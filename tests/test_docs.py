@@ -86,12 +86,12 @@ def test_the_citation_and_the_changelog_have_this_version():
     assert f"\n## {andrey.__version__}\n" in read(ROOT / "CHANGELOG.md")
 
 
-@pytest.mark.parametrize("extra", ["networkx", "causal-learn", "pgmpy"])
+@pytest.mark.parametrize("extra", ["causal-learn", "pgmpy"])
 def test_a_conversion_names_the_extra_that_it_lacks(extra, monkeypatch):
     assert extra in tomllib.loads(read(ROOT / "pyproject.toml"))["project"]["optional-dependencies"]
     network = andrey.read_bif(ROOT / "andrey/datasets/published/asia.bif")
     owner = network if extra == "pgmpy" else network.structure
-    for module in ("networkx", "causallearn.graph.GraphNode", "pgmpy"):
+    for module in ("causallearn.graph.GraphNode", "pgmpy"):
         monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ImportError, match=re.escape(f'pip install ".[{extra}]"')):
         getattr(owner, f"to_{extra.replace('-', '_')}")()

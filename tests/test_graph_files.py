@@ -16,7 +16,7 @@ import andrey
 from andrey import GraphStructure, InputError
 from andrey.graphs.formats import WRITERS, Content, parse
 
-READABLE = ["json", "edges", "adjacency", "tetrad"]
+READABLE = ["json", "edges", "adjacency", "tetrad", "graphml", "dagitty"]
 ODD = ["<b>a&b</b>", '"x" -> y', "=1+1", "a;b,c", " pad ", "'s", "a --> b", "50%20", "größe\\n"]
 KINDS = ["dag", "cpdag", "pdag", "mag", "pag"]
 
@@ -45,9 +45,24 @@ def test_odd_names_lone_nodes_and_the_kind_survive_a_file(tmp_path, form, kind):
 
 
 NAMES = st.one_of(
-    st.text(st.sampled_from("ab1 '\"=-;,%20.:\n\t{>"), min_size=1, max_size=4),
+    st.text(st.sampled_from("ab1 '\"=-;,%20.:\n\t{>()[]\\"), min_size=1, max_size=4),
     st.text(st.characters(exclude_categories=["Cs", "Cc"]), min_size=1, max_size=3),
-    st.sampled_from(["source", "target", "mark", "pag", "0", "1", "Graph Nodes:", "Kind:", "dd"]),
+    st.sampled_from(
+        [
+            "source",
+            "target",
+            "mark",
+            "pag",
+            "0",
+            "1",
+            "Graph Nodes:",
+            "Kind:",
+            "dd",
+            "node",
+            "graph",
+            "kind",
+        ]
+    ),
 )
 
 
@@ -58,7 +73,9 @@ NAMES = st.one_of(
 def test_any_names_survive(names, seed, kind):
     graph = random_graph(seed, kind, names)
     for form in READABLE:
-        assert parse(written(graph, form)).graph == graph, form
+        is_unfit = any(name[-1] == "\\" or {"\n", "\t"} & set(name) for name in names)
+        if not (form == "dagitty" and is_unfit):
+            assert parse(written(graph, form)).graph == graph, form
 
 
 @pytest.mark.parametrize("form", ["edges", "adjacency"])
@@ -106,7 +123,6 @@ def test_files_as_other_programs_save_them(tmp_path, text):
         ("source,target\na,b,c\n", "Line 2"),
         ("source,target,mark\na,b,#NAME?\n", "Line 2: the mark"),
         ("source,target,mark\na,,-->\n", "no target"),
-        ("source,target\na,b\nb,c\nc,a\n", "cycle"),
         (",a,b\na,0,1\nb,2,0\n", "write 'marks'"),
         (",a,b\na,0,1\nc,0,0\n", "'b' and 'c' differ"),
         (",a,b\na,0,nan\nb,0,0\n", "'nan' is not a number"),
@@ -136,7 +152,9 @@ def reads_or_refuses(text):
 
 
 SCRAPS = st.one_of(
-    st.sampled_from([*"\",;\n\x00{}[]:'", "-->", "o-o", " ", "0", "1", "-1", "3", "1e999", "pag"]),
+    st.sampled_from(
+        [*"\",;\n\x00{}[]:'", "-->", "o-o", " ", "0", "1", "-1", "3", "1e999", "pag", "=", "<", "/"]
+    ),
     st.text(max_size=3),
 )
 

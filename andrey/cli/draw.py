@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from andrey.cli.fitting import check_place
-from andrey.cli.options import check_output
+from andrey.cli.options import check_output, convention_option
 from andrey.errors import InputError
 from andrey.files import write_atomically
 from andrey.suffixes import FORMATS, PICTURE_FORMATS, format_of
@@ -20,6 +20,7 @@ def _pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ..
 @click.argument("graph")
 @click.option("--out", metavar="PATH", help="Its ending picks the format. Default: print SVG.")
 @click.option("--format", "form", type=click.Choice(FORMATS), help="In place of that ending.")
+@convention_option
 @click.option("--title", metavar="TEXT", help="A heading.")
 @click.option("--truth", metavar="GRAPH", help="Mark missing, extra and reversed edges.")
 @click.option("--around", multiple=True, metavar="NODE", help="Only this node's neighbourhood.")
@@ -38,12 +39,15 @@ def _pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ..
     "--color", "colors", multiple=True, callback=_pairs, metavar="NODE=COLOR", help="Its fill."
 )
 @click.option("--no-legend", is_flag=True, default=None, help="Leave out the key to the marks.")
-def draw(graph: str, out: str | None, form: str | None, **options: Any) -> None:
+def draw(
+    graph: str, out: str | None, form: str | None, convention: str | None, **options: Any
+) -> None:
     """Draw a graph, or convert it to another format.
 
-    GRAPH is JSON, an edge list, an adjacency matrix, Tetrad text, or the name of a packaged
-    dataset. Pictures end in .svg, .png, .pdf or .dot; graph files in .json, .csv, .adjacency.csv,
-    .tetrad.txt, .graphml or .dagitty. Repeat --around, --label and --color for several nodes.
+    GRAPH is JSON, an edge list, an adjacency matrix, Tetrad text, dagitty, DOT, GraphML, or the
+    name of a packaged dataset. Pictures end in .svg, .png, .pdf or .dot; graph files in .json,
+    .csv, .adjacency.csv, .tetrad.txt, .graphml or .dagitty. Repeat --around, --label and --color
+    for several nodes.
     """
     given = {key: value for key, value in options.items() if value not in (None, (), {})}
     form = form or format_of(out or "", "svg")
@@ -59,16 +63,16 @@ def draw(graph: str, out: str | None, form: str | None, **options: Any) -> None:
     from andrey.result import from_content
 
     if form in PICTURE_FORMATS:
-        content = _picture(graph, form, given)
+        content = _picture(graph, form, convention, given)
     else:
-        content = from_content(read_named(graph)).render(form)
+        content = from_content(read_named(graph, convention)).render(form)
     if out is None:
         click.echo(content, nl=False)
     else:
         write_atomically(out, content)
 
 
-def _picture(graph: str, form: str, options: dict[str, Any]) -> bytes:
+def _picture(graph: str, form: str, convention: str | None, options: dict[str, Any]) -> bytes:
     from andrey.knowledge import Knowledge
     from andrey.metrics.files import read_named, read_pair
     from andrey.result import from_content
@@ -76,9 +80,9 @@ def _picture(graph: str, form: str, options: dict[str, Any]) -> bytes:
     from andrey.viz.positions import read_positions, write_positions
 
     if "truth" in options:
-        result, options["truth"] = read_pair(graph, options["truth"])
+        result, options["truth"] = read_pair(graph, options["truth"], convention)
     else:
-        result = from_content(read_named(graph))
+        result = from_content(read_named(graph, convention))
     for key, read in (("tiers", Knowledge.read), ("positions", read_positions)):
         if key in options:
             options[key] = read(options[key])

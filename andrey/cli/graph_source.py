@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from andrey.cli.options import Command, parameter_options, parse_parameters
+from andrey.cli.options import Command, convention_option, parameter_options, parse_parameters
 from andrey.errors import quoted
 from andrey.methods.registry import DEFAULT_METHOD, find_method, fit
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 def graph_options(command: Command) -> Command:
     options = [
         click.option("--graph", metavar="PATH", help="A graph file. Without it, one is fitted."),
+        convention_option,
         click.option("--method", metavar="NAME", help=f"For that fit. Default: {DEFAULT_METHOD}."),
         click.option("--hidden", is_flag=True, help="In that fit, allow for hidden common causes."),
         parameter_options(["knowledge"]),
@@ -36,6 +37,7 @@ class GraphSource:
     path: str | None
     method: str
     knowledge: "Knowledge | None"
+    convention: str | None
 
     @classmethod
     def take_from(cls, options: dict[str, Any]) -> "GraphSource":
@@ -43,8 +45,11 @@ class GraphSource:
         path, method, hidden = (options.pop(key) for key in ("graph", "method", "hidden"))
         if path is not None and (method is not None or hidden):
             raise click.UsageError("--method and --hidden do not apply to a --graph.")
+        convention = options.pop("convention")
+        if path is None and convention is not None:
+            raise click.UsageError("--convention only serves --graph.")
         params = parse_parameters({"knowledge": options.pop("knowledge")})
-        return cls(path, find_method(method, hidden).name, params.get("knowledge"))
+        return cls(path, find_method(method, hidden).name, params.get("knowledge"), convention)
 
     def read(self, table: "Table", **shared: Any) -> "StructureOutput":
         """`shared` are keywords for the fit, where its method has them."""
@@ -55,7 +60,7 @@ class GraphSource:
             params = {key: value for key, value in shared.items() if key in keywords}
             params |= {"knowledge": self.knowledge} if self.knowledge else {}
             return fit(table, method=self.method, **params)
-        graph = load(self.path)
+        graph = load(self.path, convention=self.convention)
         if unused := [name for name in table.names if name not in graph.structure.labels]:
             click.echo(f"Note: Not in the graph, and so ignored: {quoted(unused)}.", err=True)
         return graph

@@ -19,6 +19,12 @@ format_option = click.option(
     help="What to print.",
 )
 
+convention_option = click.option(
+    "--convention",
+    metavar="NAME",
+    help="Whose adjacency matrix a graph file is: pcalg, causal-learn, lingam or row-to-column.",
+)
+
 
 def parameter_options(names: Iterable[str], scope: str = "") -> Callable[[Command], Command]:
     """An option `--some-name` for each keyword `some_name`."""

@@ -2,15 +2,16 @@ import json
 
 import click
 
-from andrey.cli.options import format_option
+from andrey.cli.options import convention_option, format_option
 
 
 @click.command()
 @click.argument("estimate")
 @click.argument("truth")
+@convention_option
 @format_option
-def score(estimate: str, truth: str, output_format: str) -> None:
-    """Compare two graphs: JSON, edge lists, adjacency matrices or Tetrad text.
+def score(estimate: str, truth: str, convention: str | None, output_format: str) -> None:
+    """Compare two graphs, in any of the formats that `andrey draw` reads.
 
     TRUTH may also be the name of a packaged dataset, such as sachs.
     """
@@ -18,6 +19,6 @@ def score(estimate: str, truth: str, output_format: str) -> None:
     from andrey.metrics.files import read_pair
     from andrey.metrics.text import describe
 
-    pair = read_pair(estimate, truth)
+    pair = read_pair(estimate, truth, convention)
     scores = metrics.score(*pair) | metrics.adjustment_distance(*pair)
     click.echo(json.dumps(scores, indent=1) if output_format == "json" else describe(scores))

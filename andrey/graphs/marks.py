@@ -18,7 +18,9 @@ SYMBOLS = {
     (CIRCLE, TAIL): "o--",
 }
 MIRRORED_SYMBOLS = {(ARROW, TAIL): "<--", (ARROW, CIRCLE): "<-o", (TAIL, CIRCLE): "--o"}
-ENDS = {symbol: ends for ends, symbol in (SYMBOLS | MIRRORED_SYMBOLS).items()}
+SYMBOL_OF_ENDS = SYMBOLS | MIRRORED_SYMBOLS
+ENDS = {symbol: ends for ends, symbol in SYMBOL_OF_ENDS.items()}
+MIRRORED = {symbol: SYMBOL_OF_ENDS[right, left] for symbol, (left, right) in ENDS.items()}
 
 SYMBOLS_OF_KIND = {
     "dag": ("-->",),

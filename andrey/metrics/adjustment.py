@@ -6,7 +6,7 @@ import numpy as np
 
 from andrey.graphs.marks import ARROW, TAIL
 from andrey.metrics.comparison import aligned_marks, in_class
-from andrey.result import GraphLike, structure_of
+from andrey.result import GraphLike, measured_structure, structure_of
 
 # gadjid cannot be interrupted, and for optimal sets its time grows with the cube of the nodes.
 _MOST_NODES = {"parent_aid": 5000, "ancestor_aid": 5000, "oset_aid": 1000}
@@ -19,7 +19,8 @@ def adjustment_distance(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]
     ancestors or the optimal set, out of `aid_pairs`. Where one is None, `aid_note` says why. A true
     DAG is first put in the estimate's class.
     """
-    found, true = structure_of(estimate), structure_of(truth)
+    found = structure_of(estimate)
+    true = measured_structure(truth, kept=found.labels)
     d = len(found.labels)
     aligned_marks(true, found.labels)
     scores: dict[str, Any] = {**dict.fromkeys(_MOST_NODES), "aid_pairs": d * (d - 1)}

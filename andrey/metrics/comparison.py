@@ -7,7 +7,7 @@ import numpy as np
 from andrey.errors import InputError, quoted
 from andrey.graphs.marks import ARROW, NONE, Edge, positions, write_edge
 from andrey.graphs.structure import GraphStructure
-from andrey.result import GraphLike, structure_of
+from andrey.result import GraphLike, measured_structure, structure_of
 
 
 def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
@@ -19,7 +19,8 @@ def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
     Parameters
     ----------
     estimate, truth
-        Results or graphs. Their nodes are matched by name.
+        Results or graphs. Their nodes are matched by name. A truth's latent and selected nodes
+        are taken out unless the estimate has them. One with feedback is compared as it stands.
 
     Returns
     -------
@@ -30,7 +31,8 @@ def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
         CPDAGs) or `wrong_pairs` (those that match neither). `skeleton_` and `arrow_` each have a
         `precision`, a `recall` and an `f1`. A figure with nothing to count is None.
     """
-    found_graph, true_graph = structure_of(estimate), structure_of(truth)
+    found_graph = structure_of(estimate)
+    true_graph = measured_structure(truth, kept=found_graph.labels)
     labels = found_graph.labels
     found = found_graph.to_numpy()
     true = aligned_marks(in_class(true_graph, found_graph.kind), labels)
@@ -120,6 +122,8 @@ def _precision_and_recall(name: str, found: np.ndarray, true: np.ndarray) -> dic
 
 
 def in_class(truth: GraphStructure, kind: str) -> GraphStructure:
+    if truth.defect:  # a graph with feedback belongs to no class
+        return truth
     if kind == "pag" and truth.kind != "pag":
         return truth.to_pag()
     return truth.to_cpdag() if truth.kind == "dag" and kind in ("cpdag", "pdag") else truth

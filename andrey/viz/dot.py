@@ -80,6 +80,7 @@ def _caption(tier: int) -> list[str]:
 
 def _node(node: Node) -> dict[str, object]:
     return {
+        **({"shape": node.shape, "roles": " ".join(node.roles)} if node.roles else {}),
         "label": _label(node.label),
         "style": "rounded,filled" + ",dashed" * node.is_dashed,
         "fillcolor": node.fill,
@@ -98,6 +99,8 @@ def _line(line: Line) -> dict[str, object]:
         "penwidth": f"{line.width:.2f}",
         "style": line.style,
     }
+    if line.is_missing:
+        look["missing"] = "true"
     return look | ({"label": f" {line.label} "} if line.label else {})
 
 

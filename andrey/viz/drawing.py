@@ -6,8 +6,9 @@ from typing import Any
 
 from andrey.errors import InputError
 from andrey.files import StrPath
+from andrey.graphs.roles import roles_in
 from andrey.knowledge import Knowledge
-from andrey.result import GraphLike, StructureOutput, as_result, structure_of
+from andrey.result import GraphLike, StructureOutput, as_result, measured_structure, structure_of
 from andrey.viz import styles
 from andrey.viz.picture import Picture
 from andrey.viz.positions import in_points
@@ -53,8 +54,11 @@ def draw(
         [Line(edge) for edge in structure.edges()],
         "" if title is None else str(title),
     )
+    if around is None:  # a part of a graph need not be of its kind
+        scene.kind = structure.kind
+    styles.show_roles(scene, roles_in(result.metadata))
     if truth is not None:
-        styles.compare(scene, structure, structure_of(truth))
+        styles.compare(scene, structure, measured_structure(truth, kept=structure.labels))
     for name, label in (labels or {}).items():
         scene.nodes[styles.known(name, scene)].label = str(label)
     if colors:

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 from andrey.errors import InputError, printable, quoted
 from andrey.files import StrPath, write_atomically
+from andrey.graphs.graphviz import run_graphviz
 from andrey.suffixes import PICTURE_FORMATS, format_of
 from andrey.viz.dot import quoted_id, to_dot
-from andrey.viz.graphviz import run_graphviz
 from andrey.viz.scene import Point, Scene
 
 MOST_NODES, MOST_EDGES = 2000, 10_000
@@ -34,7 +34,7 @@ class Picture:
             raise InputError(f"A picture's formats are {quoted(PICTURE_FORMATS)}, not {format!r}.")
         if format == "dot":
             ids = {name: quoted_id(name) for name in self.scene.nodes}
-            return to_dot(self.scene, ids, captions=False).encode()
+            return to_dot(self.scene, ids, captions=False, kind=self.scene.kind).encode()
         if format == "svg":
             return f"{self.svg}\n".encode()
         return self._run(format, **(_PNG if format == "png" else _PDF))

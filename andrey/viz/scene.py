@@ -16,6 +16,8 @@ class Node:
     ink: str = "#0f172a"
     is_dashed: bool = False
     is_bold: bool = False
+    shape: str = "box"
+    roles: tuple[str, ...] = ()
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Line:
     style: str = "solid"
     label: str = ""
     remark: str = ""  # shown with the edge when the pointer rests on it
+    is_missing: bool = False  # an edge of the truth that the graph lacks
 
 
 @dataclass
@@ -37,3 +40,4 @@ class Scene:
     tiers: list[list[str]] = field(default_factory=list)
     positions: Mapping[str, Point] = field(default_factory=dict)
     is_layered: bool = True
+    kind: str = ""  # of the graph, for whoever reads the DOT back

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 from andrey.errors import InputError, suggestion
+from andrey.graphs.roles import Roles
 from andrey.graphs.structure import GraphStructure
 from andrey.listing import percent
 from andrey.metrics.comparison import in_class, score
@@ -18,6 +19,14 @@ _ERRORS = {
     "extra": ("extra (dotted)", "#d55e00", "dotted", 2.2),
     "reversed": ("reversed (thick)", "#b8860b", "solid", 3.0),
     "other_marks": ("marked otherwise", "#b5478a", "solid", 1.9),
+}
+# For each role, how the legend describes its look, and the attribute of a node that gives it.
+_ROLES = {
+    "exposure": ("green", "fill", "#c6ebd3"),
+    "outcome": ("blue", "fill", "#bfdcf5"),
+    "adjusted": ("yellow", "fill", "#faf0b5"),
+    "latent": ("oval", "shape", "ellipse"),
+    "selected": ("hexagon", "shape", "hexagon"),
 }
 _RIGHT = "#94a3b8"
 _MOST_LABELLED_EDGES = 40
@@ -35,11 +44,23 @@ def explain_marks(scene: Scene, kind: str) -> None:
         scene.legend.append(entries)
 
 
+def show_roles(scene: Scene, roles: Roles) -> None:
+    key = {}
+    for name in scene.nodes.keys() & roles.keys():
+        node = scene.nodes[name]
+        node.roles = tuple(roles[name])
+        for role in node.roles:
+            key[role], attribute, value = _ROLES[role]
+            setattr(node, attribute, value)
+    if key:
+        scene.legend.append([(f"{key[role]}: {role}", MUTED) for role in _ROLES if role in key])
+
+
 def compare(scene: Scene, estimate: GraphStructure, truth: GraphStructure) -> None:
     """Mark the errors that `score` counts. A missing edge is drawn as the truth has it."""
     scores = score(estimate, truth)
     true_edges = {frozenset(e[::2]): e for e in in_class(truth, estimate.kind).edges()}
-    scene.lines += map(Line, scores["missing"])
+    scene.lines += [Line(edge, is_missing=True) for edge in scores["missing"]]
     error_of = {edge: key for key in _ERRORS for edge in scores[key]}
     for line in scene.lines:
         line.color = _RIGHT

@@ -8,6 +8,7 @@ import numpy as np
 
 from andrey.errors import InputError, quoted
 from andrey.graphs.formats.content import Content
+from andrey.graphs.formats.conventions import CONVENTIONS, from_arrows, from_marks, from_unknown
 from andrey.graphs.formats.sheet import (
     Row,
     as_number,
@@ -16,10 +17,11 @@ from andrey.graphs.formats.sheet import (
     name_cell,
     write_sheet,
 )
-from andrey.graphs.marks import ARROW, NONE, SYMBOLS_OF_KIND, TAIL, index_pairs
-from andrey.graphs.structure import GraphStructure, default_labels
+from andrey.graphs.marks import SYMBOLS_OF_KIND, TAIL
+from andrey.graphs.structure import default_labels
 
 _HOLD_MARKS = ("mag", "pag", "marks")
+_ZEROS = ("", ".")  # R prints the second in a sparse matrix
 
 
 def write(content: Content) -> str:
@@ -31,33 +33,47 @@ def write(content: Content) -> str:
     return write_sheet([[graph.kind, *names], *rows])
 
 
+def names_its_rows(sheet: list[Row]) -> bool:
+    """Such a sheet is no edge list, even if two of its nodes are called source and target."""
+    starts, header = sorted(row.cells[0] for row in sheet[1:]), sheet[0].cells
+    return len(starts) > 1 and starts in (sorted(header[1:]), sorted(header)) and is_matrix(sheet)
+
+
 def is_matrix(sheet: list[Row]) -> bool:
-    if len(sheet) < 2:
+    """Whether it is nearly square, and holds mostly numbers beside any names."""
+    if len(sheet) < 2 or abs(len(sheet) - len(sheet[0].cells)) > 2:
         return False
-    _, first_row = sheet[1]
-    is_nearly_square = abs(len(sheet) - len(sheet[0].cells)) <= 2
-    return is_nearly_square and any(as_number(cell) is not None for cell in first_row)
+    cells = [cell for row in sheet[1:4] for cell in row.cells[1:]] or sheet[1].cells
+    numbers = sum(cell in _ZEROS or as_number(cell) is not None for cell in cells)
+    return 2 * numbers > len(cells)
 
 
-def read(sheet: list[Row]) -> Content:
+def read(sheet: list[Row], convention: str | None) -> Content:
+    """A matrix that gives its kind is Andrey's own, whatever the `convention`."""
     corner, names, rows = _parts(sheet)
-    cells = np.array([[cell_number(cell or "0", line) for cell in row] for line, row in rows])
     kind = corner if corner in SYMBOLS_OF_KIND else None
     if corner in _HOLD_MARKS:
-        return Content(GraphStructure.from_numpy(cells, kind=kind, labels=names))
-    leaves = cells != 0
-    is_weighted = bool((cells[leaves] != 1).any())
-    if is_weighted and (both := index_pairs(leaves & leaves.T)):
-        a, b = both[0]
-        raise InputError(
-            f"{names[a]!r} and {names[b]!r} have the entries {cells[a, b]:g} and {cells[b, a]:g}. "
-            "A matrix holds 0 and 1, or the weights of arrows, from row to column. If it holds "
-            "the marks of to_numpy(), write 'marks' in its top left corner."
-        )
-    marks = np.select([leaves, leaves.T], [TAIL, ARROW], NONE)
-    arrows = index_pairs(leaves) if is_weighted else []
-    weights = {(names[a], names[b]): float(cells[a, b]) for a, b in arrows}
-    return Content(GraphStructure.from_numpy(marks, kind=kind, labels=names), weights)
+        return from_marks(_numbers(rows), names, kind)
+    if kind:
+        return from_arrows(_numbers(rows), names, kind)
+    if convention is None:
+        return from_unknown(_numbers(rows), names)
+    gaps = _gaps(rows) if convention == "lingam" else ()
+    return CONVENTIONS[convention](_numbers(rows, gaps), names)
+
+
+def _numbers(rows: list[Row], gaps: tuple[str, ...] = ()) -> np.ndarray:
+    def number(cell: str, line: int) -> float:
+        if cell.lower() in gaps:
+            return np.nan
+        return 0.0 if cell in _ZEROS else cell_number(cell, line)
+
+    return np.array([[number(cell, line) for cell in cells] for line, cells in rows])
+
+
+def _gaps(rows: list[Row]) -> tuple[str, ...]:
+    """How NaN is spelt. pandas leaves it blank, and then writes out the zeros."""
+    return ("nan", "na", "") if rows[0].cells[0] else ("nan", "na")
 
 
 def _parts(sheet: list[Row]) -> tuple[str, list[str], list[Row]]:
@@ -67,7 +83,7 @@ def _parts(sheet: list[Row]) -> tuple[str, list[str], list[Row]]:
     for line, cells in rows:
         if len(cells) != width:
             raise InputError(f"Line {line} has {len(cells)} cells, but the first row has {width}.")
-    if len(header) == width == len(sheet) and None not in map(as_number, header):
+    if len(header) == width == len(sheet) and all(map(_is_entry, header)):
         return "", list(default_labels(width)), sheet
     if len(header) == width == len(rows):
         return "", [cell_name(cell) for cell in header], rows
@@ -77,7 +93,19 @@ def _parts(sheet: list[Row]) -> tuple[str, list[str], list[Row]]:
             f"{len(header)} cells."
         )
     corner, *columns = header if len(header) == width else ["", *header]
+    starts = [cells[0] for _, cells in rows]
+    if set(starts) != set(columns) and _are_row_numbers(starts):
+        rows = [Row(row.line, [c, *row.cells[1:]]) for c, row in zip(columns, rows, strict=True)]
     by_name = {cells[0]: Row(line, cells[1:]) for line, cells in rows}
     if strays := sorted(by_name.keys() ^ set(columns)):
         raise InputError(f"Rows and columns must have the same names; {quoted(strays)} differ.")
     return corner.lower(), [cell_name(cell) for cell in columns], [by_name[c] for c in columns]
+
+
+def _is_entry(cell: str) -> bool:
+    return as_number(cell) is not None or cell.lower() == "nan"
+
+
+def _are_row_numbers(cells: list[str]) -> bool:
+    """As pandas and R write for rows that have no names."""
+    return any(cells == [str(first + k) for k in range(len(cells))] for first in (0, 1))

@@ -3,14 +3,12 @@
 from unicodedata import normalize
 
 from andrey.errors import InputError, quoted
+from andrey.graphs.formats.assembly import assemble, edges_of_arcs
 from andrey.graphs.formats.content import Content
+from andrey.graphs.formats.edge_columns import Columns, as_mark
 from andrey.graphs.formats.sheet import Row, cell_name, cell_number, name_cell, write_sheet
-from andrey.graphs.marks import ENDS
-from andrey.graphs.structure import GraphStructure
+from andrey.graphs.marks import ENDS, Edge
 from andrey.messages import say
-
-_ENDS = (("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child"))
-_SHORT_MARKS = {"->": "-->", "<-": "<--", "--": "---"}
 
 
 def write(content: Content) -> str:
@@ -28,49 +26,46 @@ def write(content: Content) -> str:
     return write_sheet([header, *rows])
 
 
-def is_edge_list(sheet: list[Row]) -> bool:
-    """A matrix may have nodes called source and target, but then its rows are called so too."""
-    if not sheet or _end_columns(sheet[0]) is None:
-        return False
-    names = sheet[0].cells[1:]
-    is_matrix = len(names) > 1 and sorted(names) == sorted(row.cells[0] for row in sheet[1:])
-    return not is_matrix
-
-
-def _end_columns(header: Row) -> tuple[str, str] | None:
-    names = {cell.lower() for cell in header.cells}
-    return next((pair for pair in _ENDS if names.issuperset(pair)), None)
-
-
-def read(sheet: list[Row]) -> Content:
-    header = [cell.lower() for cell in sheet[0].cells]
-    source, target = _end_columns(sheet[0]) or _ENDS[0]
-    for name in (source, target, "mark"):
-        if header.count(name) > 1:
-            raise InputError(f"Two columns are called {name!r}.")
+def read(sheet: list[Row], columns: Columns) -> Content:
     labels: dict[str, None] = {}
-    triples, weights, kinds = [], {}, set()
-    for line, cells in sheet[1:]:
-        edge = dict(zip(header, cells, strict=False))
-        if cells == sheet[0].cells:
-            raise InputError(f"Line {line} repeats the header.")
-        if len(cells) != len(header) or not edge[source]:
-            raise InputError(f"Line {line}: expected {','.join(header)}.")
-        kinds.add(edge.get("kind", "").lower())
-        a, b = cell_name(edge[source]), cell_name(edge[target])
+    edges, weights, kinds = [], {}, set()
+    for row in sheet[columns.has_header :]:
+        _check_row(row, sheet[0].cells, columns)
+        line, cells = row
+        a, b = cell_name(cells[columns.source]), cell_name(cells[columns.target])
+        kinds.add(_cell(row, columns.kind).lower())
         labels[a] = None
-        if edge[target] or edge.get("mark"):
-            if not edge[target]:
-                raise InputError(f"Line {line}: the edge has no {target}.")
-            labels[b] = None
-            triples.append((a, mark := _mark(edge.get("mark", "-->"), line), b))
-            if edge.get("weight") and mark in ("-->", "<--"):
-                weights[(a, b) if mark == "-->" else (b, a)] = cell_number(edge["weight"], line)
+        if not cells[columns.target]:
+            continue
+        labels[b] = None
+        mark = "-->" if columns.mark is None else _mark(cells[columns.mark], line)
+        weight = cell_number(cell, line) if (cell := _cell(row, columns.weight)) else None
+        if weight == 0 and columns.mark is None:
+            continue  # a matrix in long form lists the absent edges too
+        edges.append(Edge(a, mark, b))
+        if weight is not None and mark in ("-->", "<--"):
+            weights[(a, b) if mark == "-->" else (b, a)] = weight
     if len(kinds := kinds - {""}) > 1:
         raise InputError(f"A graph has one kind, but the rows give {quoted(sorted(kinds))}.")
-    graph = GraphStructure.from_edges(triples, kind=min(kinds, default=None), labels=labels)
-    _note_near_twins(graph.labels)
-    return Content(graph, weights, has_all_nodes=False)
+    _note_near_twins(tuple(labels))
+    if columns.mark is None:
+        edges = edges_of_arcs(edges)
+    kind = min(kinds, default=None)
+    return assemble(edges, labels, kind=kind, weights=weights, has_all_nodes=False)
+
+
+def _check_row(row: Row, header: list[str], columns: Columns) -> None:
+    line, cells = row
+    if columns.has_header and cells == header:
+        raise InputError(f"Line {line} repeats the header.")
+    if len(cells) != len(header) or not cells[columns.source]:
+        raise InputError(f"Line {line}: expected a row like {','.join(header)}.")
+    if _cell(row, columns.mark) and not cells[columns.target]:
+        raise InputError(f"Line {line}: the edge has no target.")
+
+
+def _cell(row: Row, place: int | None) -> str:
+    return "" if place is None else row.cells[place]
 
 
 def _note_near_twins(labels: tuple[str, ...]) -> None:
@@ -83,8 +78,7 @@ def _note_near_twins(labels: tuple[str, ...]) -> None:
 
 
 def _mark(cell: str, line: int) -> str:
-    mark = cell.removeprefix("'")  # as it must be typed in a spreadsheet
-    mark = _SHORT_MARKS.get(mark, mark)
-    if mark not in ENDS:
+    mark = as_mark(cell)
+    if mark is None:
         raise InputError(f"Line {line}: the mark must be one of {quoted(ENDS, 9)}, not {cell!r}.")
     return mark

@@ -19,7 +19,10 @@ def read_sheet(text: str) -> list[Row]:
     """The rows and columns that hold anything, split by whatever splits the first row most."""
     text = re.sub(r"\Asep=.(?=\n)", "", text)  # a hint for Excel
     lines = re.sub(r'"[^"]*"', "quoted", text).split("\n")
-    delimiter = max(",;\t|", key=next(filter(str.strip, lines), "").count)
+    first = next(filter(str.strip, lines), "")
+    delimiter = max(",;\t|", key=first.count)
+    if delimiter not in first and " " in first.strip():  # as R's write.table and NumPy write
+        delimiter, text = " ", re.sub(r"(?m) +$", "", text.expandtabs(1))
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         rows = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
@@ -28,6 +31,14 @@ def read_sheet(text: str) -> list[Row]:
     rows = [row for row in rows if any(row.cells)]
     used = {place for row in rows for place, cell in enumerate(row.cells) if cell}
     return [Row(line, [c for k, c in enumerate(cells) if k in used]) for line, cells in rows]
+
+
+def without_row_numbers(sheet: list[Row]) -> list[Row]:
+    """R numbers the rows, and leaves out the cell above those numbers."""
+    header, *rows = sheet
+    if all(len(cells) == len(header.cells) + 1 and cells[0].isdecimal() for _, cells in rows):
+        return [header, *(Row(line, cells[1:]) for line, cells in rows)]
+    return sheet
 
 
 def write_sheet(rows: Iterable[Iterable[object]]) -> str:

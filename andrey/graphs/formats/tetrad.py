@@ -4,17 +4,22 @@ Their readers split at spaces, commas and semicolons, so in a name those are per
 """
 
 import re
+from collections.abc import Container
+from itertools import takewhile
 from urllib.parse import quote, unquote
 
 from andrey.errors import InputError
+from andrey.graphs.formats.assembly import assemble
 from andrey.graphs.formats.content import Content
-from andrey.graphs.marks import ENDS
-from andrey.graphs.structure import GraphStructure
+from andrey.graphs.marks import ENDS, Edge
+from andrey.graphs.roles import roles_in
 
 _NODES, _EDGES, _KIND = "Graph Nodes:", "Graph Edges:", "Kind:"
-_UNSAFE = re.compile(r"[\s;,]|%(?=[0-9A-Fa-f]{2})|[.:]\Z")
+_UNSAFE = re.compile(r"[\s;,]|%(?=[0-9A-Fa-f]{2})|[.:]\Z|\A[(\[]")
+_BRACKETS = {"latent": "()", "selected": "[]"}  # around a name in the list of nodes
+_NO_EDGE = "..."  # a bootstrap lists the pairs that only some of its graphs join
 _NUMBER = re.compile(r"\d+\.\s+")
-_MARK = re.compile(rf"\s({'|'.join(ENDS)})(?=\s)")
+_MARK = re.compile(rf"\s({'|'.join(ENDS)}|{re.escape(_NO_EDGE)})(?=\s)")
 # Tetrad follows an edge with its properties, or its bootstrap frequencies.
 _REMARKS = re.compile(r"(\s(dd|pd|nl|pl))+\Z|\s\[(no edge|edge|.* (-->|---|<->|o->|o-o|<--)).*\Z")
 
@@ -24,7 +29,9 @@ def write(content: Content) -> str:
     if "" in graph.labels:
         raise InputError("Tetrad text cannot hold a node with an empty name.")
     edges = [f"{_encoded(a)} {mark} {_encoded(b)}" for a, mark, b in graph.edges()]
-    lines = [_NODES, ";".join(map(_encoded, graph.labels)), "", _EDGES]
+    roles = roles_in(content.metadata)
+    listed = [_bracketed(_encoded(name), roles.get(name, [])) for name in graph.labels]
+    lines = [_NODES, ";".join(listed), "", _EDGES]
     lines += [f"{number}. {edge}" for number, edge in enumerate(edges, 1)]
     if kind:
         lines += ["", "Graph Attributes:", f"{_KIND} {kind}"]
@@ -42,23 +49,42 @@ def read(text: str) -> Content:
     if _EDGES not in texts[start:]:
         raise InputError(f"Tetrad text needs the line {_EDGES!r} after its nodes.")
     middle = texts.index(_EDGES, start)
-    listed = ";".join(texts[start + 1 : middle])
-    names = [name.strip() for name in listed.split(";" if ";" in listed else ",") if name.strip()]
-    known = set(names)
-
-    triples = []
-    for number, line in lines[middle + 1 :]:
-        if (line.endswith(":") and not _MARK.search(line)) or "triples (i.e." in line:
-            break  # the next section
-        a, mark, b = _edge(line, number, known)
-        triples.append((_decoded(a), mark, _decoded(b)))
+    edge_lines = list(takewhile(lambda line: not _opens_section(line[1]), lines[middle + 1 :]))
+    roles = _nodes(texts[start + 1 : middle], [line for _, line in edge_lines])
+    triples = [_edge(line, number, roles) for number, line in edge_lines]
+    edges = [Edge(_decoded(a), mark, _decoded(b)) for a, mark, b in triples if mark != _NO_EDGE]
     kind = next(
         (t.removeprefix(_KIND).strip() for t in texts[middle:] if t.startswith(_KIND)), None
     )
-    return Content(GraphStructure.from_edges(triples, kind=kind, labels=map(_decoded, names)))
+    roles = {_decoded(word): own for word, own in roles.items()}
+    return assemble(edges, roles, kind=kind, roles=roles)
 
 
-def _edge(line: str, number: int, nodes: set[str]) -> tuple[str, str, str]:
+def _opens_section(line: str) -> bool:
+    return (line.endswith(":") and not _MARK.search(line)) or "triples (i.e." in line
+
+
+def _nodes(lines: list[str], edge_lines: list[str]) -> dict[str, list[str]]:
+    """Each node's roles. Where an edge spells a name with brackets, they are part of it."""
+    delimiter = next((sign for sign in ";,\t" if any(sign in line for line in lines)), None)
+    words = [word.strip() for line in lines for word in line.split(delimiter) if word.strip()]
+    in_edges = f" {' '.join(edge_lines)} "
+    nodes = {}
+    for word in words:
+        roles = [role for role, pair in _BRACKETS.items() if word[0] + word[-1] == pair]
+        if roles and f" {word} " not in in_edges:
+            nodes[word[1:-1].strip()] = roles
+        else:
+            nodes[word] = []
+    return nodes
+
+
+def _bracketed(word: str, roles: list[str]) -> str:
+    pair = next((pair for role, pair in _BRACKETS.items() if role in roles), None)
+    return pair[0] + word + pair[1] if pair else word
+
+
+def _edge(line: str, number: int, nodes: Container[str]) -> tuple[str, str, str]:
     """causal-learn leaves spaces in names, so the list of nodes decides where a name ends."""
     numbered = _NUMBER.match(line)
     edge = line[numbered.end() :] if numbered else line
