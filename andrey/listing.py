@@ -5,6 +5,7 @@ from typing import Any
 
 from andrey.errors import printable
 from andrey.graphs.frequencies import STABLE, EdgeFrequency
+from andrey.graphs.roles import ROLES, having, roles_in
 from andrey.graphs.structure import GraphStructure
 
 _ASSUMPTION = "if no common cause is unmeasured"
@@ -29,14 +30,19 @@ MEANINGS["pdag"] = MEANINGS["cpdag"]
 _WORTH_PRINTING = 0.5  # the share of resamples, for a pair that the graph lacks
 
 
-def edge_lines(graph: GraphStructure) -> list[str]:
+def edge_lines(graph: GraphStructure, metadata: dict[str, Any]) -> list[str]:
     edges = graph.edges()
-    lines = [f"{graph.kind.upper()}: {len(graph.labels)} variables, {len(edges)} edges", ""]
+    kind = "Graph with feedback" if metadata.get("feedback") else graph.kind.upper()
+    lines = [f"{kind}: {len(graph.labels)} variables, {len(edges)} edges", ""]
     width = min(40, max((len(printable(edge.source)) for edge in edges), default=0))
     lines += [f"  {printable(a):>{width}} {mark} {printable(b)}" for a, mark, b in edges]
     linked = {name for a, _, b in edges for name in (a, b)}
     if alone := [printable(name) for name in graph.labels if name not in linked]:
         lines.append(f"  No edges: {', '.join(alone)}")
+    roles = roles_in(metadata)
+    for role in ROLES:
+        if names := having(roles, role):
+            lines.append(f"  {role.capitalize()}: {', '.join(map(printable, names))}")
     used = {edge.mark for edge in edges}
     meanings = [f"a {m} b: {text}." for m, text in MEANINGS[graph.kind].items() if m in used]
     return [*lines, "", *meanings]

@@ -13,7 +13,8 @@ from andrey.errors import InputError, quoted, suggestion
 from andrey.files import StrPath, write_atomically
 from andrey.graphs.formats import WRITERS, Content, document, read_content
 from andrey.graphs.formats.content import PerEdge
-from andrey.graphs.frequencies import MIRROR, EdgeFrequency, Resampled, consensus_graph
+from andrey.graphs.frequencies import EdgeFrequency, Resampled, consensus_graph
+from andrey.graphs.marks import MIRROR
 from andrey.graphs.roles import measured_part, roles_in
 from andrey.graphs.structure import GraphStructure
 from andrey.parameters import check_parameters
@@ -150,7 +151,10 @@ class StructureOutput:
 
     def describe(self) -> str:
         """The edges, what their marks mean, and the settings. `str` adds the notes."""
-        lines = [*listing.edge_lines(self.structure), *listing.method_lines(self.metadata)]
+        lines = [
+            *listing.edge_lines(self.structure, self.metadata),
+            *listing.method_lines(self.metadata),
+        ]
         # A file that someone has edited may lack a part, which need not stop the rest.
         with suppress(KeyError, TypeError, ValueError):
             if "stability" in self.metadata:

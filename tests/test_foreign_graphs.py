@@ -12,7 +12,7 @@ import pytest
 from causallearn.utils.GraphUtils import GraphUtils
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_graph_files import KINDS, ODD, random_graph, written
+from test_graph_files import KINDS, ODD, READABLE, random_graph, written
 
 import andrey
 from andrey import GraphStructure, InputError
@@ -264,3 +264,52 @@ def test_the_commands_take_a_convention(tmp_path, run):
 def test_a_broken_file_is_explained(text, reason):
     with pytest.raises(InputError, match=reason):
         parse(text)
+
+
+LOOPS = [
+    "source,target\nrain,crop\ncrop,price\nprice,rain\nprice,price",
+    ",rain,crop,price\nrain,0,1,0\ncrop,0,0,1\nprice,1,0,0",
+    "dag { rain -> crop -> price -> rain }",
+    "Graph Nodes:\nrain;crop;price\nGraph Edges:\nrain --> crop\ncrop --> price\nprice --> rain",
+]
+
+
+@pytest.mark.parametrize("text", LOOPS)
+def test_a_truth_with_feedback_is_compared_as_it_stands(tmp_path, run, text):
+    truth = load(tmp_path, text)
+    assert str(truth).startswith("Graph with feedback: 3 variables, 3 edges")
+    (tmp_path / "found.csv").write_text("source,target\nrain,crop\ncrop,price")
+    scores = json.loads(run("score", "found.csv", "g.txt", "--format", "json").stdout)
+    assert (scores["shd"], scores["missing"]) == (1, [["price", "-->", "rain"]])
+    chain = andrey.load(tmp_path / "found.csv").structure
+    for estimate in (chain.to_cpdag(), chain.to_pag()):
+        assert andrey.metrics.score(estimate, truth)["skeleton_recall"] == 2 / 3
+
+
+def test_feedback_is_drawn_and_converted_but_not_analysed(tmp_path, run):
+    loop = load(tmp_path, LOOPS[0])
+    assert "price --&gt; rain" in andrey.draw(loop).svg
+    for form in READABLE:
+        loop.structure.save(tmp_path / "again", format=form)
+        again = andrey.load(tmp_path / "again")
+        assert (again.structure, len(again.metadata["feedback"])) == (loop.structure, 4)
+    plain.farm().to_csv(tmp_path / "farm.csv", index=False)
+    for words in (["check"], ["effect", "--cause", "rain", "--outcome", "crop"]):
+        assert "without feedback" in run(*words, "farm.csv", "--graph", "g.txt").stderr
+    assert run("fit", "farm.csv", "--method", "hc", "--start", "g.txt").returncode == 2
+
+
+def test_arrows_both_ways_are_feedback_where_the_form_could_say_otherwise(caplog):
+    for text in ("dag { a -> b -> a }", "source,target,mark\na,b,-->\nb,a,-->", "a,b\n0,.5\n.2,0"):
+        assert (edges_of(text), parse(text).metadata) == ({"a --- b"}, {"feedback": [*"aba"]})
+    assert "both ways between 'a' and 'b'" in caplog.text
+
+
+def test_analyses_take_out_latent_nodes(tmp_path):
+    farm, question = plain.farm(), {"cause": "crop", "outcome": "sales"}
+    text = "dag { u [latent] {rain soil} -> crop -> price -> u -> sales }"
+    whole = GraphStructure.from_edges(plain.FARM_EDGES)
+    found, expected = (andrey.effect(g, farm, **question) for g in (load(tmp_path, text), whole))
+    assert found.contrasts == expected.contrasts
+    confounded = load(tmp_path, "dag { u [latent] crop <- u -> sales <- crop }")
+    assert andrey.effect(confounded, farm, **question).status == "unidentifiable"

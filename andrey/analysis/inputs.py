@@ -9,7 +9,7 @@ from andrey.data.steps import still_to_do
 from andrey.errors import InputError, quoted
 from andrey.graphs.structure import GraphStructure
 from andrey.models.choice import finds_codes
-from andrey.result import GraphLike, structure_of
+from andrey.result import GraphLike, as_result, measured_structure
 from andrey.statistics.gaps import gap_counts
 from andrey.tables.conversion import as_table
 from andrey.tables.table import Table
@@ -17,7 +17,7 @@ from andrey.tables.table import Table
 
 def graph_and_table(graph: GraphLike, data: Any) -> tuple[GraphStructure, Table]:
     """The table has the graph's columns in its order, and is treated as the result's own was."""
-    structure, table, plan = structure_of(graph), as_table(data), plan_of(graph)
+    structure, table, plan = _analysable(graph), as_table(data), plan_of(graph)
     for step in plan.steps:
         if rest := still_to_do(table, step):
             table = select(table, **rest)
@@ -63,7 +63,7 @@ def parents_by_name(dag: GraphStructure) -> dict[str, tuple[str, ...]]:
 
 def claimed(graph: GraphLike) -> GraphStructure:
     """The graph without the arrows that a search chose at will. A user's graph is left as it is."""
-    structure, plan = structure_of(graph), plan_of(graph)
+    structure, plan = _analysable(graph), plan_of(graph)
     if structure.kind == "dag" and plan.method and not plan.method.claims_directions:
         return structure.to_cpdag()
     if not (reversible := set(map(tuple, plan.reversible))):
@@ -75,3 +75,13 @@ def claimed(graph: GraphLike) -> GraphStructure:
 def require_observations(table: Table, purpose: str) -> None:
     if table.covariance is not None:
         raise InputError(f"{purpose} needs the rows of the data, which a covariance matrix lacks.")
+
+
+def _analysable(graph: GraphLike) -> GraphStructure:
+    """Only a graph from another program has latent nodes, or feedback."""
+    if cycle := as_result(graph).metadata.get("feedback"):
+        raise InputError(
+            f"This needs a graph without feedback, but this one has the cycle {cycle}. It can "
+            "only be drawn, converted and scored against."
+        )
+    return measured_structure(graph)

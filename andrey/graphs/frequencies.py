@@ -7,13 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from andrey.graphs.marks import ARROW, CIRCLE, ENDS, TAIL, Edge
+from andrey.graphs.marks import ARROW, CIRCLE, ENDS, SYMBOL_OF_ENDS, TAIL, Edge
 from andrey.graphs.structure import GraphStructure
 
 STABLE = 0.9  # the share of resamples from which an edge is called stable
-
-_SYMBOL_OF = {ends: symbol for symbol, ends in ENDS.items()}
-MIRROR = {symbol: _SYMBOL_OF[right, left] for symbol, (left, right) in ENDS.items()}
 
 
 class Refit(NamedTuple):
@@ -61,7 +58,7 @@ def count_edges(refits: Sequence[Refit], whole: GraphStructure) -> list[dict[str
         rows, columns = np.divmod(refit.cells, d)
         far = refit.marks[np.searchsorted(refit.cells, columns * d + rows)]
         for i, j, *ends in np.column_stack([rows, columns, refit.marks, far]).tolist():
-            counts[labels[i], labels[j]][_SYMBOL_OF[ends[0], ends[1]]] += 1
+            counts[labels[i], labels[j]][SYMBOL_OF_ENDS[ends[0], ends[1]]] += 1
     others = [(a, b) for a, b in counts if a < b and not {(a, b), (b, a)} & in_whole.keys()]
 
     records: list[dict[str, Any]] = []
@@ -107,5 +104,5 @@ def _majority_form(edge: EdgeFrequency, kind: str) -> str:
     ends = majority(0), majority(1)
     # A tail facing no arrowhead would claim selection, which no majority may have found.
     is_claim = kind == "pag" and TAIL in ends and ARROW not in ends
-    is_found = edge.marks.get(_SYMBOL_OF[ends], 0) > edge.adjacency / 2
-    return "o-o" if is_claim and not is_found else _SYMBOL_OF[ends]
+    is_found = edge.marks.get(SYMBOL_OF_ENDS[ends], 0) > edge.adjacency / 2
+    return "o-o" if is_claim and not is_found else SYMBOL_OF_ENDS[ends]

@@ -20,7 +20,7 @@ SYMBOLS = {
 MIRRORED_SYMBOLS = {(ARROW, TAIL): "<--", (ARROW, CIRCLE): "<-o", (TAIL, CIRCLE): "--o"}
 SYMBOL_OF_ENDS = SYMBOLS | MIRRORED_SYMBOLS
 ENDS = {symbol: ends for ends, symbol in SYMBOL_OF_ENDS.items()}
-MIRRORED = {symbol: SYMBOL_OF_ENDS[right, left] for symbol, (left, right) in ENDS.items()}
+MIRROR = {symbol: SYMBOL_OF_ENDS[right, left] for symbol, (left, right) in ENDS.items()}
 
 SYMBOLS_OF_KIND = {
     "dag": ("-->",),

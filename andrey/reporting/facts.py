@@ -8,8 +8,8 @@ from andrey.analysis.checking.rivals import MAX_DEPTH, disputes
 from andrey.analysis.effects.result import Contrast, Effect
 from andrey.analysis.plan import plan_of
 from andrey.data.inspection import inspect
-from andrey.graphs.frequencies import MIRROR, STABLE, EdgeFrequency
-from andrey.graphs.marks import Edge
+from andrey.graphs.frequencies import STABLE, EdgeFrequency
+from andrey.graphs.marks import MIRROR, Edge
 from andrey.knowledge import FORBIDDEN
 from andrey.listing import MEANINGS
 from andrey.notes import Topic

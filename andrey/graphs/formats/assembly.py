@@ -7,7 +7,7 @@ from typing import Any
 from andrey.errors import InputError, quoted
 from andrey.graphs.cycles import find_cycle
 from andrey.graphs.formats.content import Content
-from andrey.graphs.marks import MIRRORED, MIRRORED_SYMBOLS, SYMBOLS_OF_KIND, Edge
+from andrey.graphs.marks import MIRROR, MIRRORED_SYMBOLS, SYMBOLS_OF_KIND, Edge
 from andrey.graphs.roles import Roles, roles_as_metadata
 from andrey.graphs.structure import GraphStructure
 from andrey.messages import say
@@ -84,7 +84,7 @@ def _joined(edges: list[Edge]) -> list[Edge]:
 
 
 def _turned(edge: Edge) -> Edge:
-    return Edge(edge.target, MIRRORED[edge.mark], edge.source)
+    return Edge(edge.target, MIRROR[edge.mark], edge.source)
 
 
 def _pairs(pairs: list[tuple[str, str]]) -> str:

@@ -30,7 +30,8 @@ class Content:
         """With these as its nodes, unless the file has named them all."""
         if self.has_all_nodes:
             return self
-        graph = GraphStructure.from_edges(self.graph.edges(), kind=self.graph.kind, labels=labels)
+        edges, kind = self.graph.edges(), self.graph.kind
+        graph = GraphStructure.from_edges(edges, kind=kind, labels=labels, validate=False)
         return replace(self, graph=graph)
 
     def hidden_kind(self) -> str | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from andrey.errors import InputError
+from andrey.graphs.formats.assembly import check_but_for_feedback
 from andrey.graphs.formats.content import Content, PerEdge
 from andrey.graphs.structure import GraphStructure
 
@@ -48,11 +49,10 @@ def read(text: str) -> Content:
             raise InputError("This is no graph: it needs format_version, kind, nodes and edges.")
     metadata = document.get("metadata", {})
     _check_metadata(metadata)
-    # The textbook collider rule can produce a cycle. Such a result says so, and must open again.
-    declares_conflicts = kind == "pdag" and metadata.get("conflicts")
-    graph = GraphStructure.from_edges(
-        triples, kind=kind, labels=nodes, validate=not declares_conflicts
-    )
+    graph = GraphStructure.from_edges(triples, kind=kind, labels=nodes, validate=False)
+    # The textbook collider rule can produce a cycle. Such a result says so, and has no feedback.
+    if not (kind == "pdag" and metadata.get("conflicts")):
+        metadata = check_but_for_feedback(graph) | metadata
     weights = {
         (b, a) if mark == "<--" else (a, b): _weight(edge["weight"])
         for (a, mark, b), edge in zip(triples, edges, strict=True)
