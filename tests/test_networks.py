@@ -16,6 +16,7 @@ from sklearn.naive_bayes import CategoricalNB
 import andrey
 from andrey import GraphStructure, InputError
 from andrey.data import load_dataset
+from andrey.networks.distributions import ProbabilityTable
 
 PUBLISHED = Path(andrey.__file__).parent / "datasets/published"
 ARROW = GraphStructure.from_edges([("a", "-->", "b")])
@@ -109,9 +110,12 @@ def test_a_category_shifts_a_number_and_can_be_predicted_from_it():
     frame = pd.DataFrame({"a": a, "b": 5.0 * a + rng.normal(size=3000)})
     network = andrey.fit_parameters(ARROW, frame)
     assert np.allclose(network.nodes["b"].coefficients["a"], [0, 5, 10], atol=0.15)
-    assert np.mean(network.predict(frame, "a") == frame.a.astype(str)) > 0.98
-    with pytest.raises(InputError, match="continuous parents 'b'"):
-        andrey.fit_parameters(GraphStructure.from_edges([("b", "-->", "a")]), frame)
+    assert np.mean(network.predict(frame, "a") == frame.a) > 0.98
+    backwards = andrey.fit_parameters(GraphStructure.from_edges([("b", "-->", "a")]), frame)
+    assert np.mean(backwards.predict(frame, "a") == frame.a) > 0.98
+    for labels in ("ab", "ba"):
+        open_edge = GraphStructure.from_edges([("a", "---", "b")], kind="cpdag", labels=labels)
+        assert andrey.fit_parameters(open_edge, frame).structure == ARROW
 
 
 def test_pgmpy_reads_the_same_from_a_published_file_and_from_ours(tmp_path):
@@ -134,9 +138,42 @@ def test_every_public_network_opens(shared):
 
 
 def test_names_that_bif_cannot_hold_are_refused(tmp_path):
-    network = andrey.fit_parameters(ARROW, pd.DataFrame({"a": ["x; y", "z"], "b": [*"uv"]}))
-    with pytest.raises(InputError, match="cannot hold the names 'x; y'"):
+    network = andrey.fit_parameters(ARROW, pd.DataFrame({"a": ['5" disk', "z"], "b": [*"uv"]}))
+    with pytest.raises(InputError, match="cannot hold the quote"):
         andrey.write_bif(network, tmp_path / "out.bif")
+
+
+WORDS = st.lists(
+    st.sampled_from([*"a1é ,;|(){}[]%", "%20", "//", "/*", "*/", "property ", "table"]),
+    min_size=1,
+    max_size=4,
+).map("".join)
+
+
+@given(st.lists(WORDS, min_size=5, max_size=5, unique=True))
+def test_blanks_and_punctuation_survive_a_file(tmp_path_factory, words):
+    a, b, *levels = words
+    network = andrey.BayesianNetwork(
+        {
+            a: ProbabilityTable(tuple(levels[:2]), (), np.array([0.3, 0.7])),
+            b: ProbabilityTable(tuple(levels[2:]), (a,), np.ones((2, 1))),
+        }
+    )
+    andrey.write_bif(network, path := tmp_path_factory.getbasetemp() / "odd.bif")
+    found = andrey.read_bif(path).nodes
+    assert {v: node[:2] for v, node in found.items()} == {v: network.nodes[v][:2] for v in (a, b)}
+
+
+def test_bare_names_with_blanks(tmp_path):
+    (tmp_path / "a.bif").write_text(
+        """variable my view { type discrete [ 2 ] { not sure, property tax (all) }; }
+        variable b { type discrete [ 2 ] { u, v }; property weight = None ; }
+        probability ( my view ) { table 0.3, 0.7; }
+        probability ( b | my view ) { (property tax (all)) 0.2, 0.8; (not  sure) 0.9, 0.1; }"""
+    )
+    nodes = andrey.read_bif(tmp_path / "a.bif").nodes
+    assert nodes["my view"].levels == ("not sure", "property tax (all)")
+    assert nodes["b"].probabilities.tolist() == [[0.9, 0.1], [0.2, 0.8]]
 
 
 SMALL = """// two variables

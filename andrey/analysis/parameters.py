@@ -1,120 +1,116 @@
 """Estimating the distributions of a Bayesian network."""
 
-import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from andrey.analysis.inputs import (
-    graph_and_table,
-    parents_by_name,
-    require_observations,
-)
+from andrey.analysis.inputs import graph_and_table, parents_by_name, require_observations
 from andrey.analysis.plan import plan_of
 from andrey.errors import InputError, quoted
-from andrey.networks.network import (
-    MOST_PROBABILITIES,
-    BayesianNetwork,
-    LinearGaussian,
-    ProbabilityTable,
-)
+from andrey.graphs.marks import Edge
+from andrey.graphs.structure import GraphStructure
+from andrey.networks.estimation import Column, estimate
+from andrey.networks.frames import as_frame, typed_levels
+from andrey.networks.network import BayesianNetwork
 from andrey.parameters import check_parameters
-from andrey.result import GraphLike
+from andrey.result import GraphLike, as_result
 from andrey.tables.checks import refuse_non_finite
-from andrey.tables.table import Levels, Table
+from andrey.tables.table import Table
 from andrey.tables.types import infer_types
-
-Typed = dict[str, tuple[np.ndarray, Levels]]
+from andrey.tables.words import recode
 
 
 def fit_parameters(
     graph: GraphLike, data: Any, *, equivalent_sample_size: float | None = None
 ) -> BayesianNetwork:
-    """Fit a probability table to each categorical variable, and a regression to each other one.
+    """Fit a distribution to each variable, given its parents.
 
-    A CPDAG is first given directions; every choice yields the same joint distribution. Each
-    variable uses the rows that are complete in it and its parents. Columns that a result left
-    out, such as identifiers, are not in the network.
+    A continuous variable gets a linear regression. A categorical one gets a probability table, or
+    a multinomial logit if it has a continuous parent. Each uses the rows that are complete in it
+    and its parents, in the columns' own units and with any sampling weights.
 
-    equivalent_sample_size: the weight of a uniform Dirichlet prior, in rows per table. Without it
-        the estimates are the observed shares, and uniform for a setting that never occurs.
+    Parameters
+    ----------
+    graph
+        A result or a graph. Open edges are first given directions, from categories to numbers
+        where there is a choice. Columns that a result left out are not in the network.
+    data
+        The table. A column of pandas' categorical type keeps all its declared categories.
+    equivalent_sample_size
+        The weight of a uniform Dirichlet prior on each table, in rows. Without it the estimates
+        are the observed shares, and uniform for a setting of the parents that never occurs.
+
+    Returns
+    -------
+    BayesianNetwork
+
+    Raises
+    ------
+    InputError
+        If no DAG has the graph's edges, or the rows are too few for some variable's parents.
     """
     check_parameters(equivalent_sample_size=equivalent_sample_size)
-    structure, table = graph_and_table(graph, data)
+    frame = None if isinstance(data, Table) else as_frame(data)
+    result = as_result(graph)
+    # Ranks may have served to find the graph, but new rows will come in the columns' own units.
+    unranked = replace(result, metadata=result.metadata | {"transform": None})
+    structure, table = graph_and_table(unranked, data if frame is None else frame)
     require_observations(table, "Fitting parameters")
     if table.rows < 2:
         raise InputError(f"{table.rows} rows are too few to estimate anything.")
     table, _ = infer_types(table)
+
     left_out = plan_of(graph).left_out
-    nodes: dict[str, ProbabilityTable | LinearGaussian] = {}
-    for name, parents in parents_by_name(structure.to_dag()).items():
-        if name not in left_out:
-            typed = _complete_rows(table, (name, *parents))
-            nodes[name] = (
-                _probabilities(name, parents, typed, equivalent_sample_size or 0.0)
-                if typed[name][1]
-                else _regression(name, parents, typed)
-            )
-    return BayesianNetwork(nodes)
+    columns, level_values = {}, {}
+    for j, name in enumerate(table.names):
+        if name in left_out:
+            continue
+        values, levels = table.values[:, j], table.levels[j]
+        if np.isinf(values).any():
+            refuse_non_finite(table, j)
+        if levels:
+            known, level_values[name] = typed_levels(levels, None if frame is None else frame[name])
+            place = {level: k for k, level in enumerate(known)}
+            values, levels = recode(values, np.array([place[old] for old in levels])), known
+        columns[name] = Column(name, values, levels)
+
+    nodes = {}
+    categorical = {name for name, column in columns.items() if column.levels}
+    for name, parents in parents_by_name(_directed(structure, categorical)).items():
+        if name in columns:
+            (own, *given), weights = _complete_rows([columns[v] for v in (name, *parents)], table)
+            nodes[name] = estimate(own, given, weights, equivalent_sample_size or 0.0)
+    return BayesianNetwork(nodes, level_values)
 
 
-def _complete_rows(table: Table, family: tuple[str, ...]) -> Typed:
-    part = table.take([table.names.index(name) for name in family])
-    is_complete = ~np.isnan(part.values).any(axis=1)
+def _directed(graph: GraphStructure, categorical: set[str]) -> GraphStructure:
+    """One DAG of the class, with categories before numbers where the class leaves that open.
+
+    Among columns of one type, every DAG of a class gives the same joint distribution. Among both
+    it does not, so the choice goes by their names and not by their order.
+    """
+    if graph.kind not in ("cpdag", "pdag") or len(categorical) in (0, len(graph.labels)):
+        return graph.to_dag()
+    while True:
+        graph = graph.apply_meek_rules()
+        edges = graph.edges()
+        open_pairs = [(a, b) for a, mark, b in edges if mark == "---"]
+        if not open_pairs:
+            return graph.to_dag()
+        a, b = min(
+            open_pairs + [(b, a) for a, b in open_pairs],
+            key=lambda pair: ((pair[1] in categorical) - (pair[0] in categorical), pair),
+        )
+        edges = [Edge(a, "-->", b) if {e.source, e.target} == {a, b} else e for e in edges]
+        graph = GraphStructure.from_edges(edges, kind="pdag", labels=graph.labels)
+
+
+def _complete_rows(family: list[Column], table: Table) -> tuple[list[Column], np.ndarray]:
+    """Also their weights, which add up to the rows of equal weight that they are worth."""
+    is_complete = ~np.any([np.isnan(column.values) for column in family], axis=0)
     if not is_complete.any():
-        raise InputError(f"No row is complete in {quoted(family)}.")
-    for j in np.flatnonzero(np.isinf(part.values).any(axis=0)).tolist():
-        refuse_non_finite(part, j)
-    columns = zip(part.values[is_complete].T, part.levels, strict=True)
-    return dict(zip(family, columns, strict=True))
-
-
-def _probabilities(
-    name: str, parents: tuple[str, ...], typed: Typed, prior: float
-) -> ProbabilityTable:
-    if continuous := [parent for parent in parents if not typed[parent][1]]:
-        raise InputError(
-            f"{name!r} is categorical, so a table cannot hold its continuous parents "
-            f"{quoted(continuous)}. Bin those, or learn a graph that forbids such edges."
-        )
-    family = [typed[v] for v in (*parents, name)]
-    shape = [len(levels or ()) for _, levels in family]
-    size = math.prod(shape)
-    if size > MOST_PROBABILITIES:
-        raise InputError(
-            f"The table of {name!r} would have {size:,} cells, past {MOST_PROBABILITIES:,}."
-        )
-    cells = np.ravel_multi_index([codes.astype(int) for codes, _ in family], shape)
-    counts = np.bincount(cells, minlength=size).reshape(shape) + prior / size
-    counts += counts.sum(axis=-1, keepdims=True) == 0
-    return ProbabilityTable(
-        typed[name][1] or (), parents, counts / counts.sum(axis=-1, keepdims=True)
-    )
-
-
-def _regression(name: str, parents: tuple[str, ...], typed: Typed) -> LinearGaussian:
-    """Least squares, on standardised columns so that units cannot make one look negligible."""
-    own = typed[name][0]
-    widths = [len(typed[p][1] or "  ") - 1 for p in parents]
-    if sum(widths) + 1 >= len(own) or sum(widths) * len(own) > 20 * MOST_PROBABILITIES:
-        raise InputError(
-            f"{name!r} would have {sum(widths):,} coefficients, too many for this table."
-        )
-    blocks = [
-        values[:, None] == np.arange(1, len(levels)) if levels else values[:, None]
-        for values, levels in map(typed.__getitem__, parents)
-    ]
-    design = np.hstack([np.empty((len(own), 0)), *blocks])
-    means, spreads = design.mean(axis=0), design.std(axis=0)
-    spreads[spreads == 0] = 1
-    slopes = np.linalg.lstsq((design - means) / spreads, own - own.mean())[0] / spreads
-    residuals = own - own.mean() - (design - means) @ slopes
-    deviation = math.sqrt(residuals @ residuals / (len(own) - len(slopes) - 1))
-    if deviation == 0:
-        raise InputError(f"{name!r} has no noise: it is constant, or its parents determine it.")
-    parts = np.split(slopes, np.cumsum(widths, dtype=int))
-    coefficients = {
-        parent: np.append(0.0, part) if typed[parent][1] else float(part[0])
-        for parent, part in zip(parents, parts, strict=False)
-    }
-    return LinearGaussian(parents, float(own.mean() - means @ slopes), coefficients, deviation)
+        raise InputError(f"No row is complete in {quoted(column.name for column in family)}.")
+    weights = np.ones(is_complete.sum()) if table.weights is None else table.weights[is_complete]
+    columns = [column._replace(values=column.values[is_complete]) for column in family]
+    return columns, weights * weights.sum() / (weights @ weights)

@@ -1,71 +1,30 @@
 """Bayesian networks: a DAG with a distribution for each variable, given its parents."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.structure import GraphStructure
+from andrey.messages import say
+from andrey.networks.distributions import Columns, Distribution, LinearGaussian, ProbabilityTable
+from andrey.networks.frames import as_frame, coded, distinct_values, places_among
+from andrey.networks.inference import log_joints, markov_blanket
 from andrey.parameters import check_parameters
-from andrey.tables.checks import refuse_non_finite
-from andrey.tables.conversion import as_table
-from andrey.tables.table import Levels, Table
-from andrey.tables.types import as_categories, as_numbers
-
-MOST_PROBABILITIES = 10**7  # in one table
-
-Columns = dict[str, np.ndarray]  # a categorical column holds positions in its levels
-
-
-class ProbabilityTable(NamedTuple):
-    levels: tuple[str, ...]
-    parents: tuple[str, ...]
-    probabilities: np.ndarray  # an axis for each parent, and last the variable's own
-
-    def log_density(self, own: np.ndarray, columns: Columns) -> np.ndarray:
-        with np.errstate(divide="ignore"):
-            return np.log(self.probabilities[(*(columns[p] for p in self.parents), own)])
-
-    def draw(self, n: int, columns: Columns, rng: np.random.Generator) -> np.ndarray:
-        settings = tuple(columns[parent] for parent in self.parents)
-        cumulative = self.probabilities.cumsum(axis=-1)
-        chance, drawn = rng.random(n) * cumulative[(*settings, -1)], np.zeros(n, int)
-        for level in range(len(self.levels) - 1):
-            drawn += chance >= cumulative[(*settings, level)]
-        return drawn
-
-
-class LinearGaussian(NamedTuple):
-    parents: tuple[str, ...]
-    intercept: float
-    # A slope for a continuous parent; for a categorical one a shift by level, 0 at the first.
-    coefficients: dict[str, Any]
-    deviation: float  # of the noise
-    levels: Levels = None
-
-    def mean(self, columns: Columns) -> Any:
-        terms = self.coefficients.items()
-        return self.intercept + sum(
-            c[columns[p]] if np.ndim(c) else c * columns[p] for p, c in terms
-        )
-
-    def log_density(self, own: np.ndarray, columns: Columns) -> np.ndarray:
-        scaled = (own - self.mean(columns)) / self.deviation
-        return -(scaled**2) / 2 - math.log(self.deviation * math.sqrt(2 * math.pi))
-
-    def draw(self, n: int, columns: Columns, rng: np.random.Generator) -> np.ndarray:
-        return self.mean(columns) + self.deviation * rng.standard_normal(n)
+from andrey.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BayesianNetwork:
     """A DAG with a distribution at each node, from `andrey.fit_parameters` or `andrey.read_bif`."""
 
-    nodes: dict[str, ProbabilityTable | LinearGaussian]
+    nodes: dict[str, Distribution]
+    # For a categorical variable, a pandas Index of its levels in the type that the data had.
+    level_values: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def structure(self) -> GraphStructure:
@@ -73,15 +32,31 @@ class BayesianNetwork:
         return GraphStructure.from_edges(edges, labels=self.nodes)
 
     def sample(self, n: int, *, seed: int = 0) -> Any:
-        """A DataFrame of `n` independent rows."""
+        """Draw independent rows.
+
+        Parameters
+        ----------
+        n
+            The number of rows.
+        seed
+            The seed of the random numbers.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A categorical column has all the variable's levels as its categories.
+        """
+        import pandas
+
         check_parameters(n=n, seed=seed)
-        return self.sample_table(n, np.random.default_rng(seed)).to_frame()
+        columns = self._draw(n, np.random.default_rng(seed))
+        for name, node in self.nodes.items():
+            if node.levels:
+                columns[name] = pandas.Categorical.from_codes(columns[name], self._values(name))
+        return pandas.DataFrame({name: columns[name] for name in self.nodes})
 
     def sample_table(self, n: int, rng: np.random.Generator) -> Table:
-        columns: Columns = {}
-        parents = {name: node.parents for name, node in self.nodes.items()}
-        for name in TopologicalSorter(parents).static_order():
-            columns[name] = self.nodes[name].draw(n, columns, rng)
+        columns = self._draw(n, rng)
         values, all_levels = np.empty((n, len(columns)), order="F"), []
         for j, (name, node) in enumerate(self.nodes.items()):
             column, levels = columns.pop(name), node.levels
@@ -94,47 +69,92 @@ class BayesianNetwork:
         return Table(tuple(self.nodes), values, tuple(all_levels), frozenset(self.nodes))
 
     def log_likelihood(self, data: Any) -> float:
-        """Summed over the rows. It is -inf if the network gives one of them no chance."""
-        columns = self._columns(data, list(self.nodes))
+        """The log of the chance, or the density, that the network gives to some rows.
+
+        Parameters
+        ----------
+        data
+            A table with every variable of the network, and no gaps.
+
+        Returns
+        -------
+        float
+            The sum over the rows. It is -inf if the network gives one of them no chance.
+        """
+        frame = as_frame(data)
+        if lacking := [name for name in self.nodes if name not in frame]:
+            raise InputError(f"The data lack the columns {quoted(lacking)}.")
+        columns = self._columns(frame, self.nodes)
+        if with_gaps := [name for name, column in columns.items() if np.isnan(column).any()]:
+            raise InputError(
+                f"The likelihood needs complete rows, but there are gaps in {quoted(with_gaps)}. "
+                "Fill in or remove those rows."
+            )
+        columns = {v: c.astype(int) if self.nodes[v].levels else c for v, c in columns.items()}
         return float(
             sum(node.log_density(columns[v], columns).sum() for v, node in self.nodes.items())
         )
 
     def predict_probabilities(self, data: Any, target: str) -> Any:
-        """A DataFrame with the chance of each level of `target` in each row, given the rest."""
+        """The chance of each level of a categorical variable, given the other columns.
+
+        Variables that the data lack, and gaps, are averaged over. That is exact while those are
+        categorical and not too entangled, and otherwise rests on 2,000 draws with a fixed seed.
+
+        Parameters
+        ----------
+        data
+            A table, or a named Series, with one or more of the network's variables.
+        target
+            The variable to predict. Its own column in the data is no evidence.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each row of the data, and a column for each level.
+
+        Raises
+        ------
+        InputError
+            If the data hold a level that the network does not know, or a row that it rules out.
+        """
         import pandas
 
-        levels = self._node(target).levels
-        if levels is None:
+        if self._node(target).levels is None:
             raise InputError(f"Only a categorical variable can be predicted, not {target!r}.")
-        family = {v: node for v, node in self.nodes.items() if target in (v, *node.parents)}
-        blanket = {u: 0 for v, node in family.items() for u in (v, *node.parents) if u != target}
-        table = as_table(data)
-        columns, rows = self._columns(table, list(blanket)), len(table.values)
-        logs = np.empty((rows, len(levels)))
-        for level in range(len(levels)):
-            columns[target] = np.full(rows, level)
-            logs[:, level] = sum(
-                node.log_density(columns[v], columns) for v, node in family.items()
-            )
+        frame = as_frame(data)
+        logs = log_joints(self.nodes, target, self._evidence(frame, target), len(frame))
         highest = logs.max(axis=1, keepdims=True)
-        for row in np.flatnonzero(highest == -np.inf):
+        if np.isneginf(highest).any():
             raise InputError(
-                f"The network gives data row {row + 1} no chance under any level of {target!r}. "
-                "Fit its parameters with an equivalent_sample_size."
+                f"The network gives data row {highest.argmin() + 1} no chance under any level of "
+                f"{target!r}. Fit its parameters with an equivalent_sample_size."
             )
         weights = np.exp(logs - highest)
-        index = data.index if isinstance(data, pandas.DataFrame) else None
-        return pandas.DataFrame(weights / weights.sum(axis=1, keepdims=True), index, levels)
+        levels = self._values(target, like=frame.get(target))
+        return pandas.DataFrame(weights / weights.sum(axis=1, keepdims=True), frame.index, levels)
 
     def predict(self, data: Any, target: str) -> Any:
-        """A Series with the name of the likeliest level of `target` in each row."""
-        return self.predict_probabilities(data, target).idxmax(axis=1).rename(target)
+        """The likeliest level of a categorical variable in each row.
+
+        Parameters
+        ----------
+        data, target
+            As for `predict_probabilities`.
+
+        Returns
+        -------
+        pandas.Series
+            Of the column's own type, so that it can be compared with `data[target]`.
+        """
+        chances = self.predict_probabilities(data, target)
+        likeliest = chances.columns[chances.to_numpy().argmax(axis=1)]
+        return likeliest.to_series(index=chances.index, name=target)
 
     def tables(self) -> dict[str, ProbabilityTable]:
         """The nodes, all of which must be categorical."""
         tables = {v: node for v, node in self.nodes.items() if isinstance(node, ProbabilityTable)}
-        if continuous := [name for name in self.nodes if name not in tables]:
+        if continuous := [name for name, node in self.nodes.items() if not node.levels]:
             raise InputError(f"That needs categorical variables, unlike {quoted(continuous)}.")
         return tables
 
@@ -179,28 +199,42 @@ class BayesianNetwork:
     def __repr__(self) -> str:
         return f"<BayesianNetwork on a {repr(self.structure)[1:]}"
 
-    def _node(self, name: str) -> ProbabilityTable | LinearGaussian:
+    def _node(self, name: str) -> Distribution:
         if name not in self.nodes:
             raise InputError(f"The network has no variable {name!r}{suggestion(name, self.nodes)}.")
         return self.nodes[name]
 
-    def _columns(self, data: Any, names: list[str]) -> Columns:
-        """These columns of new data, with levels numbered as in the network."""
-        table = as_table(data)
-        if lacking := [name for name in names if name not in table.names]:
-            raise InputError(f"The data lack the columns {quoted(lacking)}.")
-        index = {name: j for j, name in enumerate(table.names)}
-        table = as_numbers(table, [index[name] for name in names if not self.nodes[name].levels])
-        table = as_categories(table, [index[name] for name in names if self.nodes[name].levels])
-        columns = {}
-        for name in names:
-            column, known = table.values[:, index[name]], self.nodes[name].levels
-            if not np.isfinite(column).all():
-                refuse_non_finite(table, index[name])
-            if known:
-                place, found = {v: k for k, v in enumerate(known)}, table.levels[index[name]] or ()
-                if new := [level for level in found if level not in place]:
-                    raise InputError(f"The network knows no level {quoted(new)} of {name!r}.")
-                column = np.array([place[level] for level in found], int)[column.astype(int)]
-            columns[name] = column
+    def _draw(self, n: int, rng: np.random.Generator) -> Columns:
+        columns: Columns = {}
+        parents = {name: node.parents for name, node in self.nodes.items()}
+        for name in TopologicalSorter(parents).static_order():
+            columns[name] = self.nodes[name].draw(n, columns, rng)
         return columns
+
+    def _columns(self, frame: Any, names: Iterable[str]) -> Columns:
+        return {v: coded(v, frame[v], self.nodes[v].levels) for v in names if v in frame}
+
+    def _evidence(self, frame: Any, target: str) -> Columns:
+        if not any(name in frame for name in self.nodes):
+            raise InputError(f"The data have none of the network's columns: {quoted(self.nodes)}.")
+        blanket = markov_blanket(self.nodes, target)
+        columns = self._columns(frame, blanket)
+        if lacking := [name for name in blanket if name not in frame]:
+            say(f"Note: The data lack {quoted(lacking)}, so {target!r} is predicted without.")
+        if lacking or any(np.isnan(column).any() for column in columns.values()):
+            columns |= self._columns(frame, [v for v in self.nodes if v not in (target, *blanket)])
+        return columns
+
+    def _values(self, name: str, like: Any = None) -> Any:
+        """An Index of a variable's levels, spelt as in the column `like` where that has them."""
+        import pandas
+
+        levels = self.nodes[name].levels or ()
+        own = pandas.Index(self.level_values.get(name, levels))
+        if like is None:
+            return own
+        values, theirs = own.tolist(), distinct_values(like)
+        for value, place in zip(theirs, places_among(like, theirs, levels), strict=True):
+            if place >= 0:
+                values[int(place)] = value
+        return own if values == own.tolist() else pandas.Index(values)

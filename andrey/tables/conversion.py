@@ -58,6 +58,13 @@ def from_columns(
     return Table(names, values, tuple(levels), frozenset(settled))
 
 
+def column_table(name: str, column: Any) -> Table:
+    """One column, typed as it would be among others."""
+    values = np.empty((len(column), 1))
+    levels, _ = _fill(name, _as_arrow(column), None, values[:, 0])
+    return Table((name,), values, (levels,))
+
+
 def _from_array(data: Any) -> Table:
     try:
         array = np.asanyarray(data)
