@@ -1,5 +1,6 @@
 """Reading and writing whole files, with errors that a user can act on."""
 
+import errno
 import io
 import os
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 from andrey.errors import InputError
 
 StrPath = str | os.PathLike[str]
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # the errors of a write to a full disk
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _LARGEST_TEXT = 2**30

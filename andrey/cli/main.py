@@ -1,5 +1,6 @@
 """The `andrey` command, and its exit statuses."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import click
 
 from andrey.advice import for_command
+from andrey.cli.streams import explain, last_words, prepare_streams
 from andrey.errors import InputError
 from andrey.version import VERSION
 
@@ -55,20 +57,20 @@ def andrey() -> None:
 
 
 def main() -> None:
-    """Exit with 0 when done, 2 for bad input or usage, and 130 when interrupted."""
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    """Exit with 0 when done, 2 for bad input or usage or a full disk, and 130 when interrupted."""
+    prepare_streams()
     try:
         sys.exit(andrey(prog_name="andrey", standalone_mode=False))
     except click.ClickException as error:
-        error.show()
-        sys.exit(2)
+        error.show(shown := io.StringIO())
+        status, message = 2, shown.getvalue().rstrip("\n")
     except InputError as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(2)
+        status, message = 2, f"Error: {error}"
+    except OSError as error:
+        status, message = 2, f"Error: {explain(error)}"
     except MemoryError:
-        click.echo("Error: Out of memory. Use fewer columns or rows.", err=True)
-        sys.exit(2)
+        status, message = 2, "Error: Out of memory. Use fewer columns or rows."
     except (click.Abort, KeyboardInterrupt):
-        click.echo("Interrupted.", err=True)
-        sys.exit(130)
+        status, message = 130, "Interrupted."
+    last_words(message)
+    sys.exit(status)

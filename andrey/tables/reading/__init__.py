@@ -1,13 +1,12 @@
 """Tables from files, as people save them."""
 
-import errno
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
 from andrey.advice import option
 from andrey.errors import InputError
-from andrey.files import StrPath
+from andrey.files import NO_ROOM, StrPath
 from andrey.parameters import check_parameters
 from andrey.tables.reading.binary import arrow_format, read_arrow, read_npy, sheet_as_text
 from andrey.tables.reading.delimited import Dialect, read_delimited
@@ -15,7 +14,6 @@ from andrey.tables.reading.streams import plain_file, suffix_of
 from andrey.tables.table import Table
 
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _FOREIGN = (".dta", ".json", ".jsonl", ".mat", ".npz", ".pdf", ".pkl", ".rds", ".sas7bdat", ".sav")
 
 
@@ -59,7 +57,7 @@ def read_table(
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library has errors of its own for a damaged file
-        if getattr(error, "errno", None) in _NO_ROOM:
+        if getattr(error, "errno", None) in NO_ROOM:
             raise InputError(
                 f"Cannot read {name}: there is no room to unpack it in {gettempdir()}. Make "
                 "some, or name another folder in the environment variable TMPDIR."
