@@ -69,6 +69,7 @@ def main() -> None:
         (200, 3, 3, 1),
         (500, 4, 4, 1),
         (300, 20, 0, 0.85),
+        (2000, 2, 0, 0.005),
     ]:
         frames = [categories(rng, *case) for _ in range(TRIALS)]
         rates = [f"{np.mean([rejects(f, name) for f in frames]):.3f}" for name in ("chisq", "gsq")]
