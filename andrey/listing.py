@@ -81,11 +81,12 @@ def stability_lines(frequencies: Sequence[EdgeFrequency], fitted: int) -> list[s
 
 
 def edge_test_lines(tests: Sequence[dict[str, Any]]) -> list[str]:
-    lines = [
-        f"  {printable(t['source'])} {t['mark']} {printable(t['target'])}: statistic "
-        f"{t['statistic']:.3f}, {t['dof']:.4g} dof, p = {t['p_value']:.3g}"
-        for t in tests
-    ]
+    lines = []
+    for t in tests:
+        found = "too few rows"
+        if t["p_value"] is not None:
+            found = f"statistic {t['statistic']:.3f}, {t['dof']:.4g} dof, p = {t['p_value']:.3g}"
+        lines.append(f"  {printable(t['source'])} {t['mark']} {printable(t['target'])}: {found}")
     return ["", "Tests:", *lines]
 
 

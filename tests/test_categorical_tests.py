@@ -55,20 +55,21 @@ def test_the_tail_agrees_with_scipy(value, freedom):
         assert log_tail(value, freedom) == pytest.approx(expected, rel=1e-5, abs=1e-6)
 
 
-def measure(data, name, x, y, given=()):
+def measure(data, name, x, y, given=(), textbook=False):
     model = model_for(as_table(data), indep_test=name)
     number = {label: v for v, label in enumerate(model.problem.names())}
-    return model.test(name).measure(number[x], number[y], [number[v] for v in given])
+    test = model.test(name).as_textbook() if textbook else model.test(name)
+    return test.measure(number[x], number[y], [number[v] for v in given])
 
 
 @pytest.mark.parametrize("name", ["chisq", "gsq"])
-def test_p_values_agree_with_causal_learn(name):
+def test_the_textbook_p_values_agree_with_causal_learn(name):
     table = load_dataset("child", n=10_000, categorical=True).table
     peer, rng = CIT(table.values, name), np.random.default_rng(0)
     for _ in range(40):
         x, y, *given = rng.choice(20, rng.integers(2, 5), replace=False).tolist()
         names = [table.names[v] for v in (x, y, *given)]
-        found = measure(table, name, names[0], names[1], names[2:])[2]
+        found = measure(table, name, names[0], names[1], names[2:], textbook=True)[2]
         assert np.exp(found) == pytest.approx(peer(x, y, given), rel=1e-5, abs=1e-9)
 
 

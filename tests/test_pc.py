@@ -10,6 +10,7 @@ import andrey
 from andrey import InputError, Knowledge
 from andrey.data import load_dataset, read_table, simulate
 from andrey.graphs.adjacency import graph_of, unshielded_triples
+from andrey.independence.base import IndependenceTest
 from andrey.independence.fisher_z import FisherZ
 from andrey.methods.constraints import passes
 from andrey.methods.constraints.reconcile import reconcile
@@ -194,3 +195,39 @@ def test_the_default_alpha_suits_large_and_weak_data():
     assert np.median([shd(one) for one in weak]) <= np.median(
         [shd(one, alpha=0.05) for one in weak]
     )
+
+
+def star(children, rows=2000):
+    rng = np.random.default_rng(0)
+    hub = rng.normal(size=(rows, 1))
+    return np.column_stack([hub, hub + rng.normal(size=(rows, children))])
+
+
+@pytest.mark.parametrize("method", [andrey.pc, andrey.fci])
+@pytest.mark.parametrize("as_flags", [False, True])
+def test_the_defaults_finish_on_a_hub_and_name_it(method, as_flags):
+    values = star(100)
+    if as_flags:
+        values = (values[:, :1] > 0) ^ (np.random.default_rng(1).random(values.shape) < 0.25)
+        values[:, 0] = star(100)[:, 0] > 0
+    result = method(values)
+    assert {frozenset(("x0", f"x{v}")) for v in range(1, 101)} <= result.structure.skeleton()
+    assert len(result.structure.edges()) < 120
+    assert any("many neighbours of 'x0'" in note for note in result.metadata["notes"])
+
+
+def test_a_hub_limits_no_other_variable_and_no_textbook_search(monkeypatch):
+    monkeypatch.setattr(IndependenceTest, "budget", 200)
+    arrows = np.zeros((17, 17), bool)
+    arrows[0, 1:11] = arrows[11, 12:16] = arrows[12:16, 16] = True  # a star, and a wide diamond
+    truth, oracle = plain.as_graph(arrows).to_cpdag(), plain.oracle(arrows)
+
+    def largest_set(**params):
+        sizes = []
+        test = lambda i, j, given: sizes.append(len(given)) or oracle(i, j, given)  # noqa: E731
+        result = andrey.pc(np.zeros((1, 17)), indep_test=test, **params)
+        assert result.structure == truth
+        return max(sizes), len(result.metadata["notes"])
+
+    assert largest_set() == (4, 1)
+    assert largest_set(collider_rule="sepsets") == largest_set(max_depth=20) == (9, 0)

@@ -36,9 +36,10 @@ def test_ctrl_c_ends_a_search_that_would_never_finish(tmp_path):
     star = np.column_stack([hub, 0.3 * hub + rng.normal(size=(3000, 60))])
     pd.DataFrame(star).to_csv(tmp_path / "star.csv", index=False)
     command = [sys.executable, "-m", "andrey", "fit", "star.csv", "--method", "pc"]
+    command += ["--collider-rule", "sepsets"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         try:
-            assert any("given 7 variables" in line for line in process.stderr)
+            assert any("given 6 variables" in line for line in process.stderr)
             process.send_signal(signal.SIGINT)
             assert process.wait(timeout=60) == 130
             assert "Traceback" not in process.stderr.read()

@@ -10,8 +10,15 @@ from numbers import Real
 import numpy as np
 
 from andrey.errors import InputError
-from andrey.independence.skeleton import ADJACENT, EXCLUDED, Skeleton, Survey, gather_pool
-from andrey.independence.verdict import is_verdict
+from andrey.independence.skeleton import (
+    ADJACENT,
+    Skeleton,
+    Survey,
+    gather_pool,
+    gather_surveyed,
+    record_test,
+)
+from andrey.independence.verdict import MUCH_FEWER, is_verdict, kept_share, would_show
 from andrey.knowledge import REQUIRED
 from andrey.workers import Worker
 
@@ -23,6 +30,7 @@ class IndependenceTest(ABC):
 
     is_compiled = False  # whether its passes release the GIL and split their work among workers
     effort = 1.0  # the time of one test, as a multiple of a compiled Fisher z
+    budget = 500_000  # the tests that a default search spends on the neighbours of one variable
     max_size = ADJACENT - 1  # the largest conditioning set it can use
 
     @abstractmethod
@@ -36,6 +44,22 @@ class IndependenceTest(ABC):
         """A chi-square statistic, its degrees of freedom, and `log_p`."""
         raise NotImplementedError
 
+    def weighed_log_p(
+        self, skeleton: Skeleton, x: int, y: int, given: Sequence[int], alpha: float
+    ) -> float:
+        """`log_p`, but no verdict where a dependence may only have gone with the rows that the gaps
+        in `given` cost."""
+        log_p = self.log_p(x, y, given)
+        if skeleton.seen.size and log_p > math.log(alpha):
+            share = kept_share(skeleton.seen, x, y, np.array(given, int))
+            if share < MUCH_FEWER and not would_show(self.measure(x, y, ()), share):
+                return math.nan
+        return log_p
+
+    def as_textbook(self) -> "IndependenceTest":
+        """The test without any refinement of its p-value that other packages lack."""
+        return self
+
     def remove_edges(self, skeleton: Skeleton, size: int, alpha: float, worker: Worker) -> None:
         """Remove each edge whose ends are separated by `size` neighbours of one of them."""
         removed_at = skeleton.removed_at
@@ -44,14 +68,16 @@ class IndependenceTest(ABC):
                 continue
             for given in combinations(_pool(skeleton, x, y, size), size):
                 worker.done[0] += 1
-                log_p = self.log_p(x, y, given)
-                if log_p > math.log(alpha) or (size == 0 and not is_verdict(log_p)):
-                    removed_at[x, y] = removed_at[y, x] = size
+                log_p = self.weighed_log_p(skeleton, x, y, given, alpha)
+                record_test(skeleton, x, y, given, log_p, math.log(alpha))
+                if removed_at[x, y] != ADJACENT:
                     break
 
-    def separator(self, skeleton: Skeleton, x: int, y: int) -> tuple[int, ...]:
+    def separator(self, skeleton: Skeleton, x: int, y: int, alpha: float) -> tuple[int, ...]:
         """The best set of the pass that separated x and y. No subset of it separates them."""
-        return max(_surveyed_sets(skeleton, x, y, -1), key=lambda given: self.log_p(x, y, given))
+        sets = _surveyed_sets(skeleton, x, y, -1)
+        log_ps = {given: self.weighed_log_p(skeleton, x, y, given, alpha) for given in sets}
+        return max((given for given in log_ps if is_verdict(log_ps[given])), key=log_ps.__getitem__)
 
     def survey(
         self,
@@ -70,7 +96,7 @@ class IndependenceTest(ABC):
         for t, (x, z, y) in enumerate(triples.tolist()):
             for given in _surveyed_sets(skeleton, x, y, largest[t]):
                 worker.done[0] += 1
-                log_p, side = self.log_p(x, y, given), int(z in given)
+                log_p, side = self.weighed_log_p(skeleton, x, y, given, alpha), int(z in given)
                 survey.best_log_p[t, side] = max(survey.best_log_p[t, side], log_p)
                 survey.separating[t, side] += log_p > math.log(alpha)
 
@@ -82,13 +108,12 @@ def _pool(skeleton: Skeleton, x: int, partner: int, level: int) -> list[int]:
 
 def _surveyed_sets(skeleton: Skeleton, x: int, y: int, largest: int) -> Iterator[tuple[int, ...]]:
     level = int(skeleton.removed_at[x, y])
+    pool = np.empty(len(skeleton.rules), int)
     for end, partner in ((x, y), (y, x)):
-        if level != EXCLUDED:
-            yield from combinations(_pool(skeleton, end, partner, level), level)
-        remaining = _pool(skeleton, end, partner, ADJACENT)
-        for size in range(largest + 1):
-            if size != level:
-                yield from combinations(remaining, size)
+        for size in range(max(level, largest) + 1):
+            if size == level or size <= largest:
+                count = gather_surveyed(skeleton, end, partner, size, pool)
+                yield from combinations(pool[:count].tolist(), size)
 
 
 class UserTest(IndependenceTest):

@@ -13,10 +13,12 @@ from andrey.independence.skeleton import (
     Skeleton,
     Survey,
     gather_pool,
+    gather_surveyed,
     is_in_pool,
     next_subset,
+    record_test,
 )
-from andrey.independence.verdict import is_verdict
+from andrey.independence.verdict import MUCH_FEWER, kept_share, would_show
 from andrey.knowledge import REQUIRED
 from andrey.workers import Worker, must_stop
 
@@ -75,7 +77,7 @@ def _measure(engine: Engine, x: int, y: int, given: np.ndarray) -> tuple[float, 
 def _remove_edges(
     engine: Engine, skeleton: Skeleton, size: int, log_alpha: float, worker: Worker
 ) -> None:
-    removed_at, rules = skeleton
+    removed_at, rules = skeleton.removed_at, skeleton.rules
     pool, chosen, given = (
         np.empty(len(rules), np.int64),
         np.empty(size, np.int64),
@@ -100,9 +102,8 @@ def _remove_edges(
                     if must_stop(worker.stop):
                         return
                     worker.done[0] += 1
-                    log_p = statistic(engine, x, y, given)[2]
-                    if log_p > log_alpha or (size == 0 and not is_verdict(log_p)):
-                        removed_at[x, y] = removed_at[y, x] = size
+                    log_p = _weighed_log_p(engine, skeleton, x, y, given, log_alpha)
+                    record_test(skeleton, x, y, given, log_p, log_alpha)
             has_next = next_subset(chosen, size, pool_size, 1) >= 0
 
 
@@ -123,9 +124,7 @@ def _survey(
         level = skeleton.removed_at[x, y]
         for end, partner in ((x, y), (y, x)):
             for size in range(max(level, largest[t]) + 1):
-                count = gather_pool(
-                    skeleton, end, partner, level if size == level else ADJACENT, pool
-                )
+                count = gather_surveyed(skeleton, end, partner, size, pool)
                 has_next = size <= count and (size == level or size <= largest[t])
                 for place in range(min(size, count)):
                     chosen[place] = place
@@ -134,12 +133,25 @@ def _survey(
                     for place in range(size):
                         given[place] = pool[chosen[place]]
                         side += given[place] == z
-                    log_p = statistic(engine, x, y, given[:size])[2]
+                    log_p = _weighed_log_p(engine, skeleton, x, y, given[:size], log_alpha)
                     if log_p > survey.best_log_p[t, side]:
                         survey.best_log_p[t, side] = log_p
                     survey.separating[t, side] += log_p > log_alpha
                     worker.done[0] += 1
                     has_next = next_subset(chosen, size, count, 1) >= 0
+
+
+@routine
+def _weighed_log_p(
+    engine: Engine, skeleton: Skeleton, x: int, y: int, given: np.ndarray, log_alpha: float
+) -> float:
+    """The compiled `IndependenceTest.weighed_log_p`."""
+    log_p = statistic(engine, x, y, given)[2]
+    if log_p > log_alpha and skeleton.seen.size:
+        share = kept_share(skeleton.seen, x, y, given)
+        if share < MUCH_FEWER and not would_show(statistic(engine, x, y, given[:0]), share):
+            return math.nan
+    return log_p
 
 
 @routine

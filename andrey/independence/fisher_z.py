@@ -19,6 +19,7 @@ from andrey.independence.skeleton import (
     Skeleton,
     Survey,
     gather_pool,
+    gather_surveyed,
     next_subset,
 )
 from andrey.knowledge import FORBIDDEN, REQUIRED
@@ -31,6 +32,7 @@ _DETERMINED = 1e-14
 
 class FisherZ(IndependenceTest):
     is_compiled = True
+    budget = 30_000_000
 
     def __init__(self, correlation: np.ndarray, rows: int) -> None:
         self.correlation = correlation
@@ -50,7 +52,7 @@ class FisherZ(IndependenceTest):
         walk = self._walk(worker.number)
         _remove_edges(self.correlation, skeleton, size, limit, walk, worker)
 
-    def separator(self, skeleton: Skeleton, x: int, y: int) -> tuple[int, ...]:
+    def separator(self, skeleton: Skeleton, x: int, y: int, alpha: float) -> tuple[int, ...]:
         size = int(skeleton.removed_at[x, y])
         walk = self._walk(0)
         question = np.array([[x, x, y]]), np.array([-1]), 0.0, Survey.blank(1), walk
@@ -210,8 +212,7 @@ def _survey(
                 for size in range(max(level, largest[start]) + 1):
                     if size != level and size > largest[start]:
                         continue
-                    at = level if size == level else ADJACENT
-                    count = gather_pool(skeleton, end, partner, at, walk.nodes) if size else 0
+                    count = gather_surveyed(skeleton, end, partner, size, walk.nodes) if size else 0
                     walk.nodes[count], walk.nodes[count + 1] = partner, end
                     if size <= count:
                         middles = triples[start:stop, 1]

@@ -26,6 +26,8 @@ _CELLS_KEPT = 2**24
 
 
 class RandomFeatureTest(IndependenceTest):
+    budget = 5_000
+
     def __init__(self, standard: np.ndarray) -> None:
         """`standard` is rows by variables, each of mean 0, with NaN in the gaps."""
         self._ranks = np.array([_signed_ranks(column) for column in standard.T])
@@ -47,7 +49,7 @@ class RandomFeatureTest(IndependenceTest):
             return _compare(self._residual(x, given), self._residual(y, given))
         ranks = self._ranks[members]
         ranks = ranks[:, ~np.isnan(ranks).any(axis=0)]
-        if ranks.shape[1] < _FEWEST_ROWS:
+        if ranks.shape[1] < _FEWEST_ROWS or not np.ptp(ranks[:2], axis=1).all():
             return NO_VERDICT
         basis = _basis(ranks[2:])
         return _compare(_residual(ranks[0], basis), _residual(ranks[1], basis))

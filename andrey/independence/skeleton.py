@@ -1,10 +1,11 @@
 """The state that a test-based search shares with its test, and walks over conditioning sets."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from andrey.compiled import routine
+from andrey.independence.verdict import is_verdict
 from andrey.knowledge import FORBIDDEN
 
 ADJACENT = 127  # in `Skeleton.removed_at`; also bounds the size of a conditioning set
@@ -18,6 +19,11 @@ class Skeleton(NamedTuple):
     # pass runs, and no separating set needs to be stored.
     removed_at: np.ndarray
     rules: np.ndarray  # see andrey.knowledge
+    # Symmetric: some test of the pair had too few rows. Pass 0 parts such a pair without evidence,
+    # and later passes leave it adjacent.
+    lacks_verdict: np.ndarray
+    reach: np.ndarray  # per variable: the largest sets that may be drawn from its neighbours
+    seen: np.ndarray  # per variable: its rows with a value, as bits; no bits if there are no gaps
 
 
 class Survey(NamedTuple):
@@ -49,8 +55,44 @@ def gather_pool(skeleton: Skeleton, x: int, partner: int, level: int, pool: np.n
 
 
 @routine
+def gather_surveyed(skeleton: Skeleton, x: int, partner: int, size: int, pool: np.ndarray) -> int:
+    """The pool for a survey's sets of `size`: that of the pair's own pass, or else what is left."""
+    if size > skeleton.reach[x]:
+        return 0
+    level = size if size == skeleton.removed_at[x, partner] else ADJACENT
+    return gather_pool(skeleton, x, partner, level, pool)
+
+
+@routine
 def is_in_pool(skeleton: Skeleton, x: int, v: int, level: int) -> bool:
+    if skeleton.reach[x] < level < ADJACENT:
+        return False
     return skeleton.removed_at[x, v] >= level and skeleton.rules[v, x] != FORBIDDEN
+
+
+@routine
+def record_test(
+    skeleton: Skeleton, x: int, y: int, given: Any, log_p: float, log_alpha: float
+) -> None:
+    """Workers may race here, but all of them write the same values."""
+    size = len(given)
+    if log_p > log_alpha or (size == 0 and not is_verdict(log_p)):
+        skeleton.removed_at[x, y] = skeleton.removed_at[y, x] = size
+    if is_verdict(log_p):
+        return
+    for a in given:
+        if is_untested(skeleton, a, x) or is_untested(skeleton, a, y):
+            return  # that pair is the one to name
+        for b in given:
+            if is_untested(skeleton, a, b):
+                return
+    skeleton.lacks_verdict[x, y] = skeleton.lacks_verdict[y, x] = True
+
+
+@routine
+def is_untested(skeleton: Skeleton, x: int, y: int) -> bool:
+    """Whether the two are apart only because no test of them could be made."""
+    return skeleton.removed_at[x, y] == 0 and skeleton.lacks_verdict[x, y]
 
 
 @routine

@@ -8,7 +8,6 @@ import numpy as np
 from andrey.errors import InputError
 from andrey.independence.skeleton import ADJACENT
 from andrey.knowledge import FORBIDDEN
-from andrey.methods.constraints.passes import complete_skeleton
 from andrey.methods.constraints.tested import TestedProblem
 from andrey.methods.entry import method
 from andrey.methods.keywords import ScoreKeywords
@@ -50,8 +49,9 @@ def hybrid(
     )
     assert tested.model is not None
     scored = ScoredProblem.over(tested.model, shared, **tested.params).for_classes()
-    skeleton = complete_skeleton(scored.rules)
+    skeleton = tested.complete_skeleton()
     tested.passes.thin(skeleton)
+    tested.note_untried(skeleton)
     rules = np.where(skeleton.removed_at == ADJACENT, scored.rules, np.int8(FORBIDDEN))
     within = replace(
         scored, model=replace(scored.model, problem=replace(scored.problem, rules=rules))

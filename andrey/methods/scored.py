@@ -10,8 +10,9 @@ from andrey.advice import option
 from andrey.errors import InputError
 from andrey.graphs.adjacency import Graph, graph_of
 from andrey.graphs.equivalence import extension_order
-from andrey.graphs.marks import ARROW, TAIL, positions
+from andrey.graphs.marks import ARROW, NONE, TAIL, positions
 from andrey.knowledge import REQUIRED
+from andrey.methods.blind import leave_open, scarce_pairs
 from andrey.methods.orders.quick import find_dag
 from andrey.models import Model, ScoreSettings, model_for
 from andrey.models.problem import Problem
@@ -106,7 +107,8 @@ class ScoredProblem:
         """The class of the DAG that `order` makes of the skeleton of `g`."""
         self._note_parent_limit(g, order)
         kind = self.model.mark_class(g, order)
-        return self.problem.output(g.marks, kind, algorithm, self.params, score=cost, **extra)
+        marks, kind = self._without_blind_marks(g, kind)
+        return self.problem.output(marks, kind, algorithm, self.params, score=cost, **extra)
 
     def dag_output(self, g: Graph, cost: float, algorithm: str) -> StructureOutput:
         """The DAG `g`, with a list of the arrows that neither data nor knowledge decide."""
@@ -114,12 +116,18 @@ class ScoredProblem:
         assert order is not None
         self._note_parent_limit(g, order)
         decided = graph_of(g.marks)
-        self.model.mark_class(decided, order)
-        effects, causes = positions((g.marks == ARROW) & (decided.marks == TAIL))
+        marks, _ = self._without_blind_marks(decided, self.model.mark_class(decided, order))
+        effects, causes = positions((g.marks == ARROW) & (marks == TAIL))
         reversible = self.problem.names()[np.column_stack([causes, effects])].tolist()
         return self.problem.output(
             g.marks, "dag", algorithm, self.params, score=cost, reversible=reversible
         )
+
+    def _without_blind_marks(self, g: Graph, kind: str) -> tuple[np.ndarray, str]:
+        if not self.problem.missing:
+            return g.marks, kind
+        pairs = scarce_pairs(self.problem, g.marks != NONE)
+        return leave_open(self.problem, g.marks, kind, pairs)
 
     def _note_parent_limit(self, g: Graph, order: np.ndarray) -> None:
         if self.max_parents in (len(order) - 1, self.params["max_parents"]):

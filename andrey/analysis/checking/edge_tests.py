@@ -8,6 +8,7 @@ import numpy as np
 from andrey.analysis.inputs import graph_and_audited_table, parents_by_name
 from andrey.errors import InputError
 from andrey.graphs.structure import GraphStructure
+from andrey.independence.verdict import is_verdict
 from andrey.models import model_for
 from andrey.parameters import check_parameters
 from andrey.result import TEST_FIELDS, GraphLike, StructureOutput, as_result
@@ -27,7 +28,8 @@ def independence_test(
     A chi-square on a table of two by two has Yates' correction. The p-values flatter an edge that
     was chosen from the same rows.
 
-    prune: drop the edges whose p-value exceeds `alpha`.
+    prune: drop the edges whose p-value exceeds `alpha`. One with too few rows for a test has no
+        p-value, and stays.
     given_parents: condition on the other parents of the effect; for an edge without a direction,
         on those that it has in one DAG of the class.
     """
@@ -49,15 +51,14 @@ def independence_test(
         if a in number and b in number:
             value, freedom, log_p = test.measure(number[a], number[b], [number[v] for v in given])
         p = math.exp(log_p)
-        records.append(
-            dict(zip(TEST_FIELDS, (a, mark, b, given, value, freedom, p, p <= alpha), strict=True))
-        )
+        found = (value, freedom, p, p <= alpha) if is_verdict(log_p) else (None,) * 4
+        records.append(dict(zip(TEST_FIELDS, (a, mark, b, given, *found), strict=True)))
 
     result = as_result(out)
     metadata = dict(result.metadata)
     metadata |= {"edge_tests": records, "edge_test": {"name": name, "alpha": float(alpha)}}
     weights = result.weighted_adjacency
-    failed = {frozenset((r["source"], r["target"])) for r in records if not r["significant"]}
+    failed = {frozenset((r["source"], r["target"])) for r in records if r["significant"] is False}
     if prune and failed:
         graph = _without(graph, failed)
         weights = None if weights is None else np.where(graph.to_numpy() > 0, weights, 0.0)

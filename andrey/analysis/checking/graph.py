@@ -1,6 +1,7 @@
 """Testing a graph against data: the independences that it implies, its edges, its knowledge."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from andrey.errors import InputError
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import Knowledge
 from andrey.messages import say
+from andrey.methods.blind import PAIRS_KEPT, list_pairs
+from andrey.notes import Topic, note
 from andrey.parameters import check_parameters
 from andrey.result import GraphLike
 from andrey.workers import Progress
@@ -38,7 +41,7 @@ def check(
     """
     check_parameters(alpha=alpha, indep_test=indep_test, knowledge=knowledge)
     if callable(indep_test) or alpha is None:
-        raise InputError("check needs an alpha, and takes a test by its name.")
+        raise InputError("For check, alpha must be a number, and indep_test a test's name.")
     graph, table = graph_and_audited_table(out, data, indep_test)
     if len(graph.labels) > MOST_VARIABLES:
         raise InputError(f"check tests every pair, and takes {MOST_VARIABLES:,} variables at most.")
@@ -52,24 +55,36 @@ def check(
     absent, tests, untested = _test_absences(graph.labels, implications, tester)
     edges = _test_edges(graph, implications, tester)
 
-    notes = list(map(str, tester.notes))
-    if untested := untested + len(graph.edges()) - len(edges):
-        notes.append(
-            f"{untested:,} tests could not be made: too few rows, or nothing left to vary."
-        )
+    notes = list(tester.notes)
+    untested |= graph.skeleton() - {frozenset((edge.source, edge.target)) for edge in edges}
+    if untested:
+        notes.append(_tests_not_made(sorted(map(sorted, untested))[:PAIRS_KEPT], len(untested)))
     if plan_of(out).algorithm:
-        notes.append("If the graph was learnt from these rows, the tests flatter it and its edges.")
+        notes.append(_flattered())
     found = GraphCheck(float(alpha), tester.name, tests, edges, absent, (), ())
     doubts, remarks = (
         contradictions(knowledge, graph, tester.table, found) if knowledge else ((), [])
     )
-    return GraphCheck(found.alpha, found.test, tests, edges, absent, doubts, (*notes, *remarks))
+    return replace(found, contradictions=doubts, remarks=(*notes, *remarks))
+
+
+@note(Topic.EVIDENCE)
+def _tests_not_made(pairs: list[list[str]], count: int) -> str:
+    return (
+        f"Too few rows, or nothing left to vary, for a test of {list_pairs(pairs, count)}. The "
+        "verdict does not rest on those."
+    )
+
+
+@note(Topic.MODEL)
+def _flattered() -> str:
+    return "If the graph was learnt from these rows, the tests flatter it and its edges."
 
 
 def _test_absences(
     labels: tuple[str, ...], implications: Implications, tester: Tester
-) -> tuple[tuple[Evidence, ...], int, int]:
-    """The worst test of each pair, and how many tests were made and how many could not be."""
+) -> tuple[tuple[Evidence, ...], int, set[frozenset[str]]]:
+    """The worst test of each pair, the count of tests, and the pairs with one that was not made."""
     measures: dict[tuple[int, int, Given], Measure | None] = {}
     searched, progress = set(tester.searched), Progress()
     for v, given, others in implications.independences():
@@ -89,7 +104,8 @@ def _test_absences(
             source, target = sorted((labels[a], labels[b]))
             names = [labels[u] for u in given]
             worst[a, b] = _evidence((source, None, target), names, measure, adjusted)
-    return tuple(worst.values()), len(made), len(measures) - len(made)
+    untested = {frozenset((labels[a], labels[b])) for (a, b, _), m in measures.items() if not m}
+    return tuple(worst.values()), len(made), untested
 
 
 def _test_edges(

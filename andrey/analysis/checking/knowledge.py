@@ -10,15 +10,17 @@ from andrey.analysis.checking.result import Contradiction, GraphCheck
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import FORBIDDEN, Knowledge
 from andrey.methods.auto import auto
+from andrey.notes import Note, Topic, note
 from andrey.tables.table import Table
 
 _STRONG = 6.0  # a difference of BIC: odds of 20 to 1 (Kass and Raftery 1995)
 _MOST_SEARCHES = 20
+_ENOUGH_ROWS = 100
 
 
 def contradictions(
     knowledge: Knowledge, graph: GraphStructure, table: Table, tested: GraphCheck
-) -> tuple[tuple[Contradiction, ...], list[str]]:
+) -> tuple[tuple[Contradiction, ...], list[Note]]:
     """Those pieces, and notes on what was not examined."""
     rules, index = knowledge.rules(table.names), {name: j for j, name in enumerate(table.names)}
 
@@ -32,13 +34,14 @@ def contradictions(
             grounds = f"the two are dependent ({pair})"
             found[frozenset((a, b))] = _blame(knowledge, [(a, b), (b, a)], grounds)
     for edge in tested.edges:
+        if edge.rows < min(_ENOUGH_ROWS, table.rows / 2):
+            continue  # gaps have left too few rows to expect any sign
         for a, b in ((edge.source, edge.target), (edge.target, edge.source)):
             if (a, b) in knowledge.required and edge.p_value > tested.alpha:
                 reason = f"{a!r} --> {b!r} is required, but the data show no sign of it ({edge})."
                 found[frozenset((a, b))] = Contradiction("required", a, b, reason)
     if graph.kind in ("mag", "pag"):
-        note = "The directions in the knowledge are not tested: a hidden cause could explain any."
-        return tuple(found.values()), [note]
+        return tuple(found.values()), [_directions_not_tested()]
 
     free, by_tests = auto(table), len(found)
     suspects = [
@@ -59,13 +62,28 @@ def contradictions(
             found[frozenset((a, b))] = _blame(knowledge, barred, grounds)
     notes = []
     if len(found) > by_tests:
-        notes.append(
-            "The best graph assumes linear relations and no hidden cause. Where your knowledge is "
-            "sure, doubt those instead."
-        )
+        notes.append(_best_graph_assumes())
     if unexamined := len(suspects[_MOST_SEARCHES:]):
-        notes.append(f"The best graph breaks the knowledge in {unexamined} places not examined.")
+        notes.append(_knowledge_not_examined(unexamined))
     return tuple(found.values()), notes
+
+
+@note(Topic.MODEL)
+def _directions_not_tested() -> str:
+    return "The directions in the knowledge are not tested: a hidden cause could explain any."
+
+
+@note(Topic.MODEL)
+def _best_graph_assumes() -> str:
+    return (
+        "The best graph assumes linear relations and no hidden cause. Where your knowledge is "
+        "sure, doubt those instead."
+    )
+
+
+@note(Topic.SEARCH)
+def _knowledge_not_examined(count: int) -> str:
+    return f"The best graph breaks the knowledge in {count} places not examined."
 
 
 def _blame(knowledge: Knowledge, barred: list[tuple[str, str]], grounds: str) -> Contradiction:

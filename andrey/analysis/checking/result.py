@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from andrey.errors import InputError, printable, quoted
+from andrey.notes import Note, as_metadata
 
 _MOST_LINES = 10
 
@@ -52,7 +53,11 @@ class GraphCheck:
     edges: tuple[Evidence, ...]  # the strongest first
     absent: tuple[Evidence, ...]  # the worst test of each pair without an edge, the worst first
     contradictions: tuple[Contradiction, ...]
-    notes: tuple[str, ...]
+    remarks: tuple[Note, ...]  # the notes, as data
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(map(str, self.remarks))
 
     @cached_property
     def violations(self) -> tuple[Evidence, ...]:
@@ -77,7 +82,7 @@ class GraphCheck:
             "test": self.test,
             "tests": self.tests,
             **{name: [item._asdict() for item in getattr(self, name)] for name in groups},
-            "notes": list(self.notes),
+            **as_metadata(self.remarks),
         }
 
     def verdict(self) -> str:

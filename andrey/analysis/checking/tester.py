@@ -17,7 +17,7 @@ class Tester:
     def __init__(self, table: Table, indep_test: str | None) -> None:
         model = self._model = model_for(table, indep_test=indep_test)
         if indep_test is None and model.counts_levels:
-            # Among many tests the far tail decides, and there one rare cell can blow up Pearson's.
+            # Among many tests the far tail decides, and there G² is the truer.
             indep_test = "gsq"
         self._test, self.name = model.test(indep_test), indep_test or str(model.default_test)
         self.table, self.notes = model.problem.table, model.problem.notes

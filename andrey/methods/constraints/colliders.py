@@ -27,6 +27,17 @@ class Verdicts(NamedTuple):
         order = np.lexsort((-self.strength, self.is_open))
         return Verdicts(*(column[order] for column in self))
 
+    def open_at(self, pairs: list[tuple[int, int]]) -> "Verdicts":
+        """The same, but undecided for each triple whose ends are one of these pairs, in order."""
+        if not pairs:
+            return self
+        ends = set(pairs)
+        is_blind = np.array([(x, y) in ends for x, _, y in self.triples.tolist()], bool)
+        strength = np.where(is_blind, -np.inf, self.strength)
+        return Verdicts(
+            self.triples, self.is_collider & ~is_blind, self.is_open | is_blind, strength
+        )
+
 
 def judge_triples(triples: np.ndarray, skeleton: Skeleton, passes: Passes, rule: str) -> Verdicts:
     """Apply a collider rule. Each asks whether z belongs to the sets that separate x and y.

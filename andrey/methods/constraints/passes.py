@@ -1,12 +1,11 @@
 """The passes of tests: those that thin the skeleton, and the survey that decides colliders."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from andrey.advice import option
+from andrey.advice import is_offered, option
 from andrey.compiled import kernel, routine
 from andrey.independence.base import IndependenceTest
 from andrey.independence.skeleton import ADJACENT, EXCLUDED, Skeleton, Survey
@@ -16,11 +15,14 @@ from andrey.workers import Worker, run_briefly, run_here, run_team
 
 LONG_PASS = 10_000_000
 _WORTH_THREADS = 300_000
+_ALWAYS_TRIED = 1  # sets up to this size, whatever they cost
 
 
-def complete_skeleton(rules: np.ndarray) -> Skeleton:
+def complete_skeleton(rules: np.ndarray, seen: np.ndarray) -> Skeleton:
     """Every pair adjacent, but for those that the knowledge keeps apart."""
-    return Skeleton(_possible_pairs(rules), rules)
+    d = len(rules)
+    lacks_verdict, reach = np.zeros((d, d), bool), np.full(d, ADJACENT)
+    return Skeleton(_possible_pairs(rules), rules, lacks_verdict, reach, seen)
 
 
 @kernel
@@ -40,20 +42,22 @@ class Passes:
     alpha: float
     max_size: int
     threads: int
-    most_tests: float = math.inf  # a longer pass is not run, and lowers `max_size`
+    is_exhaustive: bool  # whether a variable's neighbours may cost more than the test's budget
     tests: float = 0  # an upper bound on those done so far
     cut_short: bool = False  # whether `max_size` left conditioning sets untried
 
     def thin(self, skeleton: Skeleton) -> None:
         """Stable PC (Colombo and Maathuis 2014): pass k draws its sets from the graph it found."""
-        size = 0
-        while count := _count_tests(skeleton, size):
-            if count > self.most_tests:
-                self.max_size = min(self.max_size, max(size - 1, 0))
+        size, spent = 0, np.zeros(len(skeleton.rules))
+        while (counts := _count_tests(skeleton, size)).any():
             if size > self.max_size:
                 self.cut_short = True
                 break
-            self._pass(skeleton, size, count)
+            if size > _ALWAYS_TRIED and not self.is_exhaustive:
+                spent += counts
+                is_too_dear = (spent > self.test.budget) & (counts > 0)
+                skeleton.reach[is_too_dear], counts[is_too_dear] = size - 1, 0
+            self._pass(skeleton, size, counts.sum())
             size += 1
 
     def survey(self, skeleton: Skeleton, triples: np.ndarray, extra: int | None) -> Survey:
@@ -66,18 +70,19 @@ class Passes:
             lambda worker: self.test.survey(skeleton, triples, largest, self.alpha, survey, worker),
             "to decide colliders",
             count,
-            "a lower alpha or max_depth",
+            f"a lower alpha or {option('max_depth')}",
             # Each pair also repeats its part of an earlier pass, and lists its neighbours.
             work=count + self.tests + len(triples) * len(skeleton.rules) / 8,
         )
         return survey
 
     def _pass(self, skeleton: Skeleton, size: int, count: float) -> None:
+        remedy = f"a lower alpha or {option('max_depth', size - 1)}"
         self._run(
             lambda worker: self.test.remove_edges(skeleton, size, self.alpha, worker),
             f"given {size} variable{'s' * (size != 1)}",
             count,
-            f"a lower alpha or {option('max_depth', size - 1)}" if size else "fewer columns",
+            remedy if size else "fewer columns",
             work=count,
         )
 
@@ -86,10 +91,8 @@ class Passes:
     ) -> None:
         self.tests += count
         if count >= LONG_PASS:
-            say(
-                f"{self.name} is about to run up to {count:,.0f} tests {what}. "
-                f"For fewer, use {remedy}."
-            )
+            advice = f" For fewer, use {remedy}." if is_offered("max_depth") else ""
+            say(f"{self.name} is about to run up to {count:,.0f} tests {what}.{advice}")
 
         def report(done: int) -> str:
             return f"{self.name}: {done:,} of about {count:,.0f} tests {what}"
@@ -103,13 +106,14 @@ class Passes:
 
 
 @kernel
-def _count_tests(skeleton: Skeleton, size: int) -> float:
-    """Tests in the pass with sets of `size`, if it removed no edge early."""
-    total = 0.0
+def _count_tests(skeleton: Skeleton, size: int) -> np.ndarray:
+    """Each variable's tests in the pass with sets of `size`, if it removed no edge early."""
+    counts = np.empty(len(skeleton.rules))
     for x in range(len(skeleton.rules)):
         neighbours, pool = _neighbours_and_pool(skeleton, x)
-        total += _binomial(pool, size) * (neighbours - size)
-    return total / 2 if size == 0 else total
+        sets = _binomial(pool, size) if size <= skeleton.reach[x] else 0.0
+        counts[x] = sets * (neighbours / 2 if size == 0 else neighbours - size)
+    return counts
 
 
 @kernel
@@ -130,7 +134,8 @@ def _plan_survey(
         largest[t] = max(min(wanted, max(pools[x], pools[y])), -1)
         if t == 0 or x != triples[t - 1, 0] or y != triples[t - 1, 2]:
             for size in range(largest[t] + 1):
-                total += _binomial(pools[x], size) + _binomial(pools[y], size)
+                for end in (x, y):
+                    total += _binomial(pools[end], size) if size <= skeleton.reach[end] else 0.0
     return largest, total
 
 

@@ -6,13 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from andrey.advice import is_offered, option
+from andrey.errors import quoted
+from andrey.graphs.marks import index_pairs
 from andrey.independence.base import IndependenceTest, UserTest
+from andrey.independence.skeleton import ADJACENT, Skeleton
+from andrey.methods.blind import Pairs, leave_open, list_pairs, named_pairs, scarce_pairs
 from andrey.methods.constraints.colliders import Verdicts, sort_out
-from andrey.methods.constraints.passes import Passes
+from andrey.methods.constraints.passes import Passes, complete_skeleton
 from andrey.models import Model, model_for
 from andrey.models.problem import Problem
 from andrey.notes import Topic, note
 from andrey.result import StructureOutput
+from andrey.statistics.bits import pack_rows
+from andrey.statistics.gaps import gap_counts
 from andrey.tables.table import Table
 from andrey.workers import thread_budget
 
@@ -71,7 +78,18 @@ class TestedProblem:
         max_size = test.max_size
         if params["max_depth"] is not None:
             max_size = min(int(params["max_depth"]), max_size)
-        passes = Passes(algorithm.upper(), test, params["alpha"], max_size, thread_budget(threads))
+        is_textbook = algorithm in ("pc", "fci") and params["collider_rule"] == "sepsets"
+        if is_textbook:
+            test = test.as_textbook()
+        is_exhaustive = is_textbook or params["max_depth"] is not None
+        passes = Passes(
+            algorithm.upper(),
+            test,
+            params["alpha"],
+            max_size,
+            thread_budget(threads),
+            is_exhaustive,
+        )
         return cls(algorithm, problem, passes, params, model)
 
     @property
@@ -85,16 +103,50 @@ class TestedProblem:
     def _named(self, groups: Any) -> list[list[str]]:
         return self.problem.names()[np.asarray(groups, int)].tolist() if len(groups) else []
 
+    def complete_skeleton(self) -> Skeleton:
+        table, columns = self.problem.table, self.problem.columns
+        seen = np.zeros((len(columns), 0), np.uint64)
+        if self.model is not None and gap_counts(table):
+            seen = pack_rows(~np.isnan(table.values).T[columns])
+        return complete_skeleton(self.problem.rules, seen)
+
+    def blind_pairs(self, skeleton: Skeleton) -> Pairs:
+        """The pairs that the skeleton keeps apart on too few rows."""
+        untested = _pairs_without_verdict(skeleton, 0)
+        if not skeleton.seen.size:
+            return untested
+        return sorted({*untested, *scarce_pairs(self.problem, skeleton.removed_at == ADJACENT)})
+
+    def note_untried(self, skeleton: Skeleton) -> None:
+        """Say which conditioning sets the passes left out, or had too few rows for."""
+        notes = self.problem.notes
+        if self.passes.cut_short:
+            notes.append(_depth_limited(self.passes.max_size))
+        hubs = np.flatnonzero(skeleton.reach < ADJACENT)
+        degrees = (skeleton.removed_at[hubs] == ADJACENT).sum(axis=1)
+        hubs = hubs[degrees > skeleton.reach[hubs] + 1]
+        if len(hubs):
+            hubs = hubs[np.argsort(skeleton.reach[hubs], kind="stable")]
+            notes.append(_hubs(self.problem.names()[hubs].tolist(), skeleton.reach[hubs].tolist()))
+        if kept := _pairs_without_verdict(skeleton, ADJACENT):
+            notes.append(_edges_not_fully_tested(named_pairs(self.problem, kept), len(kept)))
+
     def output(
-        self, marks: np.ndarray, kind: str, verdicts: Verdicts, **extra: Any
+        self,
+        marks: np.ndarray,
+        kind: str,
+        skeleton: Skeleton,
+        verdicts: Verdicts,
+        blind: Pairs,
+        **extra: Any,
     ) -> StructureOutput:
         """The result, with a list of the verdicts that `marks` contradict or that were open."""
         dropped, added, undecided = sort_out(verdicts, marks)
         self.add_conflicts("collider_dropped", dropped)
         self.add_conflicts("collider_added", added)
 
-        if self.passes.cut_short:
-            self.problem.notes.append(_depth_limited(self.passes.max_size))
+        marks, kind = leave_open(self.problem, marks, kind, blind)
+        self.note_untried(skeleton)
         if self.conflicts:
             self.problem.notes.append(_conflicts(len(self.conflicts)))
         return self.problem.output(
@@ -106,6 +158,34 @@ class TestedProblem:
             undecided=self._named(undecided),
             **extra,
         )
+
+
+def _pairs_without_verdict(skeleton: Skeleton, removed_at: int) -> Pairs:
+    return [
+        (x, y)
+        for x, y in index_pairs(skeleton.lacks_verdict)
+        if x < y and skeleton.removed_at[x, y] == removed_at
+    ]
+
+
+@note(Topic.SEARCH)
+def _hubs(columns: list[str], sizes: list[int]) -> str:
+    most = f"{sizes[0]}" if sizes[0] == sizes[-1] else f"{sizes[0]} to {sizes[-1]}"
+    sentence = (
+        f"No test conditioned on more than {most} of the many neighbours of {quoted(columns, 5)}, "
+        "since larger sets are too many to try. Some edges there may be indirect."
+    )
+    if not is_offered("max_depth"):
+        return sentence
+    return f"{sentence} {option('max_depth', sizes[0] + 1)} tries all sets up to that size."
+
+
+@note(Topic.EVIDENCE)
+def _edges_not_fully_tested(pairs: list[list[str]], count: int) -> str:
+    return (
+        f"Some conditional tests of {list_pairs(pairs, count)} had too few rows. "
+        f"{'Those edges' if count > 1 else 'That edge'} stayed, and may be indirect."
+    )
 
 
 @note(Topic.SEARCH)

@@ -54,7 +54,8 @@ class _Round:
         self.neighbours = neighbours
         self.unsettled: list[tuple[int, int]] = []
         self._separators = separators
-        self._removed_at, self._rules = separators.skeleton
+        self._removed_at, self._rules = separators.skeleton.removed_at, separators.skeleton.rules
+        self._reach = separators.skeleton.reach.tolist()
         # At (z, x): each y for which (x, z, y) may be a collider.
         self._colliders: dict[tuple[int, int], list[int]] = {}
         for x, z, y in verdicts.triples[verdicts.is_collider | verdicts.is_open].tolist():
@@ -73,6 +74,8 @@ class _Round:
                     x, y, given
                 ):
                     return given
+        if min(self._reach[x], self._reach[y]) < ADJACENT:
+            return None  # not even the neighbours were tried in full, and a note says so
         near_x = self._gates(x, y)
         near_y = self._gates(y, x) if near_x else []
         if not near_y:
@@ -142,7 +145,7 @@ class _Round:
             is_usable = (
                 self._removed_at[x, y] != EXCLUDED and len(given) < self._separators.passes.max_size
             )
-            if is_usable and z not in given and not self._separators.separates(x, y, given | {z}):
+            if is_usable and z not in given and self._separators.connects(x, y, given | {z}):
                 return True
         return False
 

@@ -4,8 +4,6 @@ Zhang's rules give the arrowheads. One MAG is then built to keep as many of them
 result is that MAG's class. Without contradictions, that is the PAG of the rules themselves.
 """
 
-from itertools import combinations
-
 import numpy as np
 
 from andrey.graphs.adjacency import graph_of
@@ -17,17 +15,18 @@ from andrey.graphs.pag import pag_of
 from andrey.graphs.zhang import add_arrowheads
 from andrey.independence.skeleton import ADJACENT
 from andrey.knowledge import FORBIDDEN, REQUIRED
+from andrey.methods.blind import Pairs, maybe_adjacent
 from andrey.methods.constraints.colliders import Verdicts
 from andrey.methods.constraints.reconcile import reconcile
 from andrey.methods.fci.separators import Separators
 
-Pairs = list[tuple[int, int]]
 
-
-def orient(separators: Separators, verdicts: Verdicts, rules: np.ndarray) -> np.ndarray:
+def orient(
+    separators: Separators, verdicts: Verdicts, rules: np.ndarray, blind: Pairs
+) -> np.ndarray:
     """The marks of the PAG. An arrow that the knowledge forbids gets an arrowhead at its start."""
     linked = separators.skeleton.removed_at == ADJACENT
-    m = to_mixed(linked * np.int8(CIRCLE))
+    m = maybe_adjacent(to_mixed(linked * np.int8(CIRCLE)), blind)
     has_rules = bool(rules.any())
     required = index_pairs(rules == REQUIRED) if has_rules else []
     barred = index_pairs(linked & (rules == FORBIDDEN)) if has_rules else []
@@ -61,8 +60,9 @@ def _add_colliders(m: Mixed, ranked: Verdicts) -> None:
             if not row[x] == row[y] == ARROW:
                 denied.add((x, z, y))
         elif TAIL not in (row[x], row[y]):
-            heads = sorted({x, y, *(v for v in row if row[v] == ARROW)})
-            if denied.isdisjoint((a, z, b) for a, b in combinations(heads, 2)):
+            new = [v for v in (x, y) if row[v] != ARROW]
+            heads = [*new, *(v for v in row if row[v] == ARROW)] if new else []
+            if denied.isdisjoint((min(a, b), z, max(a, b)) for a in new for b in heads):
                 row[x] = row[y] = ARROW
 
 

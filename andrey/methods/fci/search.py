@@ -24,8 +24,6 @@ from andrey.notes import Topic, note
 from andrey.result import StructureOutput
 from andrey.workers import Clock
 
-# One hidden cause of many columns gives hubs whose edges no test removes, at an exponential cost.
-_MOST_TESTS_IN_A_PASS = 10**8
 _SHARE_FOR_SCORES = 0.7  # of a time limit
 
 
@@ -54,7 +52,7 @@ def fci(
         collider_rule=collider_rule,
         max_depth=max_depth,
     )
-    return _test_and_orient(tested, complete_start(tested.problem.rules), None)
+    return _test_and_orient(tested, complete_start(tested), None)
 
 
 @method
@@ -72,8 +70,7 @@ def gfci(
 ) -> StructureOutput:
     """Learn a PAG: find a DAG as `andrey.fit` does, then test the edges that hidden causes may add.
 
-    The keywords are those of `pc` and of `auto`. Without `max_depth`, the tests stop short of a
-    pass of 100 million, and a note says so.
+    The keywords are those of `pc` and of `auto`.
     """
     clock = Clock(time_limit)
     tested = TestedProblem.of(
@@ -86,8 +83,6 @@ def gfci(
         collider_rule=collider_rule,
         max_depth=max_depth,
     )
-    if max_depth is None:
-        tested.passes.most_tests = _MOST_TESTS_IN_A_PASS
     named: dict[str, Any] = {key: shared.get(key) for key in ("model", "score_func")}
     model = tested.model or model_for(data, **named)
     # A hidden cause can make a DAG need an arrow that is no causal one, and may be forbidden. So
@@ -114,11 +109,13 @@ def _test_and_orient(
     if unsettled:
         names = tested.problem.names()
         tested.problem.notes.append(_unsettled_pairs(names[np.array(unsettled)].tolist()))
-    marks = orient(separators, verdicts, tested.problem.rules)
+    blind = tested.blind_pairs(skeleton)
+    verdicts = verdicts.open_at(blind)
+    marks = orient(separators, verdicts, tested.problem.rules, blind)
     changed = np.column_stack(positions((marks != NONE) != (skeleton.removed_at == ADJACENT)))
     for x, y in changed[changed[:, 0] < changed[:, 1]].tolist():
         tested.add_conflicts("edge_added" if marks[x, y] else "edge_dropped", [(x, y)])
-    return tested.output(marks, "pag", verdicts, **extra)
+    return tested.output(marks, "pag", skeleton, verdicts, blind, **extra)
 
 
 @note(Topic.SEARCH)

@@ -27,7 +27,12 @@ class Separators:
         if len(members) > self.passes.max_size:
             self.passes.cut_short = True
             return False
-        return self.passes.test.log_p(x, y, members) > math.log(self.passes.alpha)
+        test, alpha = self.passes.test, self.passes.alpha
+        return test.weighed_log_p(self.skeleton, x, y, members, alpha) > math.log(alpha)
+
+    def connects(self, x: int, y: int, given: Iterable[int]) -> bool:
+        """Whether a test shows dependence. Without a verdict it neither connects nor separates."""
+        return self.passes.test.log_p(x, y, sorted(given)) <= math.log(self.passes.alpha)
 
     def remove_edge(self, x: int, y: int, given: Collection[int]) -> None:
         self.skeleton.removed_at[x, y] = self.skeleton.removed_at[y, x] = SETTLED
@@ -45,7 +50,8 @@ class Separators:
             if level == SETTLED:
                 self._minimal[pair] = self._minimised(x, y, self._settled_by(x, y))
             else:
-                self._minimal[pair] = frozenset(self.passes.test.separator(self.skeleton, x, y))
+                best = self.passes.test.separator(self.skeleton, x, y, self.passes.alpha)
+                self._minimal[pair] = frozenset(best)
         return self._minimal[pair]
 
     def judge(self, triples: np.ndarray) -> Verdicts:

@@ -8,15 +8,14 @@ import numpy as np
 from andrey.graphs.mixed import to_mixed
 from andrey.independence.skeleton import ADJACENT, SETTLED, Skeleton
 from andrey.knowledge import FORBIDDEN, FREE, REQUIRED
-from andrey.methods.constraints.passes import complete_skeleton
 from andrey.methods.constraints.tested import TestedProblem
 from andrey.methods.fci.separators import Separator
 from andrey.methods.orders.state import Ordering
 
 
-def complete_start(rules: np.ndarray) -> Skeleton:
+def complete_start(tested: TestedProblem) -> Skeleton:
     """With hidden causes a separating set may hold more than parents, so none is ruled out."""
-    skeleton = complete_skeleton(rules)
+    skeleton, rules = tested.complete_skeleton(), tested.problem.rules
     return skeleton._replace(rules=np.where(rules == FORBIDDEN, np.int8(FREE), rules))
 
 
@@ -28,7 +27,7 @@ def scored_start(
     `variables` gives the tests' number for each variable of the score search. Unless test and score
     assume the `same_model`, a pair is only taken apart if the test agrees.
     """
-    skeleton = complete_start(tested.problem.rules)
+    skeleton = complete_start(tested)
     d = len(skeleton.rules)
     place, parents = [-1] * d, [frozenset[int]()] * d
     linked = np.zeros((d, d), bool)
@@ -51,13 +50,12 @@ def scored_start(
                     skeleton.rules[x, y] = REQUIRED
         _spare_branches(linked | is_required | is_required.T, skeleton.rules)
     else:
-        passes = tested.passes
+        passes, log_alpha = tested.passes, math.log(tested.passes.alpha)
         for x, y in np.argwhere(np.triu(is_apart)).tolist():
             given = sorted(separator(x, y))
-            if len(given) > passes.max_size or passes.test.log_p(x, y, given) <= math.log(
-                passes.alpha
-            ):
-                is_apart[x, y] = is_apart[y, x] = False
+            is_apart[x, y] = is_apart[y, x] = len(given) <= passes.max_size and (
+                passes.test.weighed_log_p(skeleton, x, y, given, passes.alpha) > log_alpha
+            )
     skeleton.removed_at[is_apart] = SETTLED
     return skeleton, separator
 

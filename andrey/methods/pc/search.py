@@ -12,7 +12,6 @@ from andrey.independence.base import TestFunction
 from andrey.independence.skeleton import ADJACENT, EXCLUDED, Skeleton
 from andrey.knowledge import REQUIRED
 from andrey.methods.constraints.colliders import Verdicts, judge_triples
-from andrey.methods.constraints.passes import complete_skeleton
 from andrey.methods.constraints.reconcile import reconcile
 from andrey.methods.constraints.tested import TestedProblem
 from andrey.methods.entry import method
@@ -42,7 +41,8 @@ def pc(
         `(i, j, given) -> p-value` of column positions. By default it follows from the columns.
     collider_rule: "maxp" (the default), "majority" or "conservative" always give a valid graph.
         "sepsets" is the textbook rule: it depends on column order, and may give no CPDAG.
-    max_depth: the most variables that a test conditions on.
+    max_depth: the most variables that a test conditions on. By default, and but for "sepsets",
+        the sets stop growing at a variable whose neighbours have too many, and a note says so.
 
     `metadata["conflicts"]` lists the tests' verdicts that the graph contradicts.
     """
@@ -58,12 +58,14 @@ def pc(
         max_depth=max_depth,
     )
     knowledge, rules = tested.problem.knowledge, tested.problem.rules
-    skeleton = complete_skeleton(rules)
+    skeleton = tested.complete_skeleton()
     tested.passes.thin(skeleton)
     if knowledge:
         _drop_unorientable_edges(skeleton, tested)
     g = graph_of(skeleton.removed_at == ADJACENT)
     verdicts = judge_triples(unshielded_triples(g), skeleton, tested.passes, tested.rule)
+    blind = tested.blind_pairs(skeleton)
+    verdicts = verdicts.open_at(blind)
     if knowledge:
         add_known_arrows(g, rules)
     if tested.rule == "sepsets":
@@ -71,7 +73,7 @@ def pc(
     else:
         ranked = verdicts.strongest_first()
         kind = mark_known_class(g, reconcile(g, ranked.triples, ranked.is_collider), rules)
-    return tested.output(g.marks, kind, verdicts)
+    return tested.output(g.marks, kind, skeleton, verdicts, blind)
 
 
 def _drop_unorientable_edges(skeleton: Skeleton, tested: TestedProblem) -> None:
