@@ -74,7 +74,7 @@ def test_each_p_value_is_that_of_the_partial_correlation_in_complete_rows(collid
     found = andrey.check(dag("x0x2 x2x1 x2x3"), collider)
     for test in found.edges + found.absent:
         expected = plain_p(collider, test.source, test.target, test.given)
-        assert (test.correlation, test.p_value) == pytest.approx(expected, rel=1e-4, abs=0)
+        assert (test.correlation, test.p_value) == pytest.approx(expected, rel=1e-6, abs=0)
     assert found.violations == (found.evidence("x1", "x0"),)
     assert found.evidence("x3", "x0").given == ("x2",)
     assert "x0 and x1, given 'x2'" in str(found)
@@ -109,12 +109,12 @@ def test_a_categorical_network_passes_and_fails_without_an_edge():
 
 
 def test_skewed_columns_do_not_fatten_the_tail():
-    data = np.random.default_rng(0).lognormal(0, 0.7, (150, 170))
-    found = andrey.check(as_graph(np.zeros((170, 170), bool)), data)
-    own = sum(pair.p_value < 5e-4 for pair in found.absent)
-    critical = stats.f.isf(5e-4, 1, 148)
+    data = np.random.default_rng(0).lognormal(0, 0.7, (150, 250))
+    found = andrey.check(as_graph(np.zeros((250, 250), bool)), data)
+    own = sum(pair.p_value < 2e-4 for pair in found.absent)
+    critical = stats.f.isf(2e-4, 1, 148)
     students = sum(pair.statistic > critical for pair in found.absent)
-    assert own <= 2 * 5e-4 * found.tests < students
+    assert own <= 2 * 2e-4 * found.tests < students
 
 
 def test_a_mixed_table(collider):

@@ -32,7 +32,13 @@ def test_it_sees_what_correlation_cannot():
     assert p_value(x, x * x + noise) < 1e-6
     assert p_value(x, x * noise) < 1e-3
     assert p_value(x, z) > 0.05
-    assert p_value(x, z, x * x + z * z + 0.3 * noise) < 0.01
+
+
+def test_it_sees_a_curved_collider():
+    draws = np.random.default_rng(0).normal(size=(40, 3, 500))
+    found = [p_value(x, z, x * x + z * z + 0.3 * noise) for x, z, noise in draws]
+    assert np.quantile(found, 0.8) < 1e-3
+    assert max(found) < 0.01
 
 
 def test_only_ranks_and_complete_rows_matter():

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 _DETERMINED = 1e-12  # with less of its variance left, a variable has nothing to test
+_NO_SKEW = 1e-9
 _TAIL = 2.0  # from this t, skewness is allowed for
 
 
@@ -53,7 +54,8 @@ def partial_tests(
         skews = (residuals * residuals * residuals).mean(axis=0) / left[own] ** 1.5
         # Over all pairings of the rows, the correlation itself has about this skewness.
         skew = np.sign(partial[far]) * skews[0] * skews[1:] / math.sqrt(rows)
-        reduced[far] = _unskewed(t[far], np.maximum(skew, 1e-9))
+        far, skew = far[skew > _NO_SKEW], skew[skew > _NO_SKEW]
+        reduced[far] = _unskewed(t[far], skew)
     log_p = np.log(np.maximum(2 * stdtr(freedom, -reduced), np.finfo(float).tiny))
     columns = (column.tolist() for column in (is_valid, t * t, log_p, partial))
     return [
