@@ -62,6 +62,9 @@ CHAINS = {
     "no header, with zeros": "rain\tcrop\t1\ncrop\tprice\t1\nrain\tprice\t0\nprice\train\t0",
     "marks between": "Node 1,Interaction,Node 2\nrain,-->,crop\nprice,<--,crop",
     "plain arrows": "rain -> crop\ncrop -> price",
+    "under a title": "Farm study, 2024\n\nfrom;to;weight\nrain;crop;NA\ncrop;price;\u22122",
+    "under a padded title": "Farm study,\n,\nfrom,to\nrain,crop\ncrop,price",
+    "matrix under a title": "Farm,,,\n,rain,crop,price\nrain,0,1,0\ncrop,0,0,1\nprice,0,0,0",
     "gephi": "Source,Target,Type,Id\nrain,crop,Directed,0\ncrop,price,Directed,1",
     "long form": "source,target,weight\nrain,crop,True\ncrop,rain,False\ncrop,price,True",
     "R's unnamed arcs": '"","V1","V2"\n"1","rain","crop"\n"2","crop","price"',
@@ -137,6 +140,15 @@ def test_the_roles_of_nodes_survive(tmp_path, ending):
     study.save(tmp_path / f"again.{ending}")
     again = andrey.load(tmp_path / f"again.{ending}")
     assert (again.structure, again.metadata["node_roles"]) == (study.structure, roles)
+
+
+def test_nodes_that_are_called_as_columns_might_be():
+    assert edges_of("exposure,outcome\nage,exposure") == {
+        "exposure --> outcome",
+        "age --> exposure",
+    }
+    assert edges_of("exposure,outcome,age\n0,1,0\n0,0,0\n0,0,0") == {"exposure --> outcome"}
+    assert edges_of("age,cause\ncause,effect") == {"age --> cause", "cause --> effect"}
 
 
 def test_tetrads_brackets():

@@ -167,6 +167,7 @@ def test_names_that_are_numbers_and_rows_that_are_words(tmp_path):
         (["$3.50", "($1,200.00)", "$(4.25)", "$ (8.00)"], [3.5, -1200, -4.25, -8]),
         (["1,5 €", "(2,34 €)", "(1.200,5) €"], [1.5, -2.34, -1200.5]),
         (["(12.5%)", "(3)%", "4%"], [-12.5, -3, 4]),
+        (["12.5-", "3", "1,200.00-"], [-12.5, 3, -1200]),
         (["(0.25)", "(310)", "(1.5e3)"], [-0.25, -310, -1500]),
         (["12.5 %", "3%", "100%"], [12.5, 3, 100]),
         (["1", " NA ", "?", "*", "null", "", "NaN", "#N/A"], [1] + [np.nan] * 7),
@@ -180,6 +181,8 @@ def test_numbers_as_people_write_them(tmp_path, cells, numbers):
 def test_brackets_that_are_no_minus_sign(tmp_path):
     text = lines("answer\tages\todd", "(1)\t(18,25)\t(-2)", "(2)\t(25,40)\t3")
     assert read(tmp_path, text).levels == (("(1)", "(2)"), ("(18,25)", "(25,40)"), ("(-2)", "3"))
+    text = lines("grade\tnote", "2-\t(7)", "2\tnone given", "1\tother")
+    assert read(tmp_path, text).levels == (("1", "2", "2-"), ("(7)", "none given", "other"))
 
 
 def test_only_text_beyond_ascii_gets_a_note_on_its_encoding(tmp_path):

@@ -35,6 +35,7 @@ _WITHOUT_GROUPING = {
 }
 # Accounts put a negative amount in brackets, with its currency or percent sign inside or outside.
 _BRACKETED = re.compile(r"([$€£¥]?) *\( *([^-+() ][^()]*?) *\) *([$€£%]?)")
+_TRAILING_MINUS = re.compile(r"\d[\d.,]*-")  # as some ledgers export
 _PAIR = re.compile(r"\(\d+,\d+\)")  # as likely an interval or a place as a negative number
 _ZERO_PADDED = re.compile(r"0\d+")
 
@@ -72,10 +73,11 @@ def read_words(words: Sequence[str], decimal: str | None = None) -> tuple[np.nda
     words = [tidy(word) for word in words]
     gaps = _gaps_among(set(words))
     seen = [word for word in words if word not in gaps]
-    if any(map(is_figure, seen[:: len(seen) // 100 + 1])) and not _are_bracketed_codes(seen):
+    if any(map(is_figure, seen[:: len(seen) // 100 + 1])) and not _are_codes(seen):
         plain = _plain_numbers(seen, decimal_mark(seen) or decimal)
-        words, seen = [plain.get(w, w) for w in words], [plain.get(w, w) for w in seen]
-        others = {word for word in seen if not is_number(word)}
+        others = {word for word in seen if not is_number(plain.get(word, word))}
+        if 2 * len(others) < len(seen):  # among mostly words, a figure keeps its spelling
+            words, seen = [plain.get(w, w) for w in words], [plain.get(w, w) for w in seen]
         is_numeric = not others or (others <= _MISSING_NUMBER and len(seen) > MOST_CODES)
         # Leading zeros mark a code, such as a postal one.
         if is_numeric and not any(map(_ZERO_PADDED.fullmatch, seen)):
@@ -107,13 +109,18 @@ def _gaps_among(words: set[str]) -> frozenset[str]:
 
 def _plain(word: str) -> str:
     word = unicodedata.normalize("NFKC", word).replace("\u2212", "-")
+    if _TRAILING_MINUS.fullmatch(word):
+        return "-" + word[:-1]
     bracketed = _BRACKETED.fullmatch(word)
     return "-" + "".join(bracketed.groups()) if bracketed else word
 
 
-def _are_bracketed_codes(words: Sequence[str]) -> bool:
-    """(1), (2) and (3) number the answers to a question."""
-    return len(words) <= MOST_CODES and all(re.fullmatch(r"\(\d\d?\)", word) for word in words)
+def _are_codes(words: Sequence[str]) -> bool:
+    """(1), (2) and (3) number the answers to a question, and 2- is a grade."""
+    if len(words) > MOST_CODES:
+        return False
+    are_answers = all(re.fullmatch(r"\(\d\d?\)", word) for word in words)
+    return are_answers or any(re.fullmatch(r"\d\d?-", word) for word in words)
 
 
 def _plain_numbers(words: Iterable[str], decimal: str | None) -> dict[str, str]:

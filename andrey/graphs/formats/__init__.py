@@ -12,8 +12,11 @@ from andrey.graphs.formats.document import to_document
 from andrey.graphs.formats.edge_columns import named_columns, unnamed_columns
 from andrey.graphs.formats.sheet import Row, read_sheet, without_row_numbers
 from andrey.graphs.structure import GraphStructure
+from andrey.messages import say
 
 __all__ = ["WRITERS", "Content", "read_content", "read_graph", "to_document"]
+
+_MOST_TITLE_LINES = 6
 
 WRITERS: dict[str, Callable[[Content], str]] = {
     "json": document.write,
@@ -59,8 +62,7 @@ def parse(text: str, suffix: str = "", convention: str | None = None) -> Content
         return dagitty.read(text)
     if dot.is_dot(text):
         return dot.read(text)
-    sheet = read_sheet(text)
-    content = _from_sheet(sheet, convention) if sheet else None
+    content = _from_sheet(text, convention)
     if content is None:
         raise InputError(
             "This is no graph that Andrey reads. It must be a JSON result, Tetrad text, dagitty, "
@@ -70,9 +72,30 @@ def parse(text: str, suffix: str = "", convention: str | None = None) -> Content
     return content
 
 
-def _from_sheet(sheet: list[Row], convention: str | None) -> Content | None:
-    if adjacency.names_its_rows(sheet) or (adjacency.is_matrix(sheet) and not named_columns(sheet)):
-        return adjacency.read(sheet, convention)
+def _from_sheet(text: str, convention: str | None) -> Content | None:
+    sheet = read_sheet(text)
+    if sheet and not _is_plain(sheet):
+        sheet = _below_title(text, sheet) or sheet
+    if not sheet:
+        return None
+    if adjacency.is_matrix(sheet):
+        if adjacency.is_plainly_a_matrix(sheet) or not named_columns(sheet):
+            return adjacency.read(sheet, convention)
     sheet = without_row_numbers(sheet)
     columns = named_columns(sheet) or unnamed_columns(sheet)
     return edge_list.read(sheet, columns) if columns else None
+
+
+def _is_plain(sheet: list[Row]) -> bool:
+    return adjacency.is_plainly_a_matrix(sheet) or named_columns(sheet) is not None
+
+
+def _below_title(text: str, whole: list[Row]) -> list[Row] | None:
+    """The sheet from a later line on, if that is plainly the header of a graph."""
+    for line, _ in whole[:-1][:_MOST_TITLE_LINES]:
+        sheet = read_sheet("\n" * line + text.split("\n", line)[-1])
+        title = {cell for row in whole if row.line <= line for cell in row.cells if cell}
+        if sheet and _is_plain(sheet) and title.isdisjoint(sheet[0].cells):
+            say(f"Note: The graph was read from line {sheet[0].line} on.")
+            return sheet
+    return None

@@ -33,10 +33,15 @@ def write(content: Content) -> str:
     return write_sheet([[graph.kind, *names], *rows])
 
 
-def names_its_rows(sheet: list[Row]) -> bool:
+def is_plainly_a_matrix(sheet: list[Row]) -> bool:
     """Such a sheet is no edge list, even if two of its nodes are called source and target."""
-    starts, header = sorted(row.cells[0] for row in sheet[1:]), sheet[0].cells
-    return len(starts) > 1 and starts in (sorted(header[1:]), sorted(header)) and is_matrix(sheet)
+    header, rows = sheet[0].cells, [row.cells for row in sheet[1:]]
+    if len(rows) < 2 or not is_matrix(sheet):
+        return False
+    if sorted(cells[0] for cells in rows) in (sorted(header[1:]), sorted(header)):
+        return True
+    is_square = all(len(cells) - len(rows) in (0, 1) for cells in rows)
+    return is_square and all(as_number(cells[k - len(rows)]) == 0 for k, cells in enumerate(rows))
 
 
 def is_matrix(sheet: list[Row]) -> bool:

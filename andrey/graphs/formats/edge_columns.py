@@ -12,6 +12,7 @@ from andrey.messages import say
 # In the order of preference, for a file that has several.
 _SOURCES = "source from cause parent src tail start origin regulator tf exposure predictor".split()
 _TARGETS = "target to effect child dst dest destination head end outcome response".split()
+_PLAINEST_ENDS = list(zip(_SOURCES[:4], _TARGETS[:4], strict=True))
 _FILLER = re.compile(r"[\W_]+|node|variable|vertex|name")
 _MARK_OF_WORD = {mark: mark for mark in ENDS} | {
     "->": "-->",
@@ -53,6 +54,10 @@ def named_columns(sheet: list[Row]) -> Columns | None:
             raise InputError(f"Two columns are called {name!r}.")
     place = {name: k for k, name in enumerate(header)}
     source, target = (place.get(end, words.index(end)) for end in ends)
+    # Without a header, the first edge may well run from a node "exposure" to a node "outcome".
+    named = {sheet[0].cells[source], sheet[0].cells[target]}
+    if ends not in _PLAINEST_ENDS and any(named.intersection(row.cells) for row in sheet[1:]):
+        return None
     others = [k for k in range(len(header)) if k not in (source, target)]
     mark = place.get("mark", _column_of_marks(sheet[1:], others))
     if mark is None and {"strength", "direction"} <= place.keys():

@@ -10,6 +10,8 @@ from andrey.graphs.formats.sheet import Row, cell_name, cell_number, name_cell, 
 from andrey.graphs.marks import ENDS, Edge
 from andrey.messages import say
 
+_NO_WEIGHT = ("", "na", "n/a", "nan")
+
 
 def write(content: Content) -> str:
     graph, numbers, kind = content.graph, content.numbers(), content.hidden_kind()
@@ -39,7 +41,8 @@ def read(sheet: list[Row], columns: Columns) -> Content:
             continue
         labels[b] = None
         mark = "-->" if columns.mark is None else _mark(cells[columns.mark], line)
-        weight = cell_number(cell, line) if (cell := _cell(row, columns.weight)) else None
+        cell = _cell(row, columns.weight)
+        weight = None if cell.lower() in _NO_WEIGHT else cell_number(cell, line)
         if weight == 0 and columns.mark is None:
             continue  # a matrix in long form lists the absent edges too
         edges.append(Edge(a, mark, b))

@@ -72,8 +72,9 @@ def cell_number(cell: str, line: int) -> float:
 
 
 def as_number(cell: str) -> float | None:
+    plain = cell.replace(",", ".").replace("\u2212", "-")
     try:
-        number = float({"true": "1", "false": "0"}.get(cell.lower(), cell.replace(",", ".")))
+        number = float({"true": "1", "false": "0"}.get(cell.lower(), plain))
     except ValueError:
         return None
     return number if math.isfinite(number) else None
