@@ -240,17 +240,16 @@ PARAMETERS = {
     "prune": _one_of("bic", "adaptive_lasso", help="How a causal order is thinned to a graph"),
     "device": _one_of("cpu", "cuda", help="Where the search runs"),
     "max_iter": _whole(1, "The most iterations of FastICA.", optional=False),
-    "d": _whole(2, "Variables.", optional=False),
+    "d": _whole(2, "Variables."),
     "n": _whole(2, "Rows."),
-    "degree": _positive("Mean number of edges at a variable.", optional=False),
+    "degree": _positive("Mean number of edges at a variable."),
     "simulate.weights": Parameter(
         "Smallest and largest size of a coefficient, as LOW,HIGH.",
         "a pair (low, high) with 0 <= low <= high",
         _is_range,
         lambda text: tuple(map(float, text.split(","))),
-        optional=False,
     ),
-    "noise": _one_of("gaussian", "uniform", "laplace", "exponential", help="The noise"),
+    "noise": _one_of("gaussian", "uniform", "laplace", "exponential", "student", help="The noise"),
 }
 
 

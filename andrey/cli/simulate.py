@@ -12,7 +12,9 @@ from andrey.files import write_atomically
 def simulate(regime: str, out: str | None, truth: str | None, **options: str | None) -> None:
     """Draw data from a random graph.
 
-    REGIME is linear_gauss_er (the default), latent_gauss_er, lingam_sf or nonlinear_anm_er.
+    REGIME is linear_gauss_er (the default), latent_gauss_er, lingam_sf, nonlinear_anm_er, linear,
+    skewed, heavy, curved, spread, products, distorted, outliers, likert, counts, mixed, factors,
+    gaussian_process or gaussian_process_distorted.
     """
     params = parse_parameters(options, "simulate")
     check_output(out, (".csv",))

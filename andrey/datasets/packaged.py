@@ -1,5 +1,6 @@
 """The published datasets that come with the package. `published/CREDITS.md` names their makers."""
 
+import json
 import re
 from pathlib import Path
 
@@ -10,10 +11,11 @@ from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.marks import ARROW, TAIL
 from andrey.graphs.structure import GraphStructure
 from andrey.networks.bif import read_bif
-from andrey.networks.network import BayesianNetwork
+from andrey.networks.network import BayesianNetwork, LinearGaussian
 from andrey.parameters import check_parameters
 from andrey.tables.table import Table, check_size
 
+_GAUSSIAN_NETWORKS = ("ecoli70", "magic-niab", "magic-irri", "arth150")
 DATASETS = (
     "sachs",
     "asia",
@@ -23,6 +25,7 @@ DATASETS = (
     "child",
     "insurance",
     "win95pts",
+    *_GAUSSIAN_NETWORKS,
     "pigs",
     "link",
 )
@@ -37,7 +40,7 @@ def load_dataset(
     """Sachs's 853 measured cells, or linear-Gaussian rows (1,000 by default) on a known network.
 
     For Sachs, `n` draws that many of the cells. With `categorical`, the rows come from the
-    network's own probability tables.
+    network's own probability tables. The four Gaussian networks have coefficients of their own.
     """
     if name not in DATASETS:
         hint = suggestion(name, DATASETS)
@@ -46,8 +49,11 @@ def load_dataset(
     if name == "sachs" and not categorical:
         return _sachs(n, seed)
     rng = np.random.default_rng(seed)
-    if categorical:
-        nodes = list(read_bif(_FOLDER / f"{name}.bif").nodes.items())
+    if categorical and name in _GAUSSIAN_NETWORKS:
+        raise InputError(f"{name!r} is a network of numbers, and has no probability tables.")
+    if categorical or name in _GAUSSIAN_NETWORKS:
+        network = read_bif(_FOLDER / f"{name}.bif") if categorical else _gaussian_network(name)
+        nodes = list(network.nodes.items())
         check_size(n or _SIMULATED_ROWS, len(nodes))
         shuffled = BayesianNetwork(dict(nodes[v] for v in rng.permutation(len(nodes))))
         return Dataset(shuffled.sample_table(n or _SIMULATED_ROWS, rng), shuffled.structure)
@@ -55,6 +61,21 @@ def load_dataset(
     names = list(parents)
     arrows = [(names.index(a), names.index(b)) for b in names for a in parents[b]]
     return sample_additive(len(names), arrows, n or _SIMULATED_ROWS, rng, names=names)
+
+
+def _gaussian_network(name: str) -> BayesianNetwork:
+    nodes = json.loads((_FOLDER / f"{name}.json").read_text("utf-8"))
+    return BayesianNetwork(
+        {
+            v: LinearGaussian(
+                tuple(node["coefficients"]),
+                node["intercept"],
+                node["coefficients"],
+                node["variance"] ** 0.5,
+            )
+            for v, node in nodes.items()
+        }
+    )
 
 
 def _sachs(n: int | None, seed: int) -> Dataset:

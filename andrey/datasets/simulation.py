@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from andrey.datasets import mechanisms
+from andrey.datasets.mechanisms import NOISES, GaussianProcess, Mechanism
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.marks import ARROW, MAX_NODES, TAIL
 from andrey.graphs.structure import GraphStructure, default_labels
@@ -17,14 +19,6 @@ from andrey.tables.table import Table, check_size
 Arrows = list[tuple[int, int]]
 
 DEFAULT_WEIGHTS = (0.5, 2.0)
-
-# Each has mean 0 and variance 1.
-_NOISES: dict[str, Callable[[np.random.Generator, int], np.ndarray]] = {
-    "gaussian": lambda rng, n: rng.standard_normal(n),
-    "uniform": lambda rng, n: rng.uniform(-(3**0.5), 3**0.5, n),
-    "laplace": lambda rng, n: rng.laplace(0, 0.5**0.5, n),
-    "exponential": lambda rng, n: rng.standard_exponential(n) - 1,
-}
 
 # Of a standardised cause. Three of them turn back, and so leave it nearly uncorrelated.
 _CURVES: list[Callable[[np.ndarray], np.ndarray]] = [
@@ -74,54 +68,110 @@ def _scale_free(d: int, degree: float, rng: np.random.Generator) -> Arrows:
 
 
 class Regime(NamedTuple):
-    draw_graph: Callable[[int, float, np.random.Generator], Arrows]
-    noise: str
+    draw_graph: Callable[[int, float, np.random.Generator], Arrows] = _erdos_renyi
+    noise: str = "gaussian"
     hidden_share: float = 0.0
     is_curved: bool = False
+    # With a mechanism, a variable's scale does not grow along the causal order.
+    mechanism: Mechanism | GaussianProcess | None = None
+    recorded: Callable[[np.ndarray, np.random.Generator], np.ndarray] | None = None  # each column
+    has_outliers: bool = False
+    # The defaults.
+    d: int = 20
+    n: int | None = None  # None for ten times d
+    degree: float = 2
+    weights: tuple[float, float] = DEFAULT_WEIGHTS
 
 
+_LINEAR = Regime(mechanism=Mechanism(), d=30, n=1000, degree=3, weights=(0.4, 1.0))
 REGIMES = {
-    "linear_gauss_er": Regime(_erdos_renyi, "gaussian"),
-    "latent_gauss_er": Regime(_erdos_renyi, "gaussian", hidden_share=0.1),
+    "linear_gauss_er": Regime(),
+    "latent_gauss_er": Regime(hidden_share=0.1),
     "lingam_sf": Regime(_scale_free, "uniform"),
-    "nonlinear_anm_er": Regime(_erdos_renyi, "gaussian", is_curved=True),
+    "nonlinear_anm_er": Regime(is_curved=True),
+    "linear": _LINEAR,
+    "skewed": _LINEAR._replace(noise="exponential"),
+    "heavy": _LINEAR._replace(noise="student"),
+    "curved": _LINEAR._replace(mechanism=Mechanism(is_curved=True)),
+    "spread": _LINEAR._replace(mechanism=Mechanism(has_uneven_spread=True)),
+    "products": _LINEAR._replace(mechanism=Mechanism(has_products=True)),
+    "distorted": _LINEAR._replace(recorded=mechanisms.distorted),
+    "outliers": _LINEAR._replace(has_outliers=True),
+    "likert": _LINEAR._replace(recorded=mechanisms.on_a_scale),
+    "counts": _LINEAR._replace(recorded=mechanisms.as_counts),
+    "mixed": _LINEAR._replace(recorded=mechanisms.in_any_form),
+    "factors": _LINEAR._replace(mechanism=Mechanism(factors=3)),
+    "gaussian_process": Regime(mechanism=GaussianProcess(), n=1000),
+    "gaussian_process_distorted": Regime(
+        mechanism=GaussianProcess(is_distorted=True), d=10, n=1000
+    ),
 }
 
 
 def simulate(
     regime: str,
     *,
-    d: int = 20,
+    d: int | None = None,
     n: int | None = None,
     seed: int = 0,
-    degree: float = 2,
-    weights: tuple[float, float] = DEFAULT_WEIGHTS,
+    degree: float | None = None,
+    weights: tuple[float, float] | None = None,
     noise: str | None = None,
 ) -> Dataset:
-    """Draw a graph of `d` nodes and mean `degree`, then `n` rows (10 d by default) from it.
+    """Draw a graph of `d` nodes and mean `degree`, and then `n` rows from it.
 
-    Coefficients have a random sign and a size uniform within `weights`. Columns are standardised
-    and shuffled, so that neither scale nor position gives away the causal order. In a regime with
-    hidden variables, `d` counts them too, and the truth is the PAG over the others.
+    Each regime has its own defaults. Coefficients have a random sign and a size uniform within
+    `weights`. Columns are standardised and shuffled, so that neither scale nor position gives away
+    the causal order. In `latent_gauss_er`, `d` counts the hidden variables too, and the truth is
+    the PAG over the others.
     """
     if regime not in REGIMES:
         hint = suggestion(regime, REGIMES)
-        raise InputError(f"There is no regime {regime!r}{hint}; choose from {quoted(REGIMES)}.")
+        raise InputError(f"There is no regime {regime!r}{hint}; choose from {quoted(REGIMES, 99)}.")
     check_parameters("simulate", d=d, n=n, seed=seed, degree=degree, weights=weights, noise=noise)
-    if d > MAX_NODES:
-        raise InputError(f"d can be {MAX_NODES:,} at most, not {d:,}.")
-    if degree > max(2, d - 1):
-        raise InputError(f"{d} nodes cannot have a mean degree of {degree}.")
-    rng = np.random.default_rng(seed)
-    arrows = REGIMES[regime].draw_graph(d, degree, rng)
-    noise, is_curved = noise or REGIMES[regime].noise, REGIMES[regime].is_curved
-    whole = sample_additive(d, arrows, n or 10 * d, rng, weights, noise, is_curved=is_curved)
-    if not REGIMES[regime].hidden_share:
+    given: dict[str, Any] = {"d": d, "n": n, "degree": degree, "weights": weights, "noise": noise}
+    chosen = REGIMES[regime]._replace(**{k: v for k, v in given.items() if v is not None})
+    if chosen.d > MAX_NODES:
+        raise InputError(f"d can be {MAX_NODES:,} at most, not {chosen.d:,}.")
+    if degree is not None and degree > max(2, chosen.d - 1):
+        raise InputError(f"{chosen.d} nodes cannot have a mean degree of {degree}.")
+    return sample_regime(chosen, np.random.default_rng(seed))
+
+
+def sample_regime(regime: Regime, rng: np.random.Generator) -> Dataset:
+    d, n = regime.d, regime.n or 10 * regime.d
+    arrows = regime.draw_graph(d, regime.degree, rng)
+    if regime.mechanism is not None:
+        return _sample_mechanism(regime, arrows, n, rng)
+    whole = sample_additive(d, arrows, n, rng, regime.weights, regime.noise, None, regime.is_curved)
+    if not regime.hidden_share:
         return whole
-    seen = d - round(REGIMES[regime].hidden_share * d)  # the columns are shuffled already
+    seen = d - round(regime.hidden_share * d)  # the columns are shuffled already
     table = whole.table
     observed = Table(table.names[:seen], table.values[:, :seen], table.levels[:seen])
     return Dataset(observed, whole.truth.to_pag(hidden=table.names[seen:]))
+
+
+def _sample_mechanism(regime: Regime, arrows: Arrows, n: int, rng: np.random.Generator) -> Dataset:
+    """The arrows run from lower numbers to higher ones."""
+    d, mechanism = regime.d, regime.mechanism
+    assert mechanism is not None
+    check_size(n, d)
+    place, hidden = rng.permutation(d), rng.standard_normal((n, mechanism.factors))
+    values, marks = np.empty((n, d), order="F"), np.zeros((d, d), np.int8)
+    for cause, effect in arrows:
+        marks[place[cause], place[effect]], marks[place[effect], place[cause]] = TAIL, ARROW
+    for v in place:
+        parents = [values[:, u] for u in np.flatnonzero(marks[v] == ARROW)]
+        noise = NOISES[regime.noise](rng, n)
+        values[:, v] = mechanism.draw(parents, noise, hidden, regime.weights, rng)
+    for v in place:
+        column = mechanisms.standardised(values[:, v])
+        values[:, v] = regime.recorded(column, rng) if regime.recorded else column
+    if regime.has_outliers:
+        mechanisms.spoil_rows(values, rng)
+    labels = default_labels(d)
+    return Dataset(Table(labels, values, (None,) * d), GraphStructure(marks, "dag", labels))
 
 
 def sample_additive(
@@ -148,7 +198,7 @@ def sample_additive(
     # Columns are standardised as they are made, and carry their scale apart.
     scales = np.empty(d)
     for v in TopologicalSorter(parents).static_order():
-        column = _NOISES[noise](rng, n)
+        column = NOISES[noise](rng, n)
         with np.errstate(all="ignore"):
             for parent, coefficient in parents[v].items():
                 if is_curved:

@@ -23,6 +23,7 @@ from andrey.independence.skeleton import (
     next_subset,
 )
 from andrey.knowledge import FORBIDDEN, REQUIRED
+from andrey.statistics.cholesky import FLOOR, add_row
 from andrey.workers import Worker, must_stop, run_briefly
 
 # With less of its variance left than this, a variable is fixed by the conditioning set, and the
@@ -267,14 +268,10 @@ def _measure(correlation: np.ndarray, rows: int, members: np.ndarray) -> tuple[f
     count = len(members)
     lower = np.empty((count, count))
     for i in range(count):
-        for j in range(i + 1):
-            left = correlation[members[i], members[j]]
-            for k in range(j):
-                left -= lower[i, k] * lower[j, k]
-            if j == i and left <= 0:
-                return 1e3, -np.inf  # some member is determined, so no independence can be shown
-            lower[i, j] = left / lower[j, j] if j < i else math.sqrt(left)
-    shared, own = lower[count - 1, count - 2] ** 2, lower[count - 1, count - 1] ** 2
+        own = add_row(correlation, members[:i], members[i], lower)
+        if own <= FLOOR:
+            return 1e3, -np.inf  # some member is determined, so no independence can be shown
+    shared = lower[count - 1, count - 2] ** 2
     z = _statistic(shared / (shared + own), max(rows, count + 1), count - 2)
     return z, _log_tail(z)
 

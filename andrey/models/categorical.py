@@ -8,14 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from andrey.independence.base import IndependenceTest
 from andrey.independence.categorical import contingency_test
+from andrey.independence.chi_square import ChiSquareTest
 from andrey.independence.discounted import discounted
 from andrey.knowledge import Knowledge
 from andrey.models.base import Families, FindDag, Model, ScoreSettings
 from andrey.models.completion import completed
 from andrey.models.problem import Problem
-from andrey.notes import Topic, note
+from andrey.notes import Note, Topic, note
 from andrey.scores.categorical import categorical_scores
 from andrey.scores.interface import Score
 from andrey.statistics.canonical import canonical_order, thinned
@@ -28,6 +28,7 @@ _THINNING = 8
 _MOST_PARENTS_FOR_GAPS = 8
 _SHARE_FOR_GAPS = 0.5  # of a time limit
 _MOST_STRATA = 2**20
+_MANY_LEVELS, _FEW_ROWS_EACH = 10, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +47,9 @@ class CategoricalModel(Model):
         if canonical:
             order = canonical_order(counts, [table.names[j] for j in columns])
             counts, columns = counts.take(order), columns[order]
-        return cls(
-            Problem.of(table, columns, knowledge),
-            counts,
-            table.effective_rows / counts.codes.shape[1],
-        )
+        problem = Problem.of(table, columns, knowledge)
+        problem.notes += notes_on_levels(table)
+        return cls(problem, counts, problem.rows / counts.codes.shape[1])
 
     @property
     def rows(self) -> float:
@@ -63,7 +62,7 @@ class CategoricalModel(Model):
     def keywords(self) -> dict[str, Any]:
         return {"model": "linear"}  # which leaves the family to the table's types
 
-    def test(self, name: str | None, *, yates: bool = False) -> IndependenceTest:
+    def test(self, name: str | None, *, yates: bool = False) -> ChiSquareTest:
         self.note_testwise_gaps()
         return discounted(contingency_test(self.counts, name or "chisq", yates=yates), self.worth)
 
@@ -134,6 +133,26 @@ def _slope_within(strata: np.ndarray) -> float:
         variance = (with_x - with_x * with_x / np.maximum(rows, 1e-300)).sum()
         x, y = with_x.sum() / rows.sum(), with_y.sum() / rows.sum()
         return float(covariance / variance * np.sqrt(x * (1 - x) / (y * (1 - y))))
+
+
+def notes_on_levels(table: Table) -> list[Note]:
+    crowded = {
+        name: len(levels)
+        for name, levels in zip(table.names, table.levels, strict=True)
+        if levels and len(levels) > max(_MANY_LEVELS, table.effective_rows / _FEW_ROWS_EACH)
+    }
+    return [_many_levels(list(crowded), list(crowded.values()), table.rows)] if crowded else []
+
+
+@note(Topic.EVIDENCE)
+def _many_levels(columns: list[str], levels: list[int], rows: int) -> str:
+    listed = ", ".join(
+        f"{name!r} has {count:,}" for name, count in zip(columns, levels, strict=True)
+    )
+    return (
+        f"Too many levels for {rows:,} rows: {listed}. Only a strong link with such a column can "
+        "be detected, and hardly any with another category, so a missing edge there shows nothing."
+    )
 
 
 @note(Topic.GAPS)

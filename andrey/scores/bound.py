@@ -34,6 +34,9 @@ class BoundScore(NamedTuple):
     fields: np.ndarray  # the memory at `address`. The score lives as long as this array does
 
 
+UNBOUND = BoundScore(0, 0, 0, 0, 0, np.zeros(0, np.int64))  # for a field that is never called
+
+
 def bind(score: Score) -> BoundScore:
     """For any named tuple that implements the operations of `andrey.scores.interface`."""
     fields = np.zeros(_MOST_BYTES // 8, np.int64)

@@ -18,5 +18,11 @@ def removals_one_by_one(score: Score, y: int, parents: np.ndarray, gains: np.nda
 
 
 @routine
+def targets_one_by_one(score: Score, parents: np.ndarray, costs: np.ndarray) -> None:
+    for y in range(len(costs)):
+        costs[y] = np.inf if is_among(y, parents) else family_cost(score, y, parents)
+
+
+@routine
 def is_candidate(x: int, y: int, parents: np.ndarray) -> bool:
     return x != y and not is_among(x, parents)

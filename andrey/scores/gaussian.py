@@ -8,9 +8,7 @@ import numpy as np
 from andrey.compiled import implements, routine
 from andrey.scores import interface
 from andrey.scores.interface import NO_GAPS
-
-# Correlations cannot resolve a residual variance below this, so none is taken to be smaller.
-_FLOOR = 1e-15
+from andrey.statistics.cholesky import FLOOR, add_row
 
 
 class GaussianBic(NamedTuple):
@@ -75,13 +73,13 @@ def _scan_removals(score: GaussianBic, y: int, parents: np.ndarray, gains: np.nd
 @implements(interface.scan_additions, GaussianBic)
 def _scan_additions(score: GaussianBic, y: int, parents: np.ndarray, merits: np.ndarray) -> None:
     k = len(parents)
-    _hold(score, parents)
+    hold(score, parents)
     _residual_covariances(score.correlation, score.factor, k, y, merits)
     variance = score.variance[k]
-    of_y = variance[y] if variance[y] > _FLOOR else np.inf
+    of_y = variance[y] if variance[y] > FLOOR else np.inf
     for x in range(len(merits)):
         merit = merits[x] * merits[x] / (variance[x] * of_y) - score.break_even
-        merits[x] = merit if variance[x] > _FLOOR else -np.inf
+        merits[x] = merit if variance[x] > FLOOR else -np.inf
     for x in range(len(score.raised)):
         merits[x] -= score.raised[y, x]
     merits[y] = -np.inf
@@ -91,10 +89,10 @@ def _scan_additions(score: GaussianBic, y: int, parents: np.ndarray, merits: np.
 
 @implements(interface.scan_targets, GaussianBic)
 def _scan_targets(score: GaussianBic, parents: np.ndarray, costs: np.ndarray) -> None:
-    _hold(score, parents)
+    hold(score, parents)
     for y in range(len(costs)):
         left = score.variance[len(parents), y]
-        costs[y] = _cost(score, max(left, _FLOOR), y, parents)
+        costs[y] = _cost(score, max(left, FLOOR), y, parents)
 
 
 @routine
@@ -108,22 +106,13 @@ def _cost(score: GaussianBic, residual: float, y: int, parents: np.ndarray) -> f
 @routine
 def _factorise(correlation: np.ndarray, y: int, parents: np.ndarray, lower: np.ndarray) -> float:
     """Factorise the family, with reciprocals on the diagonal. Return y's residual variance."""
-    left = 1.0
-    for i in range(len(parents) + 1):
-        v = parents[i] if i < len(parents) else y
-        left = 1.0
-        for j in range(i):
-            entry = correlation[v, parents[j]]
-            for m in range(j):
-                entry -= lower[i, m] * lower[j, m]
-            lower[i, j] = entry * lower[j, j]
-            left -= lower[i, j] ** 2
-        lower[i, i] = 1 / math.sqrt(left) if left > _FLOOR else 0.0
-    return max(left, _FLOOR)
+    for i in range(len(parents)):
+        add_row(correlation, parents[:i], parents[i], lower)
+    return add_row(correlation, parents, y, lower)
 
 
 @routine
-def _hold(score: GaussianBic, parents: np.ndarray) -> None:
+def hold(score: GaussianBic, parents: np.ndarray) -> None:
     for k in range(len(parents)):
         parent = parents[k]
         if score.held[k] == parent:
@@ -131,7 +120,7 @@ def _hold(score: GaussianBic, parents: np.ndarray) -> None:
         score.held[k], score.held[k + 1] = parent, -1
         row, before, after = score.factor[k], score.variance[k], score.variance[k + 1]
         _residual_covariances(score.correlation, score.factor, k, parent, row)
-        scale = 1 / math.sqrt(before[parent]) if before[parent] > _FLOOR else 0.0
+        scale = 1 / math.sqrt(before[parent]) if before[parent] > FLOOR else 0.0
         for x in range(len(row)):
             row[x] *= scale
             after[x] = before[x] - row[x] * row[x]

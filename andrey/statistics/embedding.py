@@ -1,7 +1,8 @@
-"""Mixed tables as Gaussian ones: the degenerate Gaussian of Andrews, Ramsey and Cooper (2019).
+"""Mixed tables as matrices of correlations.
 
 A categorical column becomes a block of uncorrelated contrasts between its levels. Which contrasts
-does not matter to anything computed here, so neither do the levels' names.
+does not matter to anything computed here, so neither do the levels' names. A column of many levels
+has an empty block, and is allowed for by `andrey.statistics.groups`.
 """
 
 import math
@@ -10,16 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import routine
+from andrey.statistics.cholesky import add_row
 from andrey.statistics.correlation import correlate, standardise
+from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
 
-# A contrast for a handful of rows is far from Gaussian, so rarer levels are pooled.
-LEAST_ROWS_OF_A_LEVEL = 5
-MOST_LEVELS = 30
+MOST_LEVELS = 30  # of a column with a block
 # A little noise in each contrast, so that one category may determine another.
 CONTRAST_NOISE = 1e-4
 _WIDEST_FAMILY = 400
-_FLOOR = 1e-15
 
 
 class Embedding(NamedTuple):
@@ -30,39 +30,65 @@ class Embedding(NamedTuple):
     factor: np.ndarray  # and their Cholesky factor
 
 
-def embed(table: Table) -> tuple[Embedding, np.ndarray]:
-    """The variables that have a block, in canonical order, and their positions in the table."""
-    blocks = [_block(table, j) for j in range(len(table.names))]
-    owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
-    names = tuple(table.names[j] for j in owners)
-    found = correlate(Table(names, np.hstack(blocks), (None,) * len(names), weights=table.weights))
-    owners, matrix = owners[found.columns], found.matrix
-    damping = np.where([table.levels[j] is None for j in owners], 1, (1 + CONTRAST_NOISE) ** -0.5)
+def embed(table: Table, categories: np.ndarray) -> tuple[Embedding, np.ndarray]:
+    """The variables that vary, and their positions in the table.
+
+    The `categories` come first, in the order given, and then the numbers in canonical order.
+    """
+    varied = np.flatnonzero(profile_of(table).span)
+    values, first = blocks_of(table, varied)
+    matrix = correlate_blocks(values, table.weights, contrasts_of(table, varied, first))
+    owners = np.repeat(np.arange(len(varied)), np.diff(first))
+    strength = np.bincount(owners, (matrix**2).sum(axis=1), len(varied)).round(8)
+    place = {j: k for k, j in enumerate(categories.tolist())}
+    keys = [(place.get(j, len(place)), strength[v], table.names[j]) for v, j in enumerate(varied)]
+    ranked = np.array(sorted(range(len(keys)), key=keys.__getitem__), int)
+    order = np.argsort(ranked.argsort()[owners], kind="stable")
+    first = np.append(0, np.diff(first)[ranked].cumsum())
+    matrix = matrix.take(order, 0).take(order, 1)
+    blank = Embedding(matrix, first, float(table.effective_rows), order, matrix)
+    return with_own_space(blank), varied[ranked]
+
+
+def blocks_of(table: Table, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The blocks of these columns side by side, with their gaps, and where each starts."""
+    blocks = [_block(table, j) for j in columns.tolist()]
+    first = np.cumsum([0, *(block.shape[1] for block in blocks)])
+    values = np.empty((len(table.values), first[-1]), order="F")
+    for block, start in zip(blocks, first, strict=False):
+        values[:, start : start + block.shape[1]] = block
+    return values, first
+
+
+def contrasts_of(table: Table, columns: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """For each column of the blocks, whether it is a contrast."""
+    return np.repeat(np.array([bool(table.levels[j]) for j in columns], bool), np.diff(first))
+
+
+def correlate_blocks(
+    values: np.ndarray, weights: np.ndarray | None, is_contrast: np.ndarray
+) -> np.ndarray:
+    """A column that does not vary is correlated with none."""
+    width = values.shape[1]
+    found = correlate(Table(("",) * width, values, (None,) * width, weights=weights))
+    matrix = np.zeros((width, width))
+    matrix[np.ix_(found.columns, found.columns)] = found.matrix
+    damping = np.where(is_contrast, (1 + CONTRAST_NOISE) ** -0.5, 1.0)
     matrix *= damping[:, None] * damping
     np.fill_diagonal(matrix, 1.0)
-
-    strength = np.bincount(owners, (matrix**2).sum(axis=1), len(blocks)).round(8)
-    columns = np.array(
-        sorted(set(owners.tolist()), key=lambda j: (strength[j], table.names[j])), int
-    )
-    order = np.array([place for j in columns for place in np.flatnonzero(owners == j)], int)
-    first = np.append(0, np.bincount(owners, minlength=len(blocks))[columns].cumsum())
-    blank = Embedding(
-        matrix.take(order, 0).take(order, 1), first, float(table.effective_rows), order, matrix
-    )
-    return with_own_space(blank), columns
+    return matrix
 
 
 def standard_blocks(table: Table, columns: np.ndarray) -> np.ndarray:
     """The rows behind the embedding of these columns, with their gaps."""
-    values = np.hstack([_block(table, j) for j in columns.tolist()])
+    values = blocks_of(table, columns)[0]
     width = values.shape[1]
     return standardise(Table(("",) * width, values, (None,) * width), np.arange(width))
 
 
 def with_own_space(e: Embedding) -> Embedding:
     """A copy for another thread."""
-    width = min(len(e.correlation), _WIDEST_FAMILY, int(e.rows) - 2)
+    width = max(min(len(e.correlation), _WIDEST_FAMILY, int(e.rows) - 2), 0)
     return e._replace(members=np.empty(width, int), factor=np.empty((width, width)))
 
 
@@ -70,23 +96,16 @@ def _block(table: Table, j: int) -> np.ndarray:
     column = table.values[:, j]
     if table.levels[j] is None:
         return column[:, None]
-    is_seen = ~np.isnan(column)
-    codes = column[is_seen].astype(int)
-    sizes = np.bincount(codes)
-    cut = np.sort(sizes)[-MOST_LEVELS - 1] if len(sizes) > MOST_LEVELS else 0
-    is_kept = (sizes >= LEAST_ROWS_OF_A_LEVEL) & (sizes > cut)
-    groups = [codes == level for level in np.flatnonzero(is_kept)]
-    if sizes[~is_kept].sum() >= LEAST_ROWS_OF_A_LEVEL:
-        groups.append(~is_kept[codes])
-    # Helmert's contrasts: each group against those before it. Rows in no group stay at the mean.
-    contrasts = np.zeros((len(codes), max(len(groups) - 1, 0)))
-    earlier = np.zeros(len(codes), bool)
-    for k in range(contrasts.shape[1]):
-        earlier |= groups[k]
-        contrasts[:, k] = earlier / earlier.sum() - groups[k + 1] / groups[k + 1].sum()
-    block = np.full((len(column), contrasts.shape[1]), np.nan)
-    block[is_seen] = contrasts
-    return block
+    levels = len(table.levels[j] or ())
+    if levels > MOST_LEVELS:
+        return np.empty((len(column), 0))
+    codes = np.nan_to_num(column, nan=levels).astype(int)
+    sizes = np.bincount(codes, table.weights, levels)[:levels]
+    # Helmert's contrasts: each level against those before it.
+    contrasts = np.full((levels + 1, levels - 1), np.nan)
+    contrasts[:levels] = np.triu(np.ones((levels, levels - 1))) / -sizes.cumsum()[:-1]
+    contrasts[np.arange(1, levels), np.arange(levels - 1)] = 1 / sizes[1:]
+    return contrasts[codes]
 
 
 @routine
@@ -103,26 +122,32 @@ def log_residual(e: Embedding, y: int, given: np.ndarray, also: int) -> float:
 
     It is NaN if the rows, or the working space, are too few for so many columns.
     """
-    count = start_of_y = 0
-    for k in range(len(given) + 2):
-        v = given[k] if k < len(given) else also if k == len(given) else y
-        start_of_y = count
-        if v >= 0:
-            for member in range(e.first[v], e.first[v + 1]):
-                if count == len(e.members):
-                    return np.nan
-                e.members[count] = member
-                count += 1
-    lower, total = e.factor, 0.0
+    count = 0
+    for v in given:
+        count = gather_block(e, v, count)
+    if also >= 0:
+        count = gather_block(e, also, count)
+    return log_determinant(e, count, gather_block(e, y, count))
+
+
+@routine
+def gather_block(e: Embedding, v: int, count: int) -> int:
+    """Put the block of v after the first `count` members, as far as it fits. Count them all."""
+    for member in range(e.first[v], e.first[v + 1]):
+        if count < len(e.members):
+            e.members[count] = member
+        count += 1
+    return count
+
+
+@routine
+def log_determinant(e: Embedding, start: int, count: int) -> float:
+    """Of what the first `start` members leave of the others, or NaN if they did not all fit."""
+    if count > len(e.members):
+        return np.nan
+    total = 0.0
     for i in range(count):
-        left = 1.0
-        for j in range(i):
-            entry = e.correlation[e.members[i], e.members[j]]
-            for m in range(j):
-                entry -= lower[i, m] * lower[j, m]
-            lower[i, j] = entry * lower[j, j]
-            left -= lower[i, j] ** 2
-        lower[i, i] = 1 / math.sqrt(left) if left > _FLOOR else 0.0
-        if i >= start_of_y:
-            total += math.log(max(left, _FLOOR))
+        left = add_row(e.correlation, e.members[:i], e.members[i], e.factor)
+        if i >= start:
+            total += math.log(left)
     return total

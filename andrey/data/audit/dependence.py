@@ -10,6 +10,7 @@ import numpy as np
 from andrey.compiled import kernel
 from andrey.errors import InputError, quoted
 from andrey.notes import Note, Topic, note
+from andrey.statistics.cholesky import add_row
 from andrey.statistics.correlation import Correlation, correlate
 from andrey.statistics.gaps import gap_counts
 from andrey.tables.checks import SPARE_ROWS
@@ -138,15 +139,11 @@ def _check_across_gaps(table: Table, correlation: Correlation) -> None:
 @kernel
 def _least_pivot(matrix: np.ndarray) -> float:
     """The least share of a column that the earlier ones leave unexplained, or a suspect one."""
-    lower = np.empty((len(matrix), len(matrix)))
+    lower, variables = np.empty((len(matrix), len(matrix))), np.empty(len(matrix), np.int64)
     least = 1.0
     for i in range(len(matrix)):
-        for j in range(i + 1):
-            left = matrix[i, j]
-            for k in range(j):
-                left -= lower[i, k] * lower[j, k]
-            lower[i, j] = left / lower[j, j] if j < i else math.sqrt(max(left, 0.0))
-        least = min(least, lower[i, i] ** 2)
+        variables[i] = i
+        least = min(least, add_row(matrix, variables[:i], i, lower))
         if least <= _SUSPECT:
             break
     return least
