@@ -235,6 +235,8 @@ PARAMETERS = {
         _is_knowledge,
         _read_knowledge,
     ),
+    "first": _columns("No other column causes these."),
+    "last": _columns("These cause no other column."),
     "threads": _whole(1, "Threads for the search. By default, every core.", most=1024),
     "seed": _whole(0, "Seed of the random choices.", optional=False),
     "prune": _one_of("bic", "adaptive_lasso", help="How a causal order is thinned to a graph"),

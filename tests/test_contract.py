@@ -131,7 +131,8 @@ def test_wrong_settings_are_refused(method):
             fit(method, plain.farm(), knowledge=Knowledge())
     for keyword in method.keywords():
         for value in (-1, float("nan"), "nonsense", [1], True):
-            with pytest.raises(InputError, match=f"{keyword} must be"):
+            is_name = keyword in ("first", "last") and value in ("nonsense", [1])
+            with pytest.raises(InputError, match="lack" if is_name else f"{keyword} must be"):
                 fit(method, plain.farm(), **{keyword: value})
 
 
@@ -169,7 +170,7 @@ def test_knowledge_that_orients_more_gives_a_pdag(method):
             ("price", "-->", "crop"),
         }
     with pytest.raises(InputError, match="'prize'"):
-        fit(method, frame, knowledge=Knowledge(tiers=[["prize"]]))
+        fit(method, frame, knowledge=Knowledge(first=["prize"]))
 
 
 def test_the_sample_inputs(method, shared):

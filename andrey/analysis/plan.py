@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from andrey.errors import InputError
-from andrey.knowledge import Knowledge
+from andrey.knowledge import Knowledge, from_stored
 from andrey.methods.registry import METHODS, Method
 from andrey.result import GraphLike, as_result
 
@@ -60,8 +60,8 @@ class Plan(msgspec.Struct):
         if not (fields := self.chosen.get("knowledge")):
             return None
         try:
-            return Knowledge(**fields)
-        except TypeError:
+            return from_stored(fields)
+        except (TypeError, AttributeError):
             raise _edited("'params' has knowledge with other keys") from None
 
 

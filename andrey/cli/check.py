@@ -21,5 +21,6 @@ def check(output_format: str, **options: Any) -> None:
     from andrey.analysis.checking.graph import check as check_graph
 
     table = source.read()
-    result = check_graph(graph.read(table), table, knowledge=graph.knowledge, **params)
+    knowledge = graph.knowledge if graph.path else None  # a fit records its own
+    result = check_graph(graph.read(table), table, knowledge=knowledge, **params)
     show(result, output_format)

@@ -33,8 +33,9 @@ def effect(
 ) -> None:
     """Estimate the total effect of one column of FILE on another."""
     source, graph = Source.take_from(options), GraphSource.take_from(options)
-    if graph.path and graph.knowledge:
-        raise click.UsageError("--knowledge guides a fit, and does not apply to a --graph.")
+    if graph.path and graph.known:
+        given = next(iter(graph.known))
+        raise click.UsageError(f"--{given} guides a fit, and does not apply to a --graph.")
     params = parse_parameters(options)
 
     from andrey.analysis.effects import total

@@ -9,6 +9,7 @@ import click
 
 from andrey.cli.options import Command, convention_option, parameter_options, parse_parameters
 from andrey.errors import quoted
+from andrey.methods.keywords import KNOWLEDGE_KEYWORDS
 from andrey.methods.registry import DEFAULT_METHOD, find_method, fit
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def graph_options(command: Command) -> Command:
         convention_option,
         click.option("--method", metavar="NAME", help=f"For that fit. Default: {DEFAULT_METHOD}."),
         click.option("--hidden", is_flag=True, help="In that fit, allow for hidden common causes."),
-        parameter_options(["knowledge"]),
+        parameter_options(KNOWLEDGE_KEYWORDS),
     ]
     for option in reversed(options):
         command = option(command)
@@ -36,7 +37,7 @@ def graph_options(command: Command) -> Command:
 class GraphSource:
     path: str | None
     method: str
-    knowledge: "Knowledge | None"
+    known: dict[str, Any]  # those of `KNOWLEDGE_KEYWORDS` that were given
     convention: str | None
 
     @classmethod
@@ -48,8 +49,14 @@ class GraphSource:
         convention = options.pop("convention")
         if path is None and convention is not None:
             raise click.UsageError("--convention only serves --graph.")
-        params = parse_parameters({"knowledge": options.pop("knowledge")})
-        return cls(path, find_method(method, hidden).name, params.get("knowledge"), convention)
+        known = parse_parameters({key: options.pop(key) for key in KNOWLEDGE_KEYWORDS})
+        return cls(path, find_method(method, hidden).name, known, convention)
+
+    @property
+    def knowledge(self) -> "Knowledge | None":
+        from andrey.knowledge import with_ends
+
+        return with_ends(*map(self.known.get, KNOWLEDGE_KEYWORDS))
 
     def read(self, table: "Table", **shared: Any) -> "StructureOutput":
         """`shared` are keywords for the fit, where its method has them."""
@@ -58,8 +65,7 @@ class GraphSource:
         if self.path is None:
             keywords = find_method(self.method).keywords()
             params = {key: value for key, value in shared.items() if key in keywords}
-            params |= {"knowledge": self.knowledge} if self.knowledge else {}
-            return fit(table, method=self.method, **params)
+            return fit(table, method=self.method, **params, **self.known)
         graph = load(self.path, convention=self.convention)
         if unused := [name for name in table.names if name not in graph.structure.labels]:
             click.echo(f"Note: Not in the graph, and so ignored: {quoted(unused)}.", err=True)

@@ -82,10 +82,14 @@ def select(
     table = replace(as_numbers(as_categories(table, to_levels), to_numbers), settled=settled)
     kept = [j for j in kept if j not in dropped or table.names[j] in roles]
     check_size(0, len(kept))
+    offered = dict.fromkeys((*table.excluded, *table.names))
     if kept != list(range(len(table.names))):
         table = table.take(kept)
     if roles:
         table = (with_weights if counts is None else with_counts)(table, roles[0])
+    if len(table.excluded) + len(table.names) < len(offered):
+        remaining = set(table.names)
+        table = replace(table, excluded=tuple(name for name in offered if name not in remaining))
     if transform is None:
         return table
 

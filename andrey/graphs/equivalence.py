@@ -15,12 +15,14 @@ from andrey.graphs.adjacency import (
 from andrey.graphs.marks import ARROW, NONE, TAIL
 
 _WAITING, _QUEUED, _PLACED = 0, 1, 2
+ABOVE_ALL_TIERS = 2**62
 
 
-def extension_order(g: Graph) -> np.ndarray | None:
+def extension_order(g: Graph, tiers: np.ndarray | None = None) -> np.ndarray | None:
     """The order of a DAG with the skeleton, arrows and v-structures of `g`, if there is one."""
     order = np.empty(len(g.degree), int)
-    return order if find_extension(g, order) else None
+    tiers = np.full(len(order), -1) if tiers is None else tiers
+    return order if find_tiered_extension(g, tiers, order) else None
 
 
 def dag_marks(marks: np.ndarray, order: np.ndarray) -> np.ndarray:
@@ -31,7 +33,19 @@ def dag_marks(marks: np.ndarray, order: np.ndarray) -> np.ndarray:
 
 @kernel
 def find_extension(g: Graph, order: np.ndarray) -> bool:
-    """Fill `order` from the back with nodes that can be sinks (Dor and Tarsi 1992)."""
+    tiers = np.empty(len(order), np.int64)
+    for v in range(len(order)):
+        tiers[v] = -1
+    return find_tiered_extension(g, tiers, order)
+
+
+@kernel
+def find_tiered_extension(g: Graph, tiers: np.ndarray, order: np.ndarray) -> bool:
+    """Fill `order` from the back with nodes that can be sinks (Dor and Tarsi 1992).
+
+    The order follows the nodes' `tiers`, in which -1 is free. Taking off a sink never spoils the
+    rest, so this finds such an order whenever there is one.
+    """
     d = len(order)
     state = np.empty(d, np.int64)
     stack = np.empty(d, np.int64)
@@ -39,11 +53,12 @@ def find_extension(g: Graph, order: np.ndarray) -> bool:
         state[v] = _QUEUED
         stack[v] = v
     stacked = unplaced = d
+    open_tier, members = tier_below(tiers, ABOVE_ALL_TIERS)
     while stacked > 0:
         stacked -= 1
         v = stack[stacked]
         state[v] = _WAITING
-        if _can_be_sink(g, v, state):
+        if not 0 <= tiers[v] < open_tier and _can_be_sink(g, v, state):
             state[v] = _PLACED
             unplaced -= 1
             order[unplaced] = v
@@ -52,7 +67,27 @@ def find_extension(g: Graph, order: np.ndarray) -> bool:
                     state[u] = _QUEUED
                     stack[stacked] = u
                     stacked += 1
+            if tiers[v] >= 0:
+                members -= 1
+                if members == 0:
+                    open_tier, members = tier_below(tiers, open_tier)
+                    for u in range(d):
+                        if tiers[u] == open_tier and state[u] == _WAITING:
+                            state[u] = _QUEUED
+                            stack[stacked] = u
+                            stacked += 1
     return unplaced == 0
+
+
+@routine
+def tier_below(tiers: np.ndarray, bound: int) -> tuple[int, int]:
+    """The latest tier before `bound` and the number of its members; -1 if there is none."""
+    latest, members = -1, 0
+    for tier in tiers:
+        if latest < tier < bound:
+            latest, members = tier, 0
+        members += tier == latest
+    return latest, members
 
 
 @routine

@@ -13,7 +13,7 @@ _NAME = re.compile(r'"([^"]*)"|([^\s,;]+)')
 _NAME_BETWEEN_COMMAS = re.compile(r'"([^"]*)"|([^\s,](?:[^,]*[^\s,])?)')
 # A star rules out edges within the tier; a dash, its edges to any tier but the next.
 _TIER = re.compile(r'"?(?P<number>[0-9]{1,9})(?P<flags>[*-]{0,2})"?(?:[\s,;]+(?P<names>.*))?')
-_WILDCARD = "*"
+WILDCARD = "*"
 _MOST_EDGES = 5_000_000
 
 Block = tuple[list[str], list[str]]  # every edge from the first names to the second
@@ -87,7 +87,7 @@ def _tiers(lines: list[Line]) -> tuple[list[list[str]], list[Block]]:
         if not found:
             raise line.error("a tier's number, and then its names")
         number, names = int(found["number"]), line._replace(text=found["names"] or "").names()
-        if names[:1] == [_WILDCARD] and len(names) > 1:
+        if names[:1] == [WILDCARD] and len(names) > 1:
             raise line.error(
                 f"either '{number}*', to rule out edges within the tier, or a '*' after the "
                 "names, to stand for all other columns"
@@ -102,12 +102,15 @@ def _tiers(lines: list[Line]) -> tuple[list[list[str]], list[Block]]:
         if "-" in flags[number]:
             targets += [later for later in numbers if later > number + 1]
         for target in targets:
-            if _WILDCARD in members[number] + members[target]:
+            if WILDCARD in members[number] + members[target]:
                 raise InputError(
                     f"In {lines[0].file}, the flag of tier {number} bears on the columns that '*' "
                     "stands for. Write their names in its place."
                 )
             barred.append((members[number], members[target]))
+    filled = [number for number in numbers if members[number]]
+    if len(filled) == 1 and "*" in flags[filled[0]]:
+        return [], barred  # a lone tier orders nothing, but this one keeps its members apart
     return [members[number] for number in numbers], barred
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from andrey.data.selection import select
+from andrey.knowledge import for_columns, with_ends
 from andrey.methods.registry import METHODS
 from andrey.parameters import COLUMN_KEYWORDS
 from andrey.result import StructureOutput
@@ -20,6 +21,7 @@ def method(function: Function) -> Function:
     """Make a registered method's function public.
 
     The function is called with a `Table`, and with checked keywords less those for the table.
+    `first` and `last` reach it as part of `knowledge`, which names only the table's columns.
     """
     described = METHODS[function.__name__]
 
@@ -28,8 +30,10 @@ def method(function: Function) -> Function:
         choice = {key: keywords.pop(key) for key in COLUMN_KEYWORDS if key in keywords}
         described.check(keywords)
         table = select(data, **choice) if choice else as_table(data)
-        if described.takes_knowledge and keywords.get("knowledge") is None:
-            keywords["knowledge"] = table.knowledge
+        if described.takes_knowledge:
+            ends = keywords.pop("first", None), keywords.pop("last", None)
+            known = with_ends(keywords.get("knowledge") or table.knowledge, *ends)
+            keywords["knowledge"] = known and for_columns(known, table.names, table.excluded)
         result = function(table, **keywords)
         chosen = result.metadata["params"]
         asked = {key: _as_stored(value, chosen.get(key)) for key, value in keywords.items()}

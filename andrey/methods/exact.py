@@ -9,7 +9,7 @@ from andrey.data.audit import audited
 from andrey.errors import InputError
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.marks import ARROW, TAIL
-from andrey.knowledge import FORBIDDEN, REQUIRED
+from andrey.knowledge import FORBIDDEN, NO_TIER, REQUIRED
 from andrey.methods.entry import method
 from andrey.methods.keywords import ScoreKeywords
 from andrey.methods.scored import ScoredProblem
@@ -36,14 +36,17 @@ def exact_search(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
     d = len(scored.rules)
     bits = 1 << np.arange(d)
     required, forbidden = bits @ (scored.rules == REQUIRED), bits @ (scored.rules == FORBIDDEN)
+    tiers = scored.problem.path_tiers()
+    later = bits @ ((tiers[:, None] > tiers) & (tiers != NO_TIER))
     family, total = np.empty((2**d, d)), np.empty(2**d)
     score, limit = scored.new_score(), scored.max_parents
     run_alone(
-        lambda worker: _fill(score, limit, required, forbidden, family, total, worker),
+        lambda worker: _fill(score, limit, required, forbidden, later, family, total, worker),
         scored.is_brief(16),
         lambda done: f"Exact search: {done / 2**d:.0%} of the sets of variables",
     )
-    return scored.dag_output(graph_of(_best_dag(family, total)), float(total[-1]), "exact_search")
+    best = graph_of(_best_dag(family, total, later))
+    return scored.dag_output(best, float(total[-1]), "exact_search")
 
 
 @kernel
@@ -52,6 +55,7 @@ def _fill(
     max_parents: int,
     required: np.ndarray,
     forbidden: np.ndarray,
+    later: np.ndarray,
     family: np.ndarray,
     total: np.ndarray,
     worker: Worker,
@@ -59,6 +63,7 @@ def _fill(
     """Fill two tables for each set S, written as bits, from those of its subsets.
 
     `family[S, y]` is the lowest cost of y with parents from S; `total[S]` that of a DAG on S.
+    A variable cannot be the sink of a set that holds any of those `later` than it.
     """
     d = len(required)
     members = np.empty(d, np.int64)
@@ -81,19 +86,23 @@ def _fill(
         for v in members[:size]:
             rest = subset - (1 << v)
             smaller = family[rest]
-            best = min(best, total[rest] + smaller[v])
+            if not later[v] & rest:
+                best = min(best, total[rest] + smaller[v])
             for y in range(d):
                 costs[y] = min(costs[y], smaller[y])
         total[subset] = best
 
 
-def _best_dag(family: np.ndarray, total: np.ndarray) -> np.ndarray:
+def _best_dag(family: np.ndarray, total: np.ndarray, later: np.ndarray) -> np.ndarray:
     """Read the DAG back from the tables, sink by sink. Of equal choices, the first is taken."""
     d = family.shape[1]
     marks = np.zeros((d, d), np.int8)
     left, subset = list(range(d)), 2**d - 1
     while left:
-        costs = [total[subset - 2**y] + family[subset - 2**y, y] for y in left]
+        costs = [
+            np.inf if later[y] & subset else total[subset - 2**y] + family[subset - 2**y, y]
+            for y in left
+        ]
         sink = left.pop(next(i for i, cost in enumerate(costs) if cost <= total[subset] + TIE))
         parents = subset = subset - 2**sink
         for v in left:

@@ -27,6 +27,8 @@ class TableKeywords(TypedDict, total=False):
 
 class KnowledgeKeywords(TableKeywords, total=False):
     knowledge: "Knowledge | None"
+    first: Names
+    last: Names
 
 
 class _Score(TypedDict, total=False):
@@ -42,4 +44,5 @@ class ScoreKeywords(_Score, KnowledgeKeywords):
     """Those of every score search."""
 
 
+KNOWLEDGE_KEYWORDS = ("knowledge", "first", "last")
 SCORE_KEYWORDS = tuple(_Score.__annotations__)

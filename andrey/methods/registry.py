@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from andrey.errors import InputError, quoted, suggestion
-from andrey.methods.keywords import SCORE_KEYWORDS
+from andrey.methods.keywords import KNOWLEDGE_KEYWORDS, SCORE_KEYWORDS
 from andrey.parameters import check_parameters
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Method:
         return getattr(import_module(f"andrey.methods.{self.module}"), self.name)
 
     def keywords(self) -> tuple[str, ...]:
-        return self.options + ("knowledge",) * self.takes_knowledge
+        return self.options + KNOWLEDGE_KEYWORDS * self.takes_knowledge
 
     def check(self, params: Mapping[str, object]) -> None:
         """Raise for a keyword that this method lacks, or a value that it does not allow."""

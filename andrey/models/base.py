@@ -78,7 +78,7 @@ class Model(ABC):
 
     def mark_class(self, g: Graph, order: np.ndarray) -> str:
         """Mark the edges of a DAG as far as model and knowledge direct them. Return the kind."""
-        return mark_known_class(g, order, self.problem.rules)
+        return mark_known_class(g, order, self.problem)
 
     def for_scoring(self, find_dag: FindDag, clock: Clock) -> "Model":
         """The model after any work that its score needs, and its test does not."""

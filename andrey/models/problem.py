@@ -10,7 +10,7 @@ from andrey.data.audit.roles import CONSTANT
 from andrey.errors import InputError, quoted
 from andrey.graphs.marks import NONE
 from andrey.graphs.structure import GraphStructure
-from andrey.knowledge import REQUIRED, Knowledge
+from andrey.knowledge import NO_TIER, REQUIRED, Knowledge, tier_numbers
 from andrey.notes import Note, Topic, as_metadata, note
 from andrey.result import StructureOutput
 from andrey.statistics.gaps import gap_counts, gaps_note
@@ -77,11 +77,18 @@ class Problem:
         return np.array(self.table.names, object)[self.columns]
 
     def tiers(self) -> np.ndarray:
-        """The tier of each variable, or -1 if it is in none."""
+        """The tier of each variable, or `NO_TIER`."""
         if self.knowledge is None:
-            return np.full(len(self.columns), -1)
-        tier_of = {name: k for k, tier in enumerate(self.knowledge.tiers) for name in tier}
-        return np.array([tier_of.get(name, -1) for name in self.names()], int)
+            return np.full(len(self.columns), NO_TIER)
+        return tier_numbers(self.knowledge, self.names())
+
+    def path_tiers(self) -> np.ndarray:
+        """The tiers that a causal order must follow, beyond what `rules` say of single edges.
+
+        A path can only get round the rules through a variable that is in no tier.
+        """
+        tiers = self.tiers()
+        return tiers if NO_TIER in tiers else np.full(len(tiers), NO_TIER)
 
     def output(
         self, marks: np.ndarray, kind: str, algorithm: str, params: dict[str, Any], **extra: Any

@@ -12,6 +12,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from andrey.analysis.plan import plan_of
 from andrey.data import Table, select
 from andrey.errors import InputError, printable, suggestion
 from andrey.files import StrPath, write_atomically
@@ -94,7 +95,7 @@ def report(
     result = fit(table, **fit_keywords, **{k: shared[k] for k in shared if k in method.keywords()})
     study = Study(table, result, outcome)
     study.resample(bootstrap, scheduler, **shared)
-    study.examine(knowledge=fit_keywords.get("knowledge"), **shared)
+    study.examine(knowledge=plan_of(result).knowledge, **shared)
 
     made = Report(_render(study, title or "Causal report", command), study.result)
     if out is not None:

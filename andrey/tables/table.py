@@ -48,6 +48,7 @@ class Table:
     covariance: Covariance | None = None  # with it, `values` has no rows
     findings: Findings | None = None  # None until the audit has passed it
     knowledge: Knowledge | None = None  # what its file held, for a fit that is given none
+    excluded: tuple[str, ...] = ()  # columns that `select` took out, which knowledge may still name
     weights: np.ndarray | None = None  # a sampling weight for each row, all positive
     is_counted: bool = False  # its rows were repeated by a column of counts
     steps: tuple[dict[str, Any], ...] = ()  # what `select` has done to it; see `andrey.data.steps`

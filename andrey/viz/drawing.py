@@ -7,7 +7,7 @@ from typing import Any
 from andrey.errors import InputError
 from andrey.files import StrPath
 from andrey.graphs.roles import roles_in
-from andrey.knowledge import Knowledge
+from andrey.knowledge import WILDCARD, Knowledge, from_stored, name_groups, tier_numbers
 from andrey.result import GraphLike, StructureOutput, as_result, measured_structure, structure_of
 from andrey.viz import styles
 from andrey.viz.picture import Picture
@@ -116,9 +116,21 @@ def _check(labels: object, colors: object, layout: object, radius: object) -> No
 def _tiers(scene: Scene, result: StructureOutput, tiers: Any) -> list[list[str]]:
     if tiers is None:
         match result.metadata:
-            case {"params": {"knowledge": {"tiers": tiers}}}:
-                pass
+            case {"params": {"knowledge": {"tiers": _} as stored}}:
+                tiers = from_stored(stored)
             case _:
                 return []
-    knowledge = tiers if isinstance(tiers, Knowledge) else Knowledge(tiers=tiers)
-    return [[styles.known(name, scene) for name in tier] for tier in knowledge.tiers]
+    if not isinstance(tiers, Knowledge):
+        groups = name_groups("tiers", tiers)
+        if len(groups) == 1:  # which orders nothing, but still makes a row
+            return [[styles.known(name, scene) for name in groups[0]]]
+        tiers = Knowledge(tiers=groups)
+    named = [*tiers.first, *(n for tier in tiers.tiers for n in tier if n != WILDCARD), *tiers.last]
+    names = [styles.known(name, scene) for name in dict.fromkeys(named)]
+    if any(WILDCARD in tier for tier in tiers.tiers):
+        names += [name for name in scene.nodes if name not in names]
+    numbers = tier_numbers(tiers, names).tolist()
+    return [
+        [name for name, own in zip(names, numbers, strict=True) if own == number]
+        for number in sorted(set(numbers))
+    ]

@@ -15,7 +15,7 @@ from andrey.analysis.inputs import graph_and_audited_table
 from andrey.analysis.plan import plan_of
 from andrey.errors import InputError
 from andrey.graphs.structure import GraphStructure
-from andrey.knowledge import Knowledge
+from andrey.knowledge import Knowledge, for_columns
 from andrey.messages import say
 from andrey.methods.blind import PAIRS_KEPT, list_pairs
 from andrey.notes import Topic, note
@@ -47,7 +47,7 @@ def check(
         raise InputError(f"check tests every pair, and takes {MOST_VARIABLES:,} variables at most.")
     knowledge = knowledge or plan_of(out).knowledge
     if knowledge is not None:
-        knowledge.rules(graph.labels)  # an unknown name is refused before the long work
+        knowledge = for_columns(knowledge, graph.labels, table.excluded)
 
     tester = Tester(table, indep_test)
     left_out = set(range(len(graph.labels))).difference(tester.searched)

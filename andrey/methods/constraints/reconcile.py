@@ -11,6 +11,8 @@ import numpy as np
 
 from andrey.compiled import kernel, routine
 from andrey.graphs.adjacency import Graph, direct, is_directed, undirect
+from andrey.graphs.equivalence import ABOVE_ALL_TIERS, tier_below
+from andrey.knowledge import NO_TIER
 from andrey.workers import Worker, must_stop, run_alone
 
 _WORTH_A_THREAD = 10_000_000  # verdicts times nodes
@@ -25,17 +27,21 @@ class _Accepted(NamedTuple):
     as_middle: np.ndarray  # per node: of how many it is the middle
     rank: np.ndarray  # per node: its place in an order that agrees with everything accepted
     trial: np.ndarray  # working space: ranks, blocks and a stack
+    tiers: np.ndarray  # which the order must follow; see `Problem.path_tiers`
 
 
-def reconcile(g: Graph, triples: np.ndarray, is_collider: np.ndarray) -> np.ndarray:
+def reconcile(
+    g: Graph, triples: np.ndarray, is_collider: np.ndarray, tiers: np.ndarray | None = None
+) -> np.ndarray:
     """The order of a DAG that keeps the arrows of `g` and as many early verdicts as it can.
 
     A row (x, z, x), as a collider, asks for the single arrow x --> z. The marks of `g` are spent.
     """
     d = len(g.degree)
     links = np.empty((2 * len(triples), 3), int)
+    tiers = np.full(d, NO_TIER) if tiers is None else tiers
     accepted = _Accepted(
-        np.full(d, -1), links, np.zeros(d, int), np.arange(d), np.empty((3, d), int)
+        np.full(d, -1), links, np.zeros(d, int), np.arange(d), np.empty((3, d), int), tiers
     )
 
     def task(worker: Worker) -> None:
@@ -110,9 +116,11 @@ def _find_witness(g: Graph, accepted: _Accepted) -> bool:
     rank, blocks, stack = accepted.trial[0], accepted.trial[1], accepted.trial[2]
     unplaced = len(rank)
     stacked = 0
+    tiers = accepted.tiers
+    open_tier, members = tier_below(tiers, ABOVE_ALL_TIERS)
     for v in range(len(rank)):
         rank[v] = -1
-        blocks[v] = accepted.as_middle[v]
+        blocks[v] = accepted.as_middle[v] + (NO_TIER < tiers[v] < open_tier)
         for u in g.neighbours[: g.degree[v], v]:
             blocks[v] += is_directed(g, v, u)
         if blocks[v] == 0:
@@ -131,6 +139,13 @@ def _find_witness(g: Graph, accepted: _Accepted) -> bool:
             if rank[accepted.links[link, 2]] < 0:
                 stacked = _unblock(accepted.links[link, 1], blocks, stack, stacked)
             link = accepted.links[link, 0]
+        if tiers[v] != NO_TIER:
+            members -= 1
+            if members == 0:
+                open_tier, members = tier_below(tiers, open_tier)
+                for u in range(len(rank)):
+                    if open_tier != NO_TIER and tiers[u] == open_tier:
+                        stacked = _unblock(u, blocks, stack, stacked)
     if unplaced > 0:
         return False
     for v in range(len(rank)):

@@ -19,10 +19,11 @@ from andrey.methods.blind import Pairs, maybe_adjacent
 from andrey.methods.constraints.colliders import Verdicts
 from andrey.methods.constraints.reconcile import reconcile
 from andrey.methods.fci.separators import Separators
+from andrey.methods.fci.tiers import ends_against_tiers
 
 
 def orient(
-    separators: Separators, verdicts: Verdicts, rules: np.ndarray, blind: Pairs
+    separators: Separators, verdicts: Verdicts, rules: np.ndarray, tiers: np.ndarray, blind: Pairs
 ) -> np.ndarray:
     """The marks of the PAG. An arrow that the knowledge forbids gets an arrowhead at its start."""
     linked = separators.skeleton.removed_at == ADJACENT
@@ -37,16 +38,24 @@ def orient(
 
     ranked = verdicts.strongest_first()
     _add_colliders(m, ranked)
-    add_arrowheads(m, lambda *triple: separators.judge(np.array([triple])).is_collider[0])
+    implied: Pairs = []  # by the tiers, which bind whole paths
+    while True:
+        add_arrowheads(m, lambda *triple: separators.judge(np.array([triple])).is_collider[0])
+        if not (found := ends_against_tiers(m, tiers)):
+            break
+        for a, b in found:
+            m[a][b] = ARROW
+        implied += found
 
     first = [*required, *((b, a) for a, b in barred)]
-    mag = _nearest_mag(m, first, ranked.triples[~ranked.is_collider].tolist(), rules)
+    mag = _nearest_mag(m, first, ranked.triples[~ranked.is_collider].tolist(), rules, tiers)
     if not has_rules:
         return to_matrix(pag_of(mag))
     for a, b in index_pairs((to_matrix(mag) > 0) & (rules == FORBIDDEN)):
         if b in mag[a] and (mag[a][b] == TAIL or rules[b, a] == FORBIDDEN):
             del mag[a][b], mag[b][a]
-    return to_matrix(pag_of(mag, index_pairs((to_matrix(mag) > 0) & (rules > 0))))
+    known = index_pairs((to_matrix(mag) > 0) & (rules > 0))
+    return to_matrix(pag_of(mag, [*known, *((a, b) for a, b in implied if mag[a].get(b) == ARROW)]))
 
 
 def _add_colliders(m: Mixed, ranked: Verdicts) -> None:
@@ -67,7 +76,7 @@ def _add_colliders(m: Mixed, ranked: Verdicts) -> None:
 
 
 def _nearest_mag(
-    m: Mixed, first: Pairs, non_colliders: list[list[int]], rules: np.ndarray
+    m: Mixed, first: Pairs, non_colliders: list[list[int]], rules: np.ndarray, tiers: np.ndarray
 ) -> Mixed:
     """Read `o->` as `-->`, and direct the `o-o` edges. The arrows in `first` yield to no other."""
     d = len(m)
@@ -83,7 +92,7 @@ def _nearest_mag(
     count = len(wishes)
     wishes += [[x, z, y] for x, z, y in non_colliders if x in one_way[z] and y in one_way[z]]
     triples = np.array(wishes, int).reshape(-1, 3)
-    order = reconcile(graph_of(to_matrix(one_way)), triples, np.arange(len(wishes)) < count)
+    order = reconcile(graph_of(to_matrix(one_way)), triples, np.arange(len(wishes)) < count, tiers)
     rank = order.argsort().tolist()
 
     causes = [

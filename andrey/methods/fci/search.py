@@ -111,7 +111,7 @@ def _test_and_orient(
         tested.problem.notes.append(_unsettled_pairs(names[np.array(unsettled)].tolist()))
     blind = tested.blind_pairs(skeleton)
     verdicts = verdicts.open_at(blind)
-    marks = orient(separators, verdicts, tested.problem.rules, blind)
+    marks = orient(separators, verdicts, tested.problem.rules, tested.problem.path_tiers(), blind)
     changed = np.column_stack(positions((marks != NONE) != (skeleton.removed_at == ADJACENT)))
     for x, y in changed[changed[:, 0] < changed[:, 1]].tolist():
         tested.add_conflicts("edge_added" if marks[x, y] else "edge_dropped", [(x, y)])

@@ -13,7 +13,7 @@ from andrey.graphs.adjacency import (
     is_undirected,
     remove_edge,
 )
-from andrey.graphs.equivalence import find_extension, mark_class
+from andrey.graphs.equivalence import find_extension, find_tiered_extension, mark_class
 from andrey.graphs.marks import TAIL
 from andrey.knowledge import FORBIDDEN
 from andrey.methods.operators.state import DELETE, INSERT, Search
@@ -43,22 +43,25 @@ def make_move(s: Search, kind: int, y: int) -> bool:
     else:
         direct(g, x, y)
 
+    order = np.empty(len(g.degree), np.int64)
     if s.is_class:
-        order = np.empty(len(g.degree), np.int64)
         find_extension(g, order)
         mark_class(g, order)
-        if s.has_rules and not find_obedient_order(g, s.rules, order):
-            copy_graph(s.rated, g)
-            s.moves.ceiling[kind, y] = s.moves.gain[kind, y] - TIE
-            s.moves.stale[y] = True
-            return False
+        is_obedient = not s.has_rules or find_obedient_order(g, s.rules, s.tiers, order)
+    else:
+        is_obedient = not s.has_rules or find_tiered_extension(g, s.tiers, order)
+    if not is_obedient:
+        copy_graph(s.rated, g)
+        s.moves.ceiling[kind, y] = s.moves.gain[kind, y] - TIE
+        s.moves.stale[y] = True
+        return False
     outdate_ratings(s)
     return True
 
 
 @kernel
-def find_obedient_order(g: Graph, rules: np.ndarray, order: np.ndarray) -> bool:
-    """Find a DAG of the class `g` with no forbidden arrow. If there is none, `g` is spoilt."""
+def find_obedient_order(g: Graph, rules: np.ndarray, tiers: np.ndarray, order: np.ndarray) -> bool:
+    """Find a DAG of the class `g` that obeys the knowledge. If there is none, `g` is spoilt."""
     for y in range(len(order)):
         for x in g.neighbours[: g.degree[y], y]:
             if rules[y, x] == FORBIDDEN and not is_directed(g, x, y):
@@ -68,7 +71,7 @@ def find_obedient_order(g: Graph, rules: np.ndarray, order: np.ndarray) -> bool:
                     if is_directed(g, other, y) and not adjacent(g, other, x):
                         return False
                 direct(g, x, y)
-    if not find_extension(g, order):
+    if not find_tiered_extension(g, tiers, order):
         return False
     mark_class(g, order)
     return True

@@ -61,7 +61,7 @@ def _run(
         lambda moves: f"{name.upper()}: {moves:,} moves, {s.graph.degree.sum() // 2:,} edges",
     )
     order = np.empty(len(s.rules), int)
-    find_obedient_order(s.graph, s.rules, order)
+    find_obedient_order(s.graph, s.rules, s.tiers, order)
     return scored.class_output(s.graph, order, dag_cost(s.graph, order, score), name)
 
 

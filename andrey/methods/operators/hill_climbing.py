@@ -9,6 +9,7 @@ from andrey.errors import InputError, quoted
 from andrey.graphs.adjacency import Graph, copy_graph, graph_of
 from andrey.graphs.cycles import find_cycle
 from andrey.graphs.equivalence import extension_order
+from andrey.graphs.marks import ARROW, TAIL
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import FORBIDDEN, REQUIRED
 from andrey.methods.entry import method
@@ -97,6 +98,9 @@ def _start_arrows(scored: ScoredProblem) -> np.ndarray:
             arrows[index[a], index[b]] = True
     if cycle := find_cycle(names[np.argwhere(arrows)].tolist()):
         raise InputError(f"The start graph and the required edges form a cycle: {quoted(cycle)}.")
+    marks = np.int8(TAIL) * arrows + np.int8(ARROW) * arrows.T
+    if extension_order(graph_of(marks), scored.problem.path_tiers()) is None:
+        raise InputError("The start graph has a path from a later tier to an earlier one.")
     scored.check_parent_limit(arrows, "The start graph has")
     return arrows
 
@@ -115,8 +119,10 @@ def _walk(
         if kind < 0:
             break
         x = s.moves.partner[kind, y]
-        behind -= s.moves.gain[kind, y]
-        make_move(s, kind, y)
+        gain = s.moves.gain[kind, y]
+        if not make_move(s, kind, y):
+            continue
+        behind -= gain
         oldest = recent[step % len(recent)]
         if oldest[0] >= 0:
             set_frozen(s, oldest[0], oldest[1], 0)

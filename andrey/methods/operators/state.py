@@ -35,6 +35,7 @@ class Search(NamedTuple):
     max_parents: int
     rules: np.ndarray  # see andrey.knowledge
     has_rules: bool
+    tiers: np.ndarray  # see `Problem.path_tiers`
     frozen: np.ndarray  # [y, x]: the kinds of move with this partner that are barred for now
     # Working space.
     nodes: np.ndarray
@@ -64,6 +65,7 @@ def new_search(scored: ScoredProblem, arrows: np.ndarray, *, is_class: bool) -> 
         max_parents=scored.max_parents,
         rules=scored.rules,
         has_rules=bool(scored.rules.any()),
+        tiers=scored.problem.path_tiers(),
         frozen=np.zeros((d, d), np.int8),
         nodes=np.empty((6, d), int),
         reached=np.zeros(d, bool),

@@ -18,7 +18,7 @@ class Chain:
     """Between calls, `state` is the best order that this chain has met."""
 
     def __init__(self, scored: ScoredProblem, seed: int, number: int = 0) -> None:
-        self.state = new_ordering(scored.rules, scored.max_parents, seed, number)
+        self.state = new_ordering(scored.problem, scored.max_parents, seed, number)
         self._saved = new_saved(self.state, 2)
         self._score = scored.new_score()
         self._tiers = scored.problem.tiers()

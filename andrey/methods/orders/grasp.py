@@ -42,7 +42,7 @@ def grasp(
     depth: the longest sequence of tucks tried in search of a better order.
     """
     scored = ScoredProblem.of(data, shared, depth=depth, seed=seed).for_classes()
-    s, score = new_ordering(scored.rules, scored.max_parents, seed), scored.new_score()
+    s, score = new_ordering(scored.problem, scored.max_parents, seed), scored.new_score()
 
     def task(worker: Worker) -> None:
         start_greedily(s, score, scored.problem.tiers(), worker)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from andrey.compiled import routine
-from andrey.knowledge import FORBIDDEN, REQUIRED
+from andrey.knowledge import FORBIDDEN, NO_TIER, REQUIRED
 from andrey.methods.orders.state import (
     Ordering,
     copy_family,
@@ -49,6 +49,8 @@ def _walk(
 
     for place in range(start + step, goal + step, step):
         u = s.order[place]
+        if s.tiers[v] != NO_TIER and s.tiers[u] != NO_TIER and s.tiers[u] != s.tiers[v]:
+            break
         if step > 0:
             mine_changes = helpful[u] and s.rules[u, v] != FORBIDDEN
             theirs_changes = is_among(v, s.parents[u, : s.size[u]])
@@ -109,16 +111,18 @@ def replace_parent(s: Ordering, score: Score, x: int, y: int) -> None:
 def tuck(s: Ordering, score: Score, x: int, y: int) -> bool:
     """Move `y`, and its ancestors that follow `x`, to just before `x`. That reverses `x --> y`.
 
-    Lam, Andrews and Ramsey (2022). Returns False, changing nothing, if a required edge prevents it.
+    Lam, Andrews and Ramsey (2022). Returns False, changing nothing, if the knowledge prevents it.
     """
     first, last = s.place[x], s.place[y]
     is_moved, passed = s.flags, s.nodes
     for place in range(first, last + 1):
         is_moved[s.order[place]] = place == last
+    latest = NO_TIER  # among the moved. Members of an earlier tier must stay ahead, and so move too
     for place in range(last, first, -1):
         v = s.order[place]
-        if is_moved[v]:
-            if s.rules[x, v] == REQUIRED:
+        if is_moved[v] or NO_TIER < s.tiers[v] < latest:
+            is_moved[v], latest = True, max(latest, s.tiers[v])
+            if s.rules[x, v] == REQUIRED or NO_TIER < s.tiers[x] < latest:
                 return False
             for parent in s.parents[v, : s.size[v]]:
                 is_moved[parent] = parent != x

@@ -13,7 +13,7 @@ _GIVE_UP = 10.0  # a variable is not moved on past a loss of so many parameters 
 def find_dag(model: Model, settings: ScoreSettings, max_parents: int, clock: Clock) -> Families:
     problem = model.problem
     limit = min(max(len(problem.columns) - 1, 0), max_parents)
-    state, score = new_ordering(problem.rules, limit, 0), bind(model.scores(settings, limit)())
+    state, score = new_ordering(problem, limit, 0), bind(model.scores(settings, limit)())
     give_up = _GIVE_UP * (model.parameter_penalty(settings) + (settings.edge_cost or 0))
 
     def search(worker: Worker) -> None:

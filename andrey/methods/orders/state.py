@@ -7,6 +7,7 @@ import numpy as np
 
 from andrey.compiled import lean_kernel, routine
 from andrey.knowledge import FORBIDDEN, REQUIRED
+from andrey.models.problem import Problem
 from andrey.scores.interface import TIE, Score, family_cost, scan_additions, scan_removals
 
 NOBODY = -1
@@ -24,6 +25,7 @@ class Ordering(NamedTuple):
     stamp: np.ndarray  # per variable, a random number that changes whenever its family does
     awake: np.ndarray  # per variable: a family near it has changed since it was last moved
     rules: np.ndarray  # see andrey.knowledge
+    tiers: np.ndarray  # `order` follows these; see `Problem.path_tiers`
     random: np.ndarray  # the generator's one word of state
     # Working space.
     families: np.ndarray  # two trial families
@@ -42,9 +44,9 @@ class Saved(NamedTuple):
     cost: np.ndarray  # the total
 
 
-def new_ordering(rules: np.ndarray, max_parents: int, seed: int, chain: int = 0) -> Ordering:
+def new_ordering(problem: Problem, max_parents: int, seed: int, chain: int = 0) -> Ordering:
     """Room for a search. Each `chain` has its own random numbers."""
-    d = len(rules)
+    d = len(problem.rules)
     return Ordering(
         order=np.arange(d),
         place=np.arange(d),
@@ -54,7 +56,8 @@ def new_ordering(rules: np.ndarray, max_parents: int, seed: int, chain: int = 0)
         helpful=np.zeros((d, d), bool),
         stamp=np.zeros(d, int),
         awake=np.ones(d, bool),
-        rules=rules,
+        rules=problem.rules,
+        tiers=problem.path_tiers(),
         random=_first_word(seed, chain).copy(),
         families=np.empty((2, max_parents), int),
         numbers=np.empty((2, d)),

@@ -10,7 +10,7 @@ from andrey.graphs.equivalence import extension_order
 from andrey.graphs.marks import ARROW, index_pairs
 from andrey.independence.base import TestFunction
 from andrey.independence.skeleton import ADJACENT, EXCLUDED, Skeleton
-from andrey.knowledge import REQUIRED
+from andrey.knowledge import NO_TIER, REQUIRED
 from andrey.methods.constraints.colliders import Verdicts, judge_triples
 from andrey.methods.constraints.reconcile import reconcile
 from andrey.methods.constraints.tested import TestedProblem
@@ -18,6 +18,7 @@ from andrey.methods.entry import method
 from andrey.methods.keywords import KnowledgeKeywords
 from andrey.methods.pc.textbook import orient_by_textbook
 from andrey.models.classes import add_known_arrows, known_arrows, mark_known_class
+from andrey.models.problem import Problem
 from andrey.notes import Topic, note
 from andrey.result import StructureOutput
 
@@ -71,9 +72,13 @@ def pc(
     if tested.rule == "sepsets":
         kind = _orient_as_textbook(g, verdicts, tested)
     else:
-        ranked = verdicts.strongest_first()
-        kind = mark_known_class(g, reconcile(g, ranked.triples, ranked.is_collider), rules)
+        kind = _orient_consistently(g, verdicts.strongest_first(), tested.problem)
     return tested.output(g.marks, kind, skeleton, verdicts, blind)
+
+
+def _orient_consistently(g: Graph, ranked: Verdicts, problem: Problem) -> str:
+    order = reconcile(g, ranked.triples, ranked.is_collider, problem.path_tiers())
+    return mark_known_class(g, order, problem)
 
 
 def _drop_unorientable_edges(skeleton: Skeleton, tested: TestedProblem) -> None:
@@ -82,7 +87,7 @@ def _drop_unorientable_edges(skeleton: Skeleton, tested: TestedProblem) -> None:
     causes, effects = known_arrows(g, skeleton.rules)
     first = np.argsort(skeleton.rules[causes, effects] != REQUIRED, kind="stable")
     arrows = np.column_stack([causes, effects, causes])[first]
-    rank = reconcile(g, arrows, np.ones(len(arrows), bool)).argsort()
+    rank = reconcile(g, arrows, np.ones(len(arrows), bool), tested.problem.path_tiers()).argsort()
     dropped = arrows[rank[arrows[:, 0]] > rank[arrows[:, 1]], :2]
     skeleton.removed_at[dropped, dropped[:, ::-1]] = EXCLUDED
     tested.add_conflicts("edge_dropped", dropped)
@@ -90,11 +95,15 @@ def _drop_unorientable_edges(skeleton: Skeleton, tested: TestedProblem) -> None:
 
 def _orient_as_textbook(g: Graph, verdicts: Verdicts, tested: TestedProblem) -> str:
     """Orient `g` and return its kind. If it has no consistent extension, record why."""
-    problem = tested.problem
+    problem, tiers, known = tested.problem, tested.problem.path_tiers(), g.marks.copy()
     orient_by_textbook(g, verdicts.triples[verdicts.is_collider])
-    order = extension_order(g)
+    order = extension_order(g, tiers)
     if order is not None:
-        return mark_known_class(g, order, problem.rules)
+        return mark_known_class(g, order, problem)
+    if (tiers != NO_TIER).any():
+        # The textbook's arrows might run from a later tier to an earlier one.
+        g.marks[:] = known
+        return _orient_consistently(g, verdicts, problem)
     cycle = find_cycle((cause, effect) for effect, cause in index_pairs(g.marks == ARROW))
     tested.add_conflicts("cycle" if cycle else "no_extension", [cycle or []])
     problem.notes.append(_no_dag())
