@@ -11,6 +11,7 @@ PACKAGES = {
     "gcastle": "gcastle",
     "lingam": "lingam",
     "pgmpy": "pgmpy",
+    "pyagrum": "pyagrum",
     "xges": "xges",
 }
 """The name of each package in a campaign, and its folder."""

@@ -4,6 +4,8 @@ In the result, `M[i, j]` is the mark at `i` on the edge between `i` and `j`. No 
 that the graph is valid for its kind: peers do return cycles, and those must be scored too.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -37,3 +39,21 @@ def from_lingam_weights(matrix: ArrayLike) -> np.ndarray:
     marks[unordered | unordered.T] = CIRCLE
     np.fill_diagonal(marks, NONE)
     return marks
+
+
+def from_probabilities(matrix: ArrayLike) -> tuple[np.ndarray, list[tuple[Any, ...]]]:
+    """From the probability of each arrow `i -> j`: the marks of the likely links, and confidences.
+
+    A link's probability is the sum of its two arrows'. It points the likelier way, if either is.
+    """
+    arrows = square(matrix).astype(float)
+    if not ((arrows >= 0) & (arrows <= 1)).all():
+        raise ValueError("Probabilities must lie between 0 and 1.")
+    np.fill_diagonal(arrows, 0)
+    links = arrows + arrows.T
+    is_open, is_likelier = arrows == arrows.T, arrows > arrows.T
+    confidences = [
+        (i, j, min(1, links[i, j]), None if is_open[i, j] else arrows[i, j] / links[i, j])
+        for i, j in np.argwhere((links > 0) & (is_likelier | np.triu(is_open))).tolist()
+    ]
+    return from_adjacency((links > 0.5) & (is_likelier | is_open)), confidences

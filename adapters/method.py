@@ -1,12 +1,13 @@
 """How an adapter describes a method, so that a campaign can be checked without the peer."""
 
 import math
+import os
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-Fit = Callable[[np.ndarray], Any]
+Fit = Callable[[Any], Any]
 
 
 class Allowed(NamedTuple):
@@ -21,6 +22,12 @@ class Method(NamedTuple):
     prepare: Callable[..., Fit]  # takes the keywords, imports the peer, returns the call to time
     keywords: Mapping[str, Allowed]
     to_marks: Callable[[Any], np.ndarray] | None
+    load: Callable[[np.ndarray], Any] = np.asarray  # makes the call's argument, untimed
+
+
+def thread_budget() -> int:
+    """The campaign's, for a peer that does not read it from the environment itself."""
+    return int(os.environ.get("OMP_NUM_THREADS", 1))
 
 
 def one_of(*options: object) -> Allowed:

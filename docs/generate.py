@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import runpy
 import textwrap
 from collections.abc import Iterator
 from functools import cached_property
@@ -11,9 +12,7 @@ from typing import Any
 import click
 
 import andrey
-from andrey.bench.records import read_records
-from andrey.bench.summary import Summary, summarize
-from andrey.bench.wording import count, duration, three_figures
+from andrey.bench.markdown import table as _table
 from andrey.cli.fitting import fitting_options
 from andrey.cli.main import andrey as command_line
 from andrey.cli.source import table_options
@@ -30,78 +29,19 @@ _TOPICS = {
     "Pairs": ("pairs",),
     "Pictures and the report": ("viz", "reporting"),
 }
-_ACCURACY = [
-    ("Random graph", "defaults", "linear_gauss_er", 400),
-    ("Dense random graph", "defaults", "dense", 50),
-    ("ANDES, linear", "defaults", "andes", 223),
-    ("ALARM, categorical", "categorical", "alarm", 37),
-    ("HEPAR2, categorical", "categorical", "hepar2", 70),
-    ("Sachs, measured", "defaults", "sachs", 11),
-]
-_SPEED = [
-    ("PC", "pc", "causal-learn-pc", 100),
-    ("FCI", "fci_latent", "causal-learn-fci", 100),
-    ("GES", "ges_cpu", "causal-learn-ges", 50),
-    ("BOSS", "boss_grasp_reach", "flopsearch-flop", 800),
-    ("DirectLiNGAM", "lingam_cpu", "lingam-direct_lingam", 100),
-    ("Hill climbing, categorical", "categorical", "pgmpy-hc", 37),
-    ("PC on the small Sachs table", "public_datasets", "causal-learn-pc", 11),
-]
 
 
 def pages() -> dict[Path, str]:
     """Each page that has a generated part, as it should read."""
     parts = {"methods.md": methods(), "python.md": python(), "commands.md": commands()}
     found = {DOCS / name: part for name, part in parts.items()}
-    found[DOCS.parent / "README.md"] = f"{_accuracy()}\n\n{_speed()}\n\n{_pairs()}"
+    found[DOCS.parent / "README.md"] = runpy.run_path(str(DOCS / "headlines.py"))["headlines"]()
     return {page: _filled(page, part) for page, part in found.items()}
 
 
 def _filled(page: Path, part: str) -> str:
     before, after = _GENERATED.split(page.read_text(encoding="utf-8"))
     return f"{before}\n{part}\n\n{after}"
-
-
-def _table(header: list[str], rows: list[list[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def _recorded(campaign: str) -> Summary:
-    (summary,) = summarize(read_records([DOCS.parent / "records" / campaign]))
-    return summary
-
-
-def _accuracy() -> str:
-    rows = []
-    for title, campaign, dataset, d in _ACCURACY:
-        results = [r for r in _recorded(campaign).results if r.size[:2] == (dataset, d)]
-        (ours,) = (r for r in results if r.solution == "andrey")
-        peers = [r for r in results if not r.solution.startswith("andrey") and r.shd is not None]
-        best = min(peers, key=lambda r: r.shd)
-        errors = count(ours.shd), f"{count(best.shd)} ({best.solution})", count(ours.empty_shd)
-        rows.append([title, str(d), duration(ours.seconds), *errors])
-    header = ["Data", "Variables", "Time", "Wrong edges", "Best peer that finished", "No edges"]
-    return f"`andrey.fit` with no settings (median SHD):\n\n{_table(header, rows)}"
-
-
-def _speed() -> str:
-    rows = []
-    for title, campaign, peer, d in _SPEED:
-        (found,) = (c for c in _recorded(campaign).comparisons if (c.other, c.size.d) == (peer, d))
-        rows.append([title, str(d), peer.rpartition("-")[0], three_figures(found.ratio)])
-    header = ["Method", "Variables", "Beside", "Times faster"]
-    return f"At matched settings:\n\n{_table(header, rows)}"
-
-
-def _pairs() -> str:
-    results = _recorded("pairs_tuebingen").pair_results
-    (ours,) = (r for r in results if (r.solution, r.size.dataset) == ("andrey", "tuebingen"))
-    share, low, high = (ours.metrics[f"accuracy{end}"] for end in ("", "_low", "_high"))
-    return (
-        f"Forced to decide on the Tübingen pairs, `andrey pair` is {share:.0%} right "
-        f"(95% interval: {low:.0%} to {high:.0%})."
-    )
 
 
 def methods() -> str:

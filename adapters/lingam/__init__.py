@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from ..marks import from_lingam_weights as to_marks
-from ..method import PROBABILITY, Fit, Method, one_of, whole_from
+from ..method import PROBABILITY, Fit, Method, one_of, thread_budget, whole_from
 
 
 def _estimator(module: str, class_name: str, **params: Any) -> Fit:
@@ -37,4 +37,14 @@ def lingam_methods(module: str) -> dict[str, Method]:
     }
 
 
-METHODS = lingam_methods("lingam")
+def resit(**params: Any) -> Fit:
+    """It has no default regressor; this is the one of its tutorial."""
+    from sklearn.ensemble import RandomForestRegressor
+
+    forest = RandomForestRegressor(max_depth=4, random_state=0, n_jobs=thread_budget())
+    return _estimator("lingam", "RESIT", regressor=forest, **params)
+
+
+METHODS = lingam_methods("lingam") | {
+    "resit": Method("dag", resit, {"alpha": PROBABILITY}, to_marks)
+}

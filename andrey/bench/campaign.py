@@ -1,48 +1,23 @@
 """Reading a campaign file into the work it stands for."""
 
-import hashlib
-import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
-from andrey.bench import settings
-from andrey.bench.datasets import SEEDS, Dataset, parse_datasets
+from andrey.bench import schema, settings
+from andrey.bench.datasets import DATA_FOLDER, Dataset, parse_datasets
 from andrey.bench.pair_sets import parse_pair_sets
-from andrey.bench.settings import FLAG, NAME, POSITIVE, TABLES, TEXT, Table, whole
-from andrey.bench.solutions import INHERITED_RULES, Solution, parse_solutions
+from andrey.bench.settings import Table, located
+from andrey.bench.solutions import INHERITED, Solution, parse_solutions
 from andrey.errors import InputError
 from andrey.version import VERSION
 
 FORMAT_VERSION = 1
 
-_RULES = {
-    "format_version": whole(1),
-    "name": NAME,
-    "description": TEXT,
-    "seeds": SEEDS,
-    "threads": whole(1),
-    "skip_larger": FLAG,
-    "bic_penalty": POSITIVE,
-    **INHERITED_RULES,
-    "data": TABLES,
-    "solutions": TABLES,
-}
-_DEFAULTS = {
-    "description": "",
-    "seeds": [0, 1, 2],
-    "threads": 1,
-    "skip_larger": True,
-    "bic_penalty": 1.0,
-    "repeats": 1,
-    "warmup": "small",
-    "wall_seconds": 600,
-    "memory_gb": 8,
-}
+_AXES = ("d", "n", "seeds")  # these take lists themselves, and add nothing to a name
 
 
 @dataclass(frozen=True)
@@ -57,7 +32,8 @@ class Overrides:
     threads: int | None = None
     wall_seconds: float | None = None
     no_limits: bool = False
-    data: Path | None = None  # the folder of every `pairs = "folder"`
+    accuracy_only: bool = False
+    data: Path | None = None  # for `pairs = "folder"`, and for paths that start with {data}
 
 
 @dataclass(frozen=True)
@@ -67,6 +43,8 @@ class Campaign:
     threads: int
     skip_larger: bool
     bic_penalty: float
+    yardstick: str
+    timed: bool
     datasets: tuple[Dataset, ...]
     solutions: tuple[Solution, ...]
 
@@ -76,9 +54,7 @@ class Campaign:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything that bears on the results, but not when the files move."""
-        content = asdict(self) | {"description": None, "andrey": VERSION}
-        text = json.dumps(content, sort_keys=True, default=lambda path: None)
-        return hashlib.sha256(text.encode()).hexdigest()[:16]
+        return settings.digest_of(asdict(self) | {"description": None, "andrey": VERSION})
 
 
 def built_in_campaigns() -> dict[str, Path]:
@@ -93,52 +69,43 @@ def load_campaign(name_or_path: str | Path, overrides: Overrides | None = None) 
         settings.check_known(path.name, built_in_campaigns(), "campaign")
         path = built_in_campaigns()[path.name]
     document = settings.read_toml(path)
-    with _located(path.name):
+    with located(path.name):
         version = document.get("format_version")
         if type(version) is int and version > FORMAT_VERSION:
             raise InputError(f"Campaign format {version} needs a newer release of Andrey.")
-        settings.check_table(document, _RULES, required=["format_version", "data", "solutions"])
         overrides = overrides or Overrides()
-        document = _DEFAULTS | {"name": path.stem} | document
-        return _select(_build(_override(document, overrides), path.absolute().parent), overrides)
+        keys = _override({"name": path.stem} | document, overrides)
+        return _select(_build(keys, path.absolute().parent, overrides), overrides)
 
 
-@contextmanager
-def _located(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
-def _override(document: Table, overrides: Overrides) -> Table:
+def _override(document: Table, overrides: Overrides) -> schema.CampaignKeys:
     given: Table = {
         "seeds": list(overrides.seeds) or None,
         "repeats": overrides.repeats,
         "threads": overrides.threads,
         "wall_seconds": overrides.wall_seconds,
+        "timed": False if overrides.accuracy_only else None,
     }
     given = {key: value for key, value in given.items() if value is not None}
-    settings.check_table(given, _RULES)
-    if overrides.sizes and not any("regime" in table for table in document["data"]):
+    keys = schema.checked(document | given, schema.CampaignKeys)
+    if overrides.sizes and not any(map(_is_simulated, keys.data)):
         raise InputError("Sizes apply to simulated graphs, and this campaign has none.")
-    sizes = {"d": list(overrides.sizes)} if overrides.sizes else {}
-    if overrides.data and not any(map(_reads_folder, document["data"])):
-        raise InputError("--data names a folder of pairs, and this campaign reads none.")
-    place = {"folder": str(overrides.data.absolute())} if overrides.data else {}
+    if overrides.data and not any(map(_reads_folder, keys.data)):
+        raise InputError("--data names a folder of data, and this campaign reads none.")
     limits = ["max_d", "seeds"] if overrides.no_limits else []
-    data = [
-        _without(table, given)
-        | (sizes if "regime" in table else {})
-        | (place if _reads_folder(table) else {})
-        for table in document["data"]
-    ]
-    solutions = [_without(table, [*given, *limits]) for table in document["solutions"]]
-    return document | given | {"data": data, "solutions": solutions}
+    keys.solutions = [_without(table, [*given, *limits]) for table in keys.solutions]
+    return keys
+
+
+def _is_simulated(table: Table) -> bool:
+    grid = table.get("grid")
+    return (
+        "regime" in table or "generator" in table or (isinstance(grid, dict) and "regime" in grid)
+    )
 
 
 def _reads_folder(table: Table) -> bool:
-    return table.get("pairs") == "folder"
+    return table.get("pairs") == "folder" or str(table.get("file")).startswith(DATA_FOLDER)
 
 
 def _without(table: Table, keys: Iterable[str]) -> Table:
@@ -146,44 +113,78 @@ def _without(table: Table, keys: Iterable[str]) -> Table:
     return {key: value for key, value in table.items() if key not in dropped}
 
 
-def _build(document: Table, folder: Path) -> Campaign:
+def _build(keys: schema.CampaignKeys, folder: Path, overrides: Overrides) -> Campaign:
     datasets: list[Dataset] = []
     data_names = []
-    for number, table in enumerate(document["data"], 1):
-        with _located(f"[[data]] {number}"):
-            parse = parse_pair_sets if "pairs" in table else parse_datasets
-            datasets += parse(table, settings.listed(document["seeds"]), folder)
-            data_names.append(datasets[-1].name)
+    for number, table in enumerate(keys.data, 1):
+        with located(f"[[data]] {number}"):
+            for group in _parse_data(table, settings.listed(keys.seeds), folder, overrides):
+                datasets += group
+                data_names.append(group[0].name)
     solutions: list[Solution] = []
-    inherited = {key: document[key] for key in INHERITED_RULES}
-    for number, table in enumerate(document["solutions"], 1):
-        with _located(f"[[solutions]] {number}"):
-            solutions += parse_solutions(table, inherited, folder)
-            for name in solutions[-1].datasets or ():
-                settings.check_known(name, data_names, "dataset")
+    for number, table in enumerate(keys.solutions, 1):
+        with located(f"[[solutions]] {number}"):
+            solutions += parse_solutions(keys.given(*INHERITED) | table, folder)
+            for name in [*solutions[-1].datasets, *solutions[-1].seeds_on]:
+                settings.check_known(name, _names_of(datasets), "dataset")
     for noun, names in [("data", data_names), ("solutions", [s.name for s in solutions])]:
         name, count = Counter(names).most_common(1)[0]
         if count > 1:
             raise InputError(f"Two [[{noun}]] are called {name!r}. Give each its own 'name'.")
-    fields = ("name", "description", "threads", "skip_larger", "bic_penalty")
-    return Campaign(
-        datasets=tuple(datasets),
-        solutions=tuple(solutions),
-        **{key: document[key] for key in fields},
-    )
+    fields = ("name", "description", "threads", "skip_larger", "bic_penalty", "yardstick", "timed")
+    return Campaign(datasets=tuple(datasets), solutions=tuple(solutions), **keys.given(*fields))
+
+
+def _parse_data(
+    table: Table, seeds: tuple[int, ...], folder: Path, overrides: Overrides
+) -> list[list[Dataset]]:
+    """The datasets of one [[data]] table, at each point of its grid."""
+    grid = schema.checked({"grid": table.get("grid", {})}, schema.DataGrid).grid
+    settings.check_storable(grid)
+    table = _without(table, ["grid"])
+    params = table.get("params")
+    settings.check_apart(grid, table | (params if isinstance(params, dict) else {}))
+    table |= {key: grid[key] for key in _AXES if key in grid}
+    if overrides.seeds:
+        table.pop("seeds", None)
+    data_folder = overrides.data and overrides.data.absolute()
+    groups = []
+    for point in settings.grid_points(_without(grid, _AXES)):
+        at_point = _at_point(table, point)
+        if overrides.sizes and _is_simulated(at_point):
+            at_point["d"] = list(overrides.sizes)
+        parse = parse_pair_sets if "pairs" in at_point else parse_datasets
+        group = parse(at_point, seeds, folder, data_folder)
+        family = group[0].name
+        name = settings.name_at(family, point)
+        groups.append([replace(one, name=name, family=family, point=point) for one in group])
+    return groups
+
+
+def _at_point(table: Table, point: Table) -> Table:
+    """For a generator, a grid's keys are its parameters, unless they are keys of the table."""
+    params = table.get("params", {})
+    if "generator" not in table or not isinstance(params, dict):
+        return table | point
+    own = _without(point, ["standardize"])
+    return table | _without(point, own) | {"params": params | own}
+
+
+def _names_of(datasets: Iterable[Dataset]) -> dict[str, None]:
+    return dict.fromkeys(name for dataset in datasets for name in (dataset.family, dataset.name))
 
 
 def _select(campaign: Campaign, overrides: Overrides) -> Campaign:
     """Keep what was asked for, less any dataset that no solution runs on."""
     for name in overrides.datasets:
-        settings.check_known(name, dict.fromkeys(d.name for d in campaign.datasets), "dataset")
+        settings.check_known(name, _names_of(campaign.datasets), "dataset")
     for name in overrides.solutions:
         settings.check_known(name, dict.fromkeys(s.family for s in campaign.solutions), "solution")
     solutions = [s for s in campaign.solutions if s.family in (overrides.solutions or [s.family])]
     datasets = [
         dataset
         for dataset in campaign.datasets
-        if dataset.name in (overrides.datasets or [dataset.name])
+        if {dataset.name, dataset.family} & set(overrides.datasets or [dataset.name])
         and any(solution.runs_on(dataset) for solution in solutions)
     ]
     if not datasets:

@@ -7,11 +7,10 @@ from typing import Any
 
 from andrey.bench.campaign import Campaign
 from andrey.bench.datasets import Dataset
-from andrey.bench.journal import Journal
-from andrey.bench.measurement import in_series, measure
+from andrey.bench.journal import Journal, Run
+from andrey.bench.measurement import Batches, in_order, measure
 from andrey.bench.process import CancelledError
 from andrey.bench.records import Record
-from andrey.bench.runner import Batches
 from andrey.cluster import announce_wait, code_version, connected, import_extra, require_same_code
 from andrey.errors import InputError
 
@@ -37,23 +36,17 @@ def run_on_client(
     journal: Journal,
     while_waiting: Callable[[], None] = lambda: None,
 ) -> Batches:
-    # Whether a size is skipped depends on the smaller ones, so a series then goes in order.
-    queues: dict[object, list[Dataset]] = {}
-    for position, dataset in enumerate(datasets):
-        series = (dataset.name, dataset.seed) if campaign.skip_larger else position
-        queues.setdefault(series, []).append(dataset)
     running = distributed.as_completed(loop=client.loop)
     queue_of: dict[str, list[Dataset]] = {}
 
     def submit_first(queue: list[Dataset]) -> None:
-        earlier = in_series(queue[0], journal.records)
-        task = _Task(campaign, queue[0], journal.run_id, earlier)
+        task = _Task(campaign, queue[0], journal.run, journal.in_series(queue[0]))
         future = client.submit(_Task.run, task, pure=False, retries=2)
         queue_of[future.key] = queue
         running.add(future)
 
     announce_wait(client)
-    for queue in queues.values():
+    for queue in in_order(campaign, datasets):
         submit_first(queue)
     while queue_of:
         while not running.has_ready():
@@ -91,8 +84,8 @@ def _result(future: Any, while_waiting: Callable[[], None]) -> list[Record]:
 class _Task:
     """A plain object, which Dask sends whole; it would take lists and dataclasses apart."""
 
-    def __init__(self, campaign: Campaign, dataset: Dataset, run_id: str, earlier: list[Record]):
-        self.arguments, self.version = (campaign, dataset, run_id, earlier), code_version()
+    def __init__(self, campaign: Campaign, dataset: Dataset, run: Run, earlier: list[Record]):
+        self.arguments, self.version = (campaign, dataset, run, earlier), code_version()
 
     def run(self) -> list[Record]:
         require_same_code(self.version)

@@ -1,6 +1,11 @@
-"""The datasets of a campaign: simulated, published, or the user's own files."""
+"""The datasets of a campaign: simulated, published, or from the user's generator or files."""
 
-from dataclasses import dataclass, field
+import glob
+import re
+import threading
+import zlib
+from dataclasses import dataclass, field, replace
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -9,26 +14,16 @@ import numpy as np
 
 import andrey.data
 from andrey import GraphStructure
-from andrey.bench import settings
-from andrey.bench.settings import FLAG, NAME, Rule, Table, distinct, listed, whole
+from andrey.bench import schema, scripts, settings
+from andrey.bench.settings import Table, listed
 from andrey.errors import InputError, quoted
 from andrey.graphs.formats import read_graph
 
-SEEDS = distinct(whole(0))
 ROWS_PER_VARIABLE = 10
+DATA_FOLDER = "{data}/"  # at the start of a path, stands for the folder that --data names
+SOURCES = ("regime", "dataset", "file", "generator")
 
-_NUMBER = Rule("a number", lambda value: type(value) in (int, float))
-_RANGE = Rule(
-    "[lowest, highest]",
-    lambda value: isinstance(value, list) and len(value) == 2 and all(map(_NUMBER.test, value)),
-)
-_SIMULATOR_RULES = {"degree": _NUMBER, "weights": _RANGE, "noise": NAME}
-_SAMPLE_RULES = {"name": NAME, "n": distinct(whole(2)), "seeds": SEEDS}
-_RULES = {
-    "regime": {"regime": NAME, "d": distinct(whole(2)), **_SAMPLE_RULES, **_SIMULATOR_RULES},
-    "dataset": {"dataset": NAME, "categorical": FLAG, **_SAMPLE_RULES},
-    "file": {"file": NAME, "truth": NAME, "name": NAME},
-}
+_one_generator_at_a_time = threading.Lock()  # it may use NumPy's global random state
 
 
 class Sample(NamedTuple):
@@ -46,95 +41,216 @@ class Dataset:
     d: int
     n: int
     seed: int | None  # None: the data are fixed
+    family: str = ""  # the name before a grid's values were added to it
+    point: Table = field(default_factory=dict)  # those values
     regime: str | None = None
     published: str | None = None
+    generator: Path | None = None
     options: Table = field(default_factory=dict)
+    standardize: bool = False  # after the table is made or read
     file: Path | None = None
     truth_file: Path | None = None
     files_digest: str = ""
+    lacks_folder: bool = False
 
     def __str__(self) -> str:
+        size = "(needs --data DIR)" if self.lacks_folder else f"d={self.d} n={self.n}"
         seed = "" if self.seed is None else f" seed={self.seed}"
-        return f"{self.name} d={self.d} n={self.n}{seed}"
+        return f"{self.name} {size}{seed}"
+
+    @property
+    def digest(self) -> str:
+        """Of what makes these data, other than their size and seed."""
+        options = {key: value for key, value in self.options.items() if key != "n"}
+        sources = [self.regime, self.published, self.files_digest]
+        return settings.digest_of([sources, options, self.standardize])
 
     def load(self) -> Sample:
-        if self.file is not None:
-            if settings.digest_of_files(_given(self.file, self.truth_file)) != self.files_digest:
-                raise InputError(f"{self.file} or its truth changed while the campaign ran.")
-            return _read_files(self.file, self.truth_file)
+        paths = _given(self.generator, self.file, self.truth_file)
+        if paths and settings.digest_of_files(paths) != self.files_digest:
+            raise InputError(f"{' or '.join(map(str, paths))} changed while the campaign ran.")
+        table, truth = self._make()
+        values = np.array(table.values, order="C")
+        is_number = np.array([levels is None for levels in table.levels])
+        if self.standardize:
+            numbers = values[:, is_number]
+            deviations = np.nanstd(numbers, axis=0)
+            centred = numbers - np.nanmean(numbers, axis=0)
+            values[:, is_number] = centred / np.where(deviations > 0, deviations, 1)
+        return Sample(values, table.names, truth, bool(is_number.all()))
+
+    def _make(self) -> tuple[andrey.data.Table, GraphStructure | None]:
         seed = self.seed or 0
+        if self.file is not None:
+            return _read_files(self.file, self.truth_file, **self.options)
+        if self.generator is not None:
+            return _generate(self.generator, self.d, self.n, seed, self.options)
         if self.regime is not None:
             made = andrey.data.simulate(self.regime, d=self.d, n=self.n, seed=seed, **self.options)
         else:
             assert self.published is not None
             made = andrey.data.load_dataset(self.published, seed=seed, **self.options)
-        return _sample(made.table, made.truth)
+        return made.table, made.truth
 
 
-def parse_datasets(table: Table, default_seeds: tuple[int, ...], folder: Path) -> list[Dataset]:
-    """The datasets of one [[data]] table, smallest first."""
-    source = settings.only_one(table, _RULES)
-    settings.check_table(table, _RULES[source], required=["d"] if source == "regime" else [])
-    if source == "file":
-        return [_own(table, folder)]
-    seeds = listed(table["seeds"]) if "seeds" in table else default_seeds
-    datasets = _simulated(table, seeds) if source == "regime" else _published(table, seeds)
+def parse_datasets(
+    table: Table, seeds: tuple[int, ...], folder: Path, data_folder: Path | None
+) -> list[Dataset]:
+    """The datasets of one [[data]] table that has no grid, smallest first."""
+    source = settings.only_one(table, SOURCES)
+    if source == "regime":
+        datasets = _simulated(schema.checked(table, schema.RegimeKeys), seeds)
+    elif source == "generator":
+        datasets = _generated(schema.checked(table, schema.GeneratorKeys), seeds, folder)
+    elif source == "dataset":
+        datasets = _published(schema.checked(table, schema.PublishedKeys), seeds)
+    else:
+        datasets = _own(schema.checked(table, schema.FileKeys), folder, data_folder)
     return sorted(datasets, key=lambda dataset: (dataset.d, dataset.n))
 
 
-def _simulated(table: Table, seeds: tuple[int, ...]) -> list[Dataset]:
-    regime: str = table["regime"]
-    settings.check_known(regime, andrey.data.REGIMES, "regime")
-    options = {key: table[key] for key in _SIMULATOR_RULES if key in table}
-    if "weights" in options:
-        options["weights"] = tuple(options["weights"])
+def _simulated(keys: schema.RegimeKeys, seeds: tuple[int, ...]) -> list[Dataset]:
+    settings.check_known(keys.regime, andrey.data.REGIMES, "regime")
+    options = keys.given("degree", "weights", "noise", "standardize")
     # The simulator judges its own options, and the fewest variables is the strictest case.
-    andrey.data.simulate(regime, d=min(listed(table["d"])), n=20, seed=0, **options)
+    andrey.data.simulate(keys.regime, d=min(listed(keys.d)), n=20, seed=0, **options)
+    base = Dataset(keys.name or keys.regime, 0, 0, None, regime=keys.regime, options=options)
+    return _at_each_size(base, keys, seeds)
+
+
+def _generated(keys: schema.GeneratorKeys, seeds: tuple[int, ...], folder: Path) -> list[Dataset]:
+    file = folder / keys.generator
+    settings.check_storable(keys.params)
+    scripts.check_signature(file, "simulate", ["d", "n", "seed"], keys.params)
+    base = Dataset(
+        keys.name or file.stem,
+        d=0,
+        n=0,
+        seed=None,
+        generator=file,
+        options=keys.params,
+        standardize=bool(keys.standardize),
+        files_digest=settings.digest_of_files([file]),
+    )
+    return _at_each_size(base, keys, seeds)
+
+
+def _at_each_size(
+    base: Dataset, keys: schema.RegimeKeys | schema.GeneratorKeys, seeds: tuple[int, ...]
+) -> list[Dataset]:
     return [
-        Dataset(table.get("name", regime), d, n, seed, regime=regime, options=options)
-        for d in listed(table["d"])
-        for n, seed in product(listed(table.get("n", ROWS_PER_VARIABLE * d)), seeds)
+        replace(base, d=d, n=n, seed=seed)
+        for d in listed(keys.d)
+        for n, seed in product(listed(keys.n, [ROWS_PER_VARIABLE * d]), listed(keys.seeds, seeds))
     ]
 
 
-def _published(table: Table, seeds: tuple[int, ...]) -> list[Dataset]:
-    published: str = table["dataset"]
-    settings.check_known(published, andrey.data.DATASETS, "dataset")
-    name, datasets = table.get("name", published), []
-    for options in [{"n": n} for n in listed(table["n"])] if "n" in table else [{}]:
-        if table.get("categorical"):
+def _generate(
+    file: Path, d: int, n: int, seed: int, params: Table
+) -> tuple[andrey.data.Table, GraphStructure]:
+    with _one_generator_at_a_time:
+        made = scripts.call(file, "simulate", d, n, seed, **params)
+    try:
+        if not isinstance(made, tuple | list) or len(made) != 2:
+            raise InputError(f"It returned a {type(made).__name__}.")
+        table, truth = andrey.data.as_table(made[0]), made[1]
+        if not isinstance(truth, GraphStructure):
+            marks = import_module("andrey.adapters.marks").from_adjacency(truth)
+            truth = GraphStructure.from_numpy(marks, kind=None, labels=table.names)
+        _check_names(table, truth)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"simulate() in {file} must return the data and a matrix of their true graph. {error}"
+        ) from None
+    return table, truth
+
+
+def _published(keys: schema.PublishedKeys, seeds: tuple[int, ...]) -> list[Dataset]:
+    settings.check_known(keys.dataset, andrey.data.DATASETS, "dataset")
+    base = Dataset(keys.name or keys.dataset, 0, 0, None, published=keys.dataset)
+    base, datasets = replace(base, standardize=bool(keys.standardize)), []
+    for rows in listed(keys.n, [None]):
+        options: Table = {"n": rows} if rows else {}
+        if keys.categorical:
             options["categorical"] = True
-        one, other = (andrey.data.load_dataset(published, seed=s, **options).data for s in (0, 1))
+        if keys.standardize is False:
+            options["standardize"] = False
+        one, other = (
+            andrey.data.load_dataset(keys.dataset, seed=s, **options).data for s in (0, 1)
+        )
         n, d = one.shape
         # Measured data are the same under every seed, and must not count as several datasets.
         datasets += [
-            Dataset(name, d, n, seed, published=published, options=options)
-            for seed in ((None,) if one.equals(other) else seeds)
+            replace(base, d=d, n=n, seed=seed, options=options)
+            for seed in ((None,) if one.equals(other) else listed(keys.seeds, seeds))
         ]
     return datasets
 
 
-def _own(table: Table, folder: Path) -> Dataset:
-    file = folder / table["file"]
-    truth_file = folder / table["truth"] if "truth" in table else None
-    digest = settings.digest_of_files(_given(file, truth_file))
-    n, d = _read_files(file, truth_file).values.shape
-    name = table.get("name", file.stem)
-    return Dataset(name, d, n, None, file=file, truth_file=truth_file, files_digest=digest)
+def _own(keys: schema.FileKeys, folder: Path, data_folder: Path | None) -> list[Dataset]:
+    name = keys.name or Path(keys.file.replace("*", "")).stem.strip("._- ") or "files"
+    if data_folder is None and keys.file.startswith(DATA_FOLDER):
+        return [Dataset(name, 0, 0, None, lacks_folder=True)]
+
+    def locate(path: str) -> Path:
+        if data_folder is not None and path.startswith(DATA_FOLDER):
+            return data_folder / path.removeprefix(DATA_FOLDER)
+        return folder / path
+
+    options = {"exclude": listed(keys.exclude)} if keys.exclude else {}
+    base = Dataset(name, 0, 0, None, options=options, standardize=bool(keys.standardize))
+    replicates: dict[int | None, str] = {None: "*"}
+    if "*" in keys.file and not locate(keys.file).is_file():
+        replicates = _replicates(locate(keys.file))
+    datasets = []
+    for seed, part in replicates.items():
+        file = locate(keys.file.replace("*", part))
+        truth = locate(keys.truth.replace("*", part)) if keys.truth else None
+        digest = settings.digest_of_files(_given(file, truth))
+        n, d = _read_files(file, truth, **options)[0].values.shape
+        datasets.append(
+            replace(base, d=d, n=n, seed=seed, file=file, truth_file=truth, files_digest=digest)
+        )
+    return datasets
+
+
+def _replicates(pattern: Path) -> dict[int | None, str]:
+    """What the star stands for in each file, by a seed that further files will not change."""
+    before, _, after = str(pattern).rpartition("*")
+    paths = sorted(glob.glob(f"{glob.escape(before)}*{glob.escape(after)}"))
+    if not paths:
+        raise InputError(f"No file matches {pattern}. A pattern has one star.")
+    parts: dict[int | None, str] = {}
+    for path in paths:
+        part = path.removeprefix(before).removesuffix(after)
+        seed = int(part) if re.fullmatch(r"[0-9]{1,15}", part) else zlib.crc32(part.encode())
+        if seed in parts:
+            raise InputError(
+                f"{parts[seed]!r} and {part!r} number the same replicate of {pattern}."
+            )
+        parts[seed] = part
+    return parts
 
 
 def _given(*paths: Path | None) -> list[Path]:
     return [path for path in paths if path is not None]
 
 
-def _read_files(file: Path, truth_file: Path | None) -> Sample:
+def _read_files(
+    file: Path, truth_file: Path | None, exclude: tuple[str, ...] = ()
+) -> tuple[andrey.data.Table, GraphStructure | None]:
     table = andrey.data.read_table(file)
-    truth = None if truth_file is None else read_graph(truth_file, labels=table.names)
-    if truth is not None and (unmatched := set(truth.labels) ^ set(table.names)):
-        raise InputError(f"Only one of {file} and {truth_file} has {quoted(sorted(unmatched))}.")
-    return _sample(table, truth)
+    for name in exclude:
+        settings.check_known(name, table.names, "column")
+    table = table.take([i for i, name in enumerate(table.names) if name not in exclude])
+    if truth_file is None:
+        return table, None
+    truth = read_graph(truth_file, labels=table.names)
+    with settings.located(f"{file} and {truth_file}"):
+        _check_names(table, truth)
+    return table, truth
 
 
-def _sample(table: andrey.data.Table, truth: GraphStructure | None) -> Sample:
-    continuous = all(levels is None for levels in table.levels)
-    return Sample(np.ascontiguousarray(table.values), table.names, truth, continuous)
+def _check_names(table: andrey.data.Table, truth: GraphStructure) -> None:
+    if unmatched := set(truth.labels) ^ set(table.names):
+        raise InputError(f"Only one of the table and its truth has {quoted(sorted(unmatched))}.")

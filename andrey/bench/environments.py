@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from andrey.bench.process import run_capped
+from andrey.bench.process import Launch, Waiting, run_capped
 from andrey.messages import say
 
 LOCATION_VARIABLE = "ANDREY_ENVIRONMENTS"
@@ -59,7 +59,7 @@ def _build(folder: Path, requirements: Path) -> None:
     ]
     for step in steps:
         outcome = run_capped(
-            step, label=folder.name, environment=without_import_paths(), folder=requirements.parent
+            Launch(step, without_import_paths(), requirements.parent), Waiting(folder.name)
         )
         if not outcome.succeeded:
             shutil.rmtree(folder, ignore_errors=True)

@@ -2,21 +2,25 @@
 
 import math
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-import andrey.metrics
 from andrey import GraphStructure
+from andrey.bench.confidence import confidence_metrics
 from andrey.bench.datasets import Sample
+from andrey.bench.estimates import Confidence, pack_confidences, pack_graph
 from andrey.bench.fitting import Fit
 from andrey.bench.pair_metrics import pair_metrics
 from andrey.bench.pair_sets import PairSample
 from andrey.bench.records import PAIR_KIND
+from andrey.bench.sortability import sortabilities
+from andrey.bench.yardsticks import graph_metrics
 from andrey.errors import InputError
+from andrey.metrics.comparison import aligned_marks
 
 _TAIL = 1
+_MOST_NODES_FOR_SORTABILITY = 2000
 
 
 def gaussian_bic(covariance: np.ndarray, n: int, dag: GraphStructure, penalty: float) -> float:
@@ -53,11 +57,18 @@ class Judge:
     expects = "a graph"
 
     def __init__(self, sample: Sample, bic_penalty: float):
-        self.shared_fields = {
-            "empty_shd": None if sample.truth is None else len(sample.truth.edges())
-        }
         self._sample, self._bic_penalty = sample, bic_penalty
         self._verdicts: dict[tuple[str, str], dict[str, Any]] = {}
+        self.shared_fields: dict[str, Any] = {}
+        if (truth := sample.truth) is not None:
+            self._true_marks = aligned_marks(truth, sample.labels)
+            self.shared_fields = {
+                "empty_shd": len(truth.edges()),
+                "packed_truth": pack_graph(truth),
+            }
+            is_small = len(sample.labels) <= _MOST_NODES_FOR_SORTABILITY
+            if is_small and sample.continuous and truth.kind == "dag" and not truth.defect:
+                self.shared_fields |= sortabilities(self._covariance, self._true_marks)
 
     def verdict(self, fit: Fit) -> dict[str, Any]:
         """The fields of a record that describe a graph. InputError if the marks are no graph."""
@@ -75,20 +86,27 @@ class Judge:
                 "valid": graph.defect is None,
                 "defect": graph.defect,
                 "structure_hash": graph.structure_hash,
+                "packed_estimate": pack_graph(graph),
                 "bic": self._bic(graph),
                 **self._accuracy(graph),
             }
-        return self._verdicts[key]
+        verdict = dict(self._verdicts[key])
+        if fit.confidences:
+            confidences = [Confidence(*row) for row in fit.confidences]
+            verdict["packed_confidences"] = pack_confidences(confidences)
+            if "metrics" in verdict:
+                verdict["metrics"] = verdict["metrics"] | confidence_metrics(
+                    confidences, self._true_marks
+                )
+        return verdict
 
     def _accuracy(self, graph: GraphStructure) -> dict[str, Any]:
         if self._sample.truth is None:
             return {}
         try:
-            scores = andrey.metrics.score(graph, self._sample.truth)
+            return {"metrics": graph_metrics(graph, self._sample.truth)}
         except InputError as error:
             return {"reason": f"not scored: {error}"}
-        numbers = {name: value for name, value in scores.items() if isinstance(value, Real)}
-        return {"metrics": {name: v if math.isfinite(v) else None for name, v in numbers.items()}}
 
     def _bic(self, graph: GraphStructure) -> float | None:
         if graph.kind == "pag" or not self._sample.continuous:

@@ -13,9 +13,11 @@ from typing import Any
 import numpy as np
 
 from andrey.bench import environments
-from andrey.bench.process import Cancelled, Outcome, run_capped
+from andrey.bench.process import Cancelled, Launch, Outcome, Waiting, run_capped
 from andrey.bench.records import PAIR_KIND
+from andrey.bench.servers import Servers
 from andrey.bench.solutions import ADAPTERS, ADAPTERS_FOLDER, PLACEHOLDER, Solution
+from andrey.bench.worker import WARMING_FILE
 
 THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
@@ -44,6 +46,8 @@ class Fit:
     kind: str | None = None
     marks: np.ndarray | None = None
     answers: list[dict[str, Any]] | None = None  # one for each cause-effect pair
+    confidences: list[list[Any]] | None = None
+    output: str = ""  # of a failed fit
 
 
 class Fitter:
@@ -56,9 +60,10 @@ class Fitter:
         scratch: Path,
         threads: int,
         cancelled: Cancelled,
+        servers: Servers | None,  # None: each fit has a process of its own
     ):
         self._values, self._scratch = values, scratch
-        self._threads, self._cancelled = threads, cancelled
+        self._threads, self._cancelled, self._servers = threads, cancelled, servers
         np.save(scratch / "data.npy", values)
         np.save(scratch / "warmup.npy", warmup)
 
@@ -83,16 +88,24 @@ class Fitter:
         with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
             job_file = Path(folder, "job.json")
             job_file.write_text(json.dumps(self._job(solution, data_name, Path(folder))))
-            outcome = run_capped(
-                [python, Path(__file__).with_name("worker.py"), job_file],
-                label=solution.name,
-                wall_seconds=solution.wall_seconds,
-                memory_bytes=solution.memory_gb * 1e9,
-                environment=variables,
-                folder=solution.folder,
-                cancelled=self._cancelled,
+            command = [python, Path(__file__).with_name("worker.py")]
+            launch = Launch(
+                command, variables, solution.folder, memory_bytes=solution.memory_gb * 1e9
             )
-            return _collect(solution, outcome, Path(folder))
+            waiting = Waiting(solution.name, self._cancelled)
+            if self._servers is None:
+                launch = launch._replace(
+                    command=[*command, job_file], wall_seconds=solution.wall_seconds
+                )
+                outcome = run_capped(launch, waiting)
+            else:
+                key = python, solution.package, solution.file, solution.memory_gb
+                outcome = self._servers.run(key, launch, job_file, solution.wall_seconds, waiting)
+            fit = _collect(solution, outcome, Path(folder))
+            if fit.status == "ok":
+                return fit
+            stage = "in the warm-up: " if Path(folder, WARMING_FILE).exists() else ""
+            return replace(fit, reason=f"{stage}{fit.reason}", output=outcome.detail)
 
     def _job(self, solution: Solution, data_name: str, folder: Path) -> dict[str, Any]:
         out = folder / "graph.csv"
@@ -102,6 +115,7 @@ class Fitter:
             "params": solution.params,
             "of_pairs": solution.kind == PAIR_KIND,
             "warmup": solution.warmup,
+            "timed": self._servers is None,
             "encoding": solution.encoding,
             "adapters": str(ADAPTERS_FOLDER),
             "adapter": ADAPTERS.PACKAGES.get(solution.package),
@@ -175,4 +189,4 @@ def _collect(solution: Solution, outcome: Outcome, folder: Path) -> Fit:
     if peak > solution.memory_gb * 1e9:  # a peak that fell between two samples
         return replace(over_memory, peak_bytes=peak)
     marks = np.load(folder / "marks.npy") if (folder / "marks.npy").exists() else None
-    return replace(fit, peak_bytes=peak, marks=marks)
+    return replace(fit, peak_bytes=peak or None, marks=marks)

@@ -48,6 +48,7 @@ def supervise(
     folder: str,
     wall_seconds: float,
     memory_bytes: float,
+    pipes: list[int],
 ) -> dict[str, object]:
     deadline = time.monotonic() + wall_seconds
     ended = threading.Event()
@@ -60,6 +61,7 @@ def supervise(
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
+            pass_fds=pipes,
             start_new_session=True,
         )
     except OSError as error:

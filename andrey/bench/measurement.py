@@ -4,7 +4,8 @@ import hashlib
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,17 +17,25 @@ from andrey.bench.campaign import Campaign
 from andrey.bench.datasets import Dataset
 from andrey.bench.evaluation import Judge, PairJudge
 from andrey.bench.fitting import Fit, Fitter, warmup_pair, warmup_table
+from andrey.bench.journal import Run
 from andrey.bench.pair_sets import PairSet
 from andrey.bench.process import Cancelled
 from andrey.bench.records import Record, anonymous
+from andrey.bench.servers import Servers
 from andrey.bench.solutions import Solution
 from andrey.errors import InputError
 from andrey.version import VERSION
 
+Batches = Generator[list[Record], None, None]
 
-def in_series(dataset: Dataset, records: Sequence[Record]) -> list[Record]:
-    """The records of this dataset and of its other sizes."""
-    return [r for r in records if (r.dataset, r.seed) == (dataset.name, dataset.seed)]
+
+def in_order(campaign: Campaign, datasets: Sequence[Dataset]) -> list[list[Dataset]]:
+    """Lists that can run side by side. Whether a size is skipped depends on the smaller ones."""
+    queues: dict[object, list[Dataset]] = {}
+    for position, dataset in enumerate(datasets):
+        series = (dataset.name, dataset.seed) if campaign.skip_larger else position
+        queues.setdefault(series, []).append(dataset)
+    return list(queues.values())
 
 
 def fits_left(
@@ -48,12 +57,13 @@ def fits_left(
 def measure(
     campaign: Campaign,
     dataset: Dataset,
-    run_id: str,
+    run: Run,
     earlier: Sequence[Record],
     cancelled: Cancelled = lambda: False,
+    servers: Servers | None = None,
 ) -> Iterator[Record]:
-    """Run what `earlier` lacks for this dataset, yielding each record as its fit ends."""
-    records = in_series(dataset, earlier)
+    """Run what the `earlier` records of its series lack, yielding each record as its fit ends."""
+    records = list(earlier)
     judge: Judge | PairJudge
     if isinstance(dataset, PairSet):
         pairs = dataset.load_pairs()
@@ -69,8 +79,13 @@ def measure(
         )
     shared: dict[str, Any] = {
         "campaign": campaign.name,
-        "campaign_hash": campaign.fingerprint,
-        "run_id": run_id,
+        **run._asdict(),
+        "plan_hash": campaign.fingerprint,
+        "yardstick": campaign.yardstick,
+        "timed": campaign.timed,
+        "data_digest": dataset.digest,
+        "data_family": dataset.family,
+        "data_point": dataset.point,
         "dataset": dataset.name,
         "d": dataset.d,
         "n": dataset.n,
@@ -82,8 +97,9 @@ def measure(
         "bic_penalty": campaign.bic_penalty,
         **judge.shared_fields,
     }
-    with tempfile.TemporaryDirectory(prefix="andrey-bench-") as scratch:
-        fitter = Fitter(values, warmup, Path(scratch), campaign.threads, cancelled)
+    with tempfile.TemporaryDirectory(prefix="andrey-bench-") as scratch, closing(Servers()) as own:
+        kept = None if campaign.timed else servers or own
+        fitter = Fitter(values, warmup, Path(scratch), campaign.threads, cancelled, kept)
         while left := fits_left(campaign, dataset, records):
             solution, repeat = left[0]
             skipped = _skipped(solution, dataset, records) if campaign.skip_larger else None
@@ -119,8 +135,8 @@ def measured_commit() -> str | None:
     return git("rev-parse", "--short=10", "HEAD") + "+" * is_changed or None
 
 
-def _of_dataset(dataset: Dataset, records: Sequence[Record]) -> list[Record]:
-    return [r for r in in_series(dataset, records) if (r.d, r.n) == (dataset.d, dataset.n)]
+def _of_dataset(dataset: Dataset, series: Sequence[Record]) -> list[Record]:
+    return [r for r in series if (r.d, r.n) == (dataset.d, dataset.n)]
 
 
 def _skipped(solution: Solution, dataset: Dataset, series: Sequence[Record]) -> Fit | None:
@@ -136,12 +152,16 @@ def _skipped(solution: Solution, dataset: Dataset, series: Sequence[Record]) -> 
 
 
 def _solution_fields(solution: Solution) -> dict[str, Any]:
-    names = "package method params group reference warmup wall_seconds memory_gb".split()
-    return {"solution": solution.name} | {name: getattr(solution, name) for name in names}
+    names = (
+        "package method params group reference warmup wall_seconds memory_gb family point".split()
+    )
+    return {"solution": solution.name, "solution_digest": solution.digest} | {
+        name: getattr(solution, name) for name in names
+    }
 
 
 def _result_fields(fit: Fit, judge: Judge | PairJudge) -> dict[str, Any]:
-    names = "status reason seconds peak_bytes baseline_bytes params_used".split()
+    names = "status reason seconds peak_bytes baseline_bytes params_used output".split()
     result = {name: getattr(fit, name) for name in names}
     result["versions"] = {"andrey": VERSION} | fit.versions  # it made the data and the scores
     try:

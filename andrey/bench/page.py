@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
-from andrey.bench.markdown import SECTIONS, render
-from andrey.bench.plots import Plot, scaling_plots
+from andrey.bench.markdown import render
+from andrey.bench.plots import Plot, saved, scaling_plots
 from andrey.bench.records import FILE_PATTERN, read_records
+from andrey.bench.sections import SECTIONS
 from andrey.bench.settings import check_known
 from andrey.bench.summary import Summary, summarize
 from andrey.errors import InputError
@@ -26,14 +27,14 @@ def update_page(path: Path, records_folder: Path) -> None:
     page = with_current_tables(read_text(path), records_folder)
     for name, plot in plots_of(page, records_folder).items():
         (path.parent / _IMAGES).mkdir(exist_ok=True)
-        write_atomically(path.parent / name, plot.to_svg())
+        write_atomically(path.parent / name, saved(plot.figure, ["svg"], plot.fingerprint)["svg"])
     write_atomically(path, page)
 
 
 def plots_of(page: str, records_folder: Path) -> dict[str, Plot]:
     """The plots that the page shows, by their paths from its folder."""
     return {
-        f"{_IMAGES}/{name}": plot
+        f"{_IMAGES}/{name}.svg": plot
         for block in _BLOCK.finditer(page)
         if _PLOTS in block["sections"].split()
         for name, plot in scaling_plots(_summaries(records_folder / block["campaign"])).items()
@@ -51,7 +52,7 @@ def with_current_tables(page: str, records_folder: Path) -> str:
         parts = [render(s, [name for name in sections if name != _PLOTS]) for s in summaries]
         if _PLOTS in sections:
             parts += [
-                f"![Seconds per fit]({_IMAGES}/{name})\n" for name in scaling_plots(summaries)
+                f"![Seconds per fit]({_IMAGES}/{name}.svg)\n" for name in scaling_plots(summaries)
             ]
         tables = "\n".join(parts) or "Not recorded.\n"
         return f"{block['opening']}\n{tables}\n{block['closing']}"

@@ -6,27 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.bench import settings
-from andrey.bench.datasets import SEEDS, Dataset
-from andrey.bench.settings import NAME, Rule, Table, choice, distinct, listed, whole
+from andrey.bench import schema, settings
+from andrey.bench.datasets import Dataset
+from andrey.bench.settings import Table, listed
 from andrey.errors import InputError
 from andrey.files import read_text
 from andrey.pairs.cases import BACKWARD, FORWARD
-from andrey.pairs.inputs import FEWEST_ROWS, pair_of_series
+from andrey.pairs.inputs import pair_of_series
 from andrey.pairs.simulation import LabelledPair, simulate_pairs
 from andrey.pairs.variable import Variable
 
 INDEX_FILE = "pairmeta.txt"
-
-_LISTS = dict.fromkeys(["cases", "mechanisms", "noises"], distinct(NAME))
-_SHARE = Rule("a share from 0 to 1", lambda value: type(value) in (int, float) and 0 <= value <= 1)
-_SOURCE = {"pairs": choice("simulated", "folder")}
-_COMMON_RULES = {**_SOURCE, "name": NAME, "seeds": SEEDS}
-_GENERATOR_RULES = {"count": whole(1), "min_n": whole(FEWEST_ROWS), "messy": _SHARE, **_LISTS}
-_RULES = {
-    "simulated": {**_COMMON_RULES, "n": distinct(whole(FEWEST_ROWS)), **_GENERATOR_RULES},
-    "folder": {**_COMMON_RULES, "folder": NAME, "max_n": whole(FEWEST_ROWS)},
-}
 
 
 class PairSample(NamedTuple):
@@ -45,17 +35,10 @@ class _Entry(NamedTuple):
 class PairSet(Dataset):
     """One fit judges all its pairs. `n` is the most rows that any of them may have."""
 
-    is_simulated: bool = True
     folder: Path | None = None
 
     def __str__(self) -> str:
-        if self.lacks_folder:
-            return f"{self.name} (needs --data DIR) seed={self.seed}"
-        return f"{self.name} n={self.n} seed={self.seed}"
-
-    @property
-    def lacks_folder(self) -> bool:
-        return not self.is_simulated and self.folder is None
+        return super().__str__().replace(f"d=2 n={self.n}", f"n={self.n}")
 
     def load_pairs(self) -> PairSample:
         """Standardised: Andrey does not mind the units, but a peer's defaults may."""
@@ -75,28 +58,38 @@ class PairSet(Dataset):
         return PairSample(np.vstack(blocks), cases, np.array(weights))
 
 
-def parse_pair_sets(table: Table, default_seeds: tuple[int, ...], folder: Path) -> list[Dataset]:
+def parse_pair_sets(
+    table: Table, seeds: tuple[int, ...], folder: Path, data_folder: Path | None
+) -> list[Dataset]:
     """The sets of one [[data]] table that has the key `pairs`, smallest first."""
-    settings.check_table({"pairs": table["pairs"]}, _SOURCE)
-    is_simulated = table["pairs"] == "simulated"
-    settings.check_table(table, _RULES[table["pairs"]], ["count"] if is_simulated else [])
-    name: str = table.get("name") or table["pairs"]
-    base = PairSet(name, 2, 0, None, is_simulated=is_simulated)
-    if is_simulated:
-        options = {key: table[key] for key in _GENERATOR_RULES if key in table}
-        options |= {key: listed(table[key]) for key in _LISTS if key in table}
-        base, sizes = replace(base, options=options), sorted(listed(table.get("n", 1000)))
-        simulate_pairs(n=sizes[0], **options)  # it checks its options, and draws nothing yet
-    elif "folder" in table:
-        place = folder / table["folder"]
-        entries = _read_index(place)
-        base = replace(base, folder=place, files_digest=_digest(place, entries))
-        longest = max(len(_read_pair(entry).x) for entry in entries)
-        sizes = [min(longest, table.get("max_n", longest))]
+    common = {key: table[key] for key in schema.PairKeys.__struct_fields__ if key in table}
+    keys = schema.checked(common, schema.PairKeys)
+    base = PairSet(keys.name or keys.pairs, 2, 0, None)
+    if keys.pairs == "simulated":
+        sets = _simulated(base, schema.checked(table, schema.SimulatedPairKeys))
     else:
-        sizes = [0]
-    seeds = listed(table["seeds"]) if "seeds" in table else default_seeds
-    return [replace(base, n=n, seed=seed) for n in sizes for seed in seeds]
+        sets = [_in_folder(base, schema.checked(table, schema.PairFolderKeys), folder, data_folder)]
+    return [replace(one, seed=seed) for one in sets for seed in listed(keys.seeds, seeds)]
+
+
+def _simulated(base: PairSet, keys: schema.SimulatedPairKeys) -> list[PairSet]:
+    options = keys.given("count", "min_n", "messy")
+    options |= {k: listed(v) for k, v in keys.given("cases", "mechanisms", "noises").items()}
+    sizes = sorted(listed(keys.n))
+    simulate_pairs(n=sizes[0], **options)  # it checks its options, and draws nothing yet
+    return [replace(base, n=n, options=options) for n in sizes]
+
+
+def _in_folder(
+    base: PairSet, keys: schema.PairFolderKeys, folder: Path, data_folder: Path | None
+) -> PairSet:
+    place = data_folder or (folder / keys.folder if keys.folder else None)
+    if place is None:
+        return replace(base, lacks_folder=True)
+    entries = _read_index(place)
+    longest = max(len(_read_pair(entry).x) for entry in entries)
+    n = min(longest, keys.max_n or longest)
+    return replace(base, n=n, folder=place, files_digest=_digest(place, entries))
 
 
 def _read_index(folder: Path) -> list[_Entry]:

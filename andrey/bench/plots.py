@@ -1,9 +1,10 @@
-"""Log-log plots of time against size, as SVG."""
+"""Log-log plots of time against size, and saving any figure."""
 
 import hashlib
 import io
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Container, Sequence
 from itertools import cycle
 from typing import NamedTuple
 
@@ -12,8 +13,16 @@ from matplotlib.figure import Figure
 
 from andrey.bench.summary import Result, Summary
 
-_AXIS_LABELS = {"d": "variables (d)", "n": "rows (n)"}
-_STYLE = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "andrey"}
+AXIS_LABELS = {"d": "variables (d)", "n": "rows (n)"}
+_STYLE = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "andrey",
+    "pdf.fonttype": 42,
+    "font.size": 9,
+    "lines.markersize": 4.5,
+    "axes.titlesize": 9,
+}
 
 
 class Plot(NamedTuple):
@@ -26,26 +35,48 @@ class Plot(NamedTuple):
         points = [(result.size, result.solution, result.seconds) for result in self.results]
         return hashlib.sha256(repr(points).encode()).hexdigest()[:16]
 
-    def to_svg(self) -> str:
-        with matplotlib.rc_context(_STYLE):
-            return _draw(self)
+    def figure(self) -> Figure:
+        return _draw(self)
+
+
+def saved(
+    draw: Callable[[], Figure], forms: Sequence[str], identifier: str | None = None
+) -> dict[str, bytes]:
+    """The figure as "svg" or "pdf", without a date, so that equal records give equal files."""
+    metadata = {"svg": {"Date": None, "Identifier": identifier}, "pdf": {"CreationDate": None}}
+    files = {}
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure = draw()
+        for form in forms:
+            stream = io.BytesIO()
+            figure.savefig(stream, format=form, metadata=metadata[form])
+            files[form] = stream.getvalue()
+    return files
+
+
+def file_stem(title: str, taken: Container[str]) -> str:
+    stem = base = re.sub(r"\W+", "-", title, flags=re.ASCII).lower()[:100].strip("-")
+    number = 1
+    while stem in taken:
+        number += 1
+        stem = f"{base}-{number}"
+    return stem
 
 
 def scaling_plots(summaries: Sequence[Summary]) -> dict[str, Plot]:
-    """A plot for each kind of data that ran at several sizes, by file name."""
+    """A plot for each kind of data that ran at several sizes, by the stem of its file."""
     plots: dict[str, Plot] = {}
-    for summary in summaries:
+    for summary in filter(lambda summary: summary.timed, summaries):
         for dataset in dict.fromkeys(result.size.dataset for result in summary.results):
             results = [r for r in summary.results if r.size.dataset == dataset and r.seconds]
             if len({result.size for result in results}) > 1:
                 title = f"{summary.campaign}: {dataset}"
-                stem = re.sub(r"\W+", "-", f"scaling {title}", flags=re.ASCII).lower()[:100]
-                stem += f"-{len(plots)}" if f"{stem}.svg" in plots else ""
-                plots[f"{stem}.svg"] = Plot(title, results)
+                plots[file_stem(f"scaling {title}", plots)] = Plot(title, results)
     return plots
 
 
-def _draw(plot: Plot) -> str:
+def _draw(plot: Plot) -> Figure:
     title, results = plot
     sizes = {result.size for result in results}
     axis = "d" if len({size.d for size in sizes}) > 1 else "n"
@@ -64,7 +95,7 @@ def _draw(plot: Plot) -> str:
             marker=marker,
             linestyle="-" if points[0].reference else "--",
         )
-    axes.set(title=title, xlabel=_AXIS_LABELS[axis], ylabel="seconds per fit")
+    axes.set(title=title, xlabel=AXIS_LABELS[axis], ylabel="seconds per fit")
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.set_xticks([], minor=True)
     # The default labels are typeset mathematics, which is off so that names stay as written.
@@ -73,6 +104,4 @@ def _draw(plot: Plot) -> str:
     axes.yaxis.set_minor_formatter("{x:g}" if high < 10 * low else "")
     axes.grid(alpha=0.3)
     figure.legend(lines, list(series), loc="outside right upper", frameon=False)
-    text = io.StringIO()
-    figure.savefig(text, format="svg", metadata={"Date": None, "Identifier": plot.fingerprint})
-    return text.getvalue()
+    return figure

@@ -4,17 +4,24 @@ import json
 import re
 import socket
 from collections.abc import Iterable
-from dataclasses import MISSING, asdict, dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any
 
+import msgspec
+
+from andrey.bench.estimates import Confidence, unpack_confidences, unpack_graph
+from andrey.bench.schema import field_at_fault
 from andrey.errors import InputError
+from andrey.files import StrPath
+from andrey.graphs.structure import GraphStructure
 from andrey.messages import say
 
 FORMAT_VERSION = 1
 FILE_PATTERN = "records*.jsonl"
 STATUSES = ("ok", "timeout", "memory", "crash", "missing", "skipped")
 PAIR_KIND = "pair"  # in place of a graph's kind, for a solution that scores cause-effect pairs
+EVERY_GROUP = "*"  # the group of a reference that is compared with every other solution
 
 _LINE_START = b'{"format_version": '
 _LONGEST_REASON = 300
@@ -58,13 +65,44 @@ class Record:
     valid: bool | None = None
     defect: str | None = None
     structure_hash: str | None = None
-    metrics: dict[str, float | None] | None = None
+    metrics: dict[str, int | float | None] | None = None
     empty_shd: int | None = None
     bic: float | None = None
     bic_penalty: float = 1.0
+    yardstick: str | None = None
+    timed: bool = True
+    plan_hash: str | None = None
+    data_digest: str | None = None
+    data_family: str | None = None
+    data_point: dict[str, Any] = field(default_factory=dict)
+    solution_digest: str | None = None
+    family: str | None = None
+    point: dict[str, Any] = field(default_factory=dict)
+    variance_sortability: float | None = None
+    r2_sortability: float | None = None
+    packed_estimate: str | None = field(default=None, repr=False)
+    packed_truth: str | None = field(default=None, repr=False)
+    packed_confidences: str | None = field(default=None, repr=False)
+    # What a failed fit printed. It may hold paths, so it goes to a file of its own.
+    output: str = field(default="", repr=False, compare=False)
+
+    @property
+    def estimate(self) -> GraphStructure | None:
+        """The graph that the fit returned."""
+        return unpack_graph(self.packed_estimate) if self.packed_estimate else None
+
+    @property
+    def truth(self) -> GraphStructure | None:
+        """The graph that it was scored against."""
+        return unpack_graph(self.packed_truth) if self.packed_truth else None
+
+    @property
+    def confidences(self) -> list[Confidence]:
+        return unpack_confidences(self.packed_confidences) if self.packed_confidences else []
 
     def to_line(self) -> bytes:
-        return json.dumps(asdict(self), allow_nan=False).encode() + b"\n"
+        stored = {name: value for name, value in vars(self).items() if name != "output"}
+        return json.dumps(stored, allow_nan=False).encode() + b"\n"
 
 
 def anonymous(reason: str) -> str:
@@ -111,10 +149,10 @@ def read_file(path: Path) -> list[Record]:
     return parse_records(whole_lines, path)
 
 
-def read_records(places: Iterable[Path]) -> list[Record]:
+def read_records(places: Iterable[StrPath]) -> list[Record]:
     """The records in the given files and folders, shards included. Copies count once."""
     unique: dict[tuple[object, ...], Record] = {}
-    for place in places:
+    for place in map(Path, places):
         paths = sorted(place.glob(FILE_PATTERN)) if place.is_dir() else [place]
         records = [record for path in paths for record in read_file(path)]
         if not records:
@@ -133,28 +171,15 @@ def _parse(line: bytes) -> Record:
         raise InputError("This is not a benchmark record.")
     if values["format_version"] > FORMAT_VERSION:
         raise InputError(f"Record format {values['format_version']} needs a newer Andrey.")
-    known = {}
-    for spec in fields(Record):
-        if spec.name in values:
-            known[spec.name] = values[spec.name]
-            if not _is_a(values[spec.name], spec.type):
-                raise InputError(f"{spec.name!r} cannot be {values[spec.name]!r}.")
-        elif spec.default is MISSING and spec.default_factory is MISSING:
-            raise InputError(f"The record lacks {spec.name!r}.")
-    record = Record(**known)
+    try:
+        record = msgspec.convert(values, Record)
+    except msgspec.ValidationError as error:
+        name = field_at_fault(error)
+        if name not in values:
+            raise InputError(f"The record lacks {name!r}.") from None
+        raise InputError(f"{name!r} cannot be {values[name]!r}.") from None
     if record.status not in STATUSES:
         raise InputError(f"'status' cannot be {record.status!r}.")
     if record.status == "ok" and not (record.seconds or 0) > 0:
         raise InputError("A finished fit needs a positive 'seconds'.")
     return record
-
-
-def _is_a(value: object, annotation: Any) -> bool:
-    if get_origin(annotation) is dict:
-        item_type = get_args(annotation)[1]
-        return isinstance(value, dict) and all(_is_a(item, item_type) for item in value.values())
-    if alternatives := get_args(annotation):
-        return any(_is_a(value, alternative) for alternative in alternatives)
-    return annotation is Any or isinstance(
-        value, int | float if annotation is float else annotation
-    )

@@ -1,10 +1,13 @@
-"""Checking the tables of a TOML file against the keys and values they may hold."""
+"""What the readers of a campaign's tables share: files, names, grids and digests."""
 
 import hashlib
+import json
 import tomllib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from andrey.errors import InputError, quoted, suggestion
 from andrey.files import read_text
@@ -12,48 +15,34 @@ from andrey.files import read_text
 Table = dict[str, Any]
 
 
-class Rule(NamedTuple):
-    description: str
-    test: Callable[[Any], bool]
-
-
-def whole(lowest: int) -> Rule:
-    return Rule(
-        f"a whole number from {lowest} up", lambda value: type(value) is int and value >= lowest
-    )
-
-
-def choice(*options: str) -> Rule:
-    return Rule("one of " + ", ".join(map(repr, options)), lambda value: value in options)
-
-
-def distinct(item: Rule) -> Rule:
-    """A list of different values, or a single value standing for a list of one."""
-    return Rule(
-        f"{item.description}, or a list of those without repeats",
-        lambda value: (
-            value != []
-            and all(map(item.test, listed(value)))
-            and len(set(listed(value))) == len(listed(value))
-        ),
-    )
-
-
-def listed(value: Any) -> tuple[Any, ...]:
+def listed(value: Any, default: Iterable[Any] = ()) -> tuple[Any, ...]:
+    """A single value stands for a list of one."""
+    if value is None:
+        return tuple(default)
     return tuple(value) if isinstance(value, list) else (value,)
 
 
-FLAG = Rule("true or false", lambda value: type(value) is bool)
-TEXT = Rule("text", lambda value: isinstance(value, str))
-NAME = Rule(
-    "a line of text", lambda value: TEXT.test(value) and value.isprintable() and bool(value.strip())
-)
-POSITIVE = Rule("a positive number", lambda value: type(value) in (int, float) and 0 < value < 1e15)
-TABLE = Rule("a table", lambda value: isinstance(value, dict))
-TABLES = Rule(
-    "one or more tables, each under [[double brackets]]",
-    lambda value: isinstance(value, list) and bool(value) and all(map(TABLE.test, value)),
-)
+def check_apart(grid: Table, fixed: Table) -> None:
+    if twice := grid.keys() & fixed.keys():
+        raise InputError(f"{min(twice)!r} is in both 'grid' and the fixed settings.")
+
+
+def grid_points(grid: Table) -> list[Table]:
+    """Each combination of a grid's values. An empty grid has one point."""
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+
+
+def name_at(name: str, point: Table) -> str:
+    values = ", ".join(f"{key}={value}" for key, value in point.items())
+    return f"{name} ({values})" if point else name
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def read_toml(path: Path) -> Table:
@@ -63,14 +52,11 @@ def read_toml(path: Path) -> Table:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 
-def check_table(table: Table, rules: Mapping[str, Rule], required: Iterable[str] = ()) -> None:
-    for key, value in table.items():
-        check_known(key, rules, "key")
-        if not rules[key].test(value):
-            raise InputError(f"{key!r} must be {rules[key].description}, not {value!r}.")
-    for key in required:
-        if key not in table:
-            raise InputError(f"The key {key!r} is missing.")
+def check_storable(params: Table) -> None:
+    try:
+        json.dumps(params, allow_nan=False)
+    except (TypeError, ValueError):
+        raise InputError("Parameters cannot be dates, times, inf or nan.") from None
 
 
 def check_known(name: str, known: Collection[str], noun: str) -> None:
@@ -96,3 +82,9 @@ def digest_of_files(paths: Iterable[Path]) -> str:
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     return digest.hexdigest()
+
+
+def digest_of(content: object) -> str:
+    """Paths are left out, so that a campaign can move."""
+    text = json.dumps(content, sort_keys=True, default=lambda path: None)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

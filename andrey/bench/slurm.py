@@ -15,7 +15,7 @@ from andrey.bench.campaign import Campaign
 from andrey.bench.cluster import RESUMES, distributed, run_on_client
 from andrey.bench.datasets import Dataset
 from andrey.bench.journal import Journal
-from andrey.bench.runner import Batches
+from andrey.bench.measurement import Batches
 from andrey.bench.settings import read_toml
 from andrey.cluster import connected, import_extra
 from andrey.errors import InputError

@@ -1,23 +1,20 @@
 """The solutions of a campaign: a package's method, a user's file or a command, with parameters."""
 
-import ast
-import json
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from importlib import import_module
-from itertools import product
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from andrey.bench import settings
-from andrey.bench.datasets import SEEDS, Dataset
+from andrey.bench import schema, scripts, settings
+from andrey.bench.datasets import Dataset
 from andrey.bench.pair_sets import PairSet
-from andrey.bench.records import PAIR_KIND
-from andrey.bench.settings import FLAG, NAME, POSITIVE, TABLE, TEXT, Rule, Table, choice, whole
+from andrey.bench.records import EVERY_GROUP, PAIR_KIND
+from andrey.bench.settings import Table, listed
 from andrey.errors import InputError
-from andrey.files import read_text
 from andrey.methods.registry import METHODS
 from andrey.pairs.evidence import METHODS as PAIR_METHODS
 
@@ -27,43 +24,11 @@ PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
 BUILT_IN_PLACEHOLDERS = ("data", "out", "threads")
 PAIR_FUNCTION = "cause_effect"  # Andrey's one method for cause-effect pairs
 
-INHERITED_RULES = {
-    "repeats": whole(1),
-    "warmup": choice("small", "full", "none"),
-    "wall_seconds": POSITIVE,
-    "memory_gb": POSITIVE,
-}
+INHERITED = ("repeats", "warmup", "wall_seconds", "memory_gb")
 """Set for the whole campaign, and for any solution that should differ."""
 
-_COMMON_RULES = {
-    "name": NAME,
-    "params": TABLE,
-    "grid": Rule(
-        "a table of lists, none of them empty",
-        lambda grid: TABLE.test(grid) and all(isinstance(v, list) and v for v in grid.values()),
-    ),
-    "group": NAME,
-    "reference": FLAG,
-    "min_d": whole(1),
-    "max_d": whole(1),
-    "seeds": SEEDS,
-    "datasets": settings.distinct(NAME),
-    **INHERITED_RULES,
-}
-_OUTPUT_RULES = {
-    "kind": choice("dag", "cpdag", "pdag", "pag", PAIR_KIND),
-    "encoding": choice("marks", "adjacency"),
-}
-_ARGUMENTS = Rule(
-    'a list of arguments, such as ["Rscript", "fit.R", "{data}", "{out}"]',
-    lambda value: isinstance(value, list) and bool(value) and all(map(TEXT.test, value)),
-)
-_RULES = {
-    "package": {"package": NAME, "method": NAME, "python": NAME},
-    "file": {"file": NAME, "python": NAME, "requirements": NAME, **_OUTPUT_RULES},
-    "command": {"command": _ARGUMENTS, **_OUTPUT_RULES},
-}
-_REQUIRED = {"package": ["method"], "file": ["kind"], "command": ["name", "kind"]}
+# These say where and for how long a solution runs, and not what its records mean.
+_LIMITS = ("min_d", "max_d", "seeds", "seeds_on", "datasets", "wall_seconds", "memory_gb")
 
 
 @dataclass(frozen=True)
@@ -81,9 +46,11 @@ class Solution:
     memory_gb: float
     min_d: int
     max_d: int | None
-    seeds: tuple[int, ...] | None
-    datasets: tuple[str, ...] | None
+    seeds: tuple[int, ...]  # empty: all of them, and likewise for the datasets
+    seeds_on: dict[str, tuple[int, ...]]  # by the data's name
+    datasets: tuple[str, ...]
     folder: Path  # the campaign file's
+    point: Table = field(default_factory=dict)  # the grid's values
     kind: str | None = None
     encoding: str = "marks"
     file: Path | None = None
@@ -93,12 +60,17 @@ class Solution:
     files_digest: str = ""
 
     def runs_on(self, dataset: Dataset) -> bool:
+        seeds = self.seeds_on.get(dataset.name, self.seeds_on.get(dataset.family, self.seeds))
         return (
             (self.kind == PAIR_KIND) == isinstance(dataset, PairSet)
-            and self.min_d <= dataset.d <= (self.max_d or dataset.d)
-            and (self.datasets is None or dataset.name in self.datasets)
-            and (self.seeds is None or dataset.seed is None or dataset.seed in self.seeds)
+            and (dataset.lacks_folder or self.min_d <= dataset.d <= (self.max_d or dataset.d))
+            and (not self.datasets or not {dataset.name, dataset.family}.isdisjoint(self.datasets))
+            and (not seeds or dataset.seed is None or dataset.seed in seeds)
         )
+
+    @cached_property
+    def digest(self) -> str:
+        return settings.digest_of(asdict(self) | dict.fromkeys(_LIMITS))
 
     @property
     def environment_name(self) -> str:
@@ -118,131 +90,118 @@ def peer_pins() -> dict[str, Path]:
     return {package: path for package, path in paths.items() if path.exists()}
 
 
-def parse_solutions(table: Table, inherited: Table, folder: Path) -> list[Solution]:
+def parse_solutions(table: Table, folder: Path) -> list[Solution]:
     """The solutions of one [[solutions]] table: one for each point of its grid."""
-    source = settings.only_one(table, _RULES)
-    settings.check_table(table, _RULES[source] | _COMMON_RULES, _REQUIRED[source])
-    base = _describe(source, inherited | table, folder)
-    grid = table.get("grid", {})
-    for key in grid.keys() & base.params.keys():
-        raise InputError(f"{key!r} is in both 'params' and 'grid'.")
+    source = settings.only_one(table, ["package", "file", "command"])
+    keys: schema.SolutionKeys
+    if source == "package":
+        keys = schema.checked(table, schema.PackageKeys)
+        fields = _of_package(keys)
+    elif source == "file":
+        keys = schema.checked(table, schema.ScriptKeys)
+        fields = _of_file(keys, folder)
+    else:
+        keys = schema.checked(table, schema.CommandKeys)
+        fields = _of_command(keys, folder)
+    base = _describe(keys, fields, folder)
+    settings.check_apart(keys.grid, keys.params)
     solutions = []
-    for values in product(*grid.values()):
-        point = dict(zip(grid, values, strict=True))
-        suffix = ", ".join(f"{key}={value}" for key, value in point.items())
-        name = f"{base.name} ({suffix})" if point else base.name
-        solutions.append(replace(base, name=name, params=base.params | point))
+    for point in settings.grid_points(keys.grid):
+        name = settings.name_at(base.name, point)
+        solutions.append(replace(base, name=name, params=base.params | point, point=point))
         _check_params(solutions[-1])
     return solutions
 
 
-def _describe(source: str, table: Table, folder: Path) -> Solution:
-    details = {"package": _of_package, "file": _of_file, "command": _of_command}[source]
-    fields: dict[str, Any] = {key: table[key] for key in INHERITED_RULES}
-    fields |= {key: table[key] for key in _OUTPUT_RULES if key in table}
-    fields |= details(table, folder)
-    default_name = fields["method"]
-    if source == "package":
-        default_name = f"{table['package']}-{table['method']}"
-    name = table.get("name", default_name)
+def _describe(keys: schema.SolutionKeys, fields: Table, folder: Path) -> Solution:
+    is_andrey = fields["package"] == "andrey"
+    name = keys.name or fields["name"]
+    by_data = keys.seeds if isinstance(keys.seeds, dict) else {}
+    fields = keys.given(*INHERITED) | fields
+    fields["name"] = name
     return Solution(
-        name=name,
-        family=name,
-        params=table.get("params", {}),
-        group=table.get("group", fields["method"]),
-        reference=table.get("reference", fields["package"] == "andrey"),
-        min_d=table.get("min_d", 1),
-        max_d=table.get("max_d"),
-        seeds=settings.listed(table["seeds"]) if "seeds" in table else None,
-        datasets=settings.listed(table["datasets"]) if "datasets" in table else None,
-        python=table.get("python"),
-        folder=folder,
         **fields,
+        family=name,
+        params=keys.params,
+        group=keys.group or (EVERY_GROUP if keys.reference and not is_andrey else fields["method"]),
+        reference=is_andrey if keys.reference is None else keys.reference,
+        min_d=keys.min_d,
+        max_d=keys.max_d,
+        seeds=() if isinstance(keys.seeds, dict) else listed(keys.seeds),
+        seeds_on={data: listed(seeds) for data, seeds in by_data.items()},
+        datasets=listed(keys.datasets),
+        folder=folder,
     )
 
 
-def _of_package(table: Table, folder: Path) -> Table:
-    package, method = table["package"], table["method"]
+def _of_package(keys: schema.PackageKeys) -> Table:
+    package, method = keys.package, keys.method
     settings.check_known(package, ["andrey", *ADAPTERS.PACKAGES], "package")
     methods = METHODS if package == "andrey" else adapter(package).METHODS
     kinds = {name: described.kind for name, described in methods.items()}
     kinds |= {PAIR_FUNCTION: PAIR_KIND} if package == "andrey" else {}
     settings.check_known(method, kinds, f"{package} method")
-    pins = None if "python" in table else peer_pins().get(package)
-    return {
-        "package": package,
-        "method": method,
+    pins = None if keys.python else peer_pins().get(package)
+    return keys.given("package", "method", "python") | {
+        "name": f"{package}-{method}",
         "kind": kinds[method],
         "requirements": pins,
         "files_digest": settings.digest_of_files([pins] if pins else []),
     }
 
 
-def _of_file(table: Table, folder: Path) -> Table:
-    if "python" in table and "requirements" in table:
+def _of_file(keys: schema.ScriptKeys, folder: Path) -> Table:
+    if keys.python and keys.requirements:
         raise InputError("Give 'python' or 'requirements', not both.")
-    files: Table = {key: folder / table[key] for key in ("file", "requirements") if key in table}
-    digest = settings.digest_of_files(files.values())
-    return {"package": "file", "method": files["file"].stem, "files_digest": digest, **files}
+    files = {key: folder / path for key, path in keys.given("file", "requirements").items()}
+    return keys.given("kind", "encoding", "python") | {
+        "package": "file",
+        "method": files["file"].stem,
+        "name": files["file"].stem,
+        "files_digest": settings.digest_of_files(files.values()),
+        **files,
+    }
 
 
-def _of_command(table: Table, folder: Path) -> Table:
-    if table["kind"] == PAIR_KIND:
+def _of_command(keys: schema.CommandKeys, folder: Path) -> Table:
+    if keys.kind == PAIR_KIND:
         raise InputError("A command returns a graph. To score pairs, give a Python 'file'.")
     # Scripts beside the campaign are part of it. Installed programs are not.
-    relative = [folder / argument for argument in table["command"] if not os.path.isabs(argument)]
-    return {
+    relative = [folder / argument for argument in keys.command if not os.path.isabs(argument)]
+    return keys.given("kind", "encoding") | {
         "package": "command",
-        "method": table["name"],
-        "command": tuple(table["command"]),
+        "method": keys.name,
+        "command": tuple(keys.command),
         "warmup": "none",  # a new process keeps nothing from the last
         "files_digest": settings.digest_of_files(filter(os.path.isfile, relative)),
     }
 
 
 def _check_params(solution: Solution) -> None:
-    try:
-        json.dumps(solution.params, allow_nan=False)
-    except (TypeError, ValueError):
-        raise InputError("Parameters cannot be dates, times, inf or nan.") from None
+    settings.check_storable(solution.params)
     if (solution.package, solution.method) == ("andrey", PAIR_FUNCTION):
-        settings.check_table(solution.params, {"method": choice(*PAIR_METHODS)})
+        one_of = import_module("andrey.adapters.method").one_of
+        _check_keywords(solution.params, {"method": one_of(*PAIR_METHODS)})
     elif solution.package == "andrey":
         if "threads" in solution.params:
             raise InputError("Set 'threads' for the whole campaign: all solutions share a budget.")
         METHODS[solution.method].check(solution.params)
     elif solution.file is not None:
-        _check_signature(solution.file, solution.params)
+        scripts.check_signature(solution.file, "fit", ["data"], solution.params)
     elif solution.command:
         _check_placeholders(solution.command, solution.params)
     else:
-        keywords = adapter(solution.package).METHODS[solution.method].keywords
-        settings.check_table(solution.params, keywords)
+        _check_keywords(
+            solution.params, adapter(solution.package).METHODS[solution.method].keywords
+        )
 
 
-def _check_signature(file: Path, params: Table) -> None:
-    """Read the file without running it: its imports may exist only in its own environment."""
-    try:
-        statements = ast.parse(read_text(file)).body
-    except SyntaxError as error:
-        raise InputError(f"{file}, line {error.lineno}: {error.msg}.") from None
-    found = [s.args for s in statements if isinstance(s, ast.FunctionDef) and s.name == "fit"]
-    if not found:
-        raise InputError(f"{file} must define a function fit(data, ...).")
-    signature = found[-1]
-    positional = [argument.arg for argument in signature.posonlyargs + signature.args][1:]
-    keyword_only = [argument.arg for argument in signature.kwonlyargs]
-    if signature.kwarg is None:
-        for key in params:
-            settings.check_known(key, positional + keyword_only, "parameter")
-    required = positional[: max(0, len(positional) - len(signature.defaults))] + [
-        name
-        for name, default in zip(keyword_only, signature.kw_defaults, strict=True)
-        if not default
-    ]
-    for name in required:
-        if name not in params:
-            raise InputError(f"fit() in {file} needs the parameter {name!r}.")
+def _check_keywords(params: Table, allowed: dict[str, Any]) -> None:
+    """By an adapter's own rules, which need no library because they go wherever it runs."""
+    for key, value in params.items():
+        settings.check_known(key, allowed, "key")
+        if not allowed[key].test(value):
+            raise InputError(f"{key!r} must be {allowed[key].description}, not {value!r}.")
 
 
 def _check_placeholders(command: tuple[str, ...], params: Table) -> None:

@@ -1,7 +1,6 @@
-"""Numbers, names and tables for people to read."""
+"""Numbers for people to read."""
 
 import math
-import re
 
 NOTHING = "-"
 
@@ -22,15 +21,3 @@ def duration(seconds: float) -> str:
 def count(value: float) -> str:
     """A count, or a median of counts, which may end in a half."""
     return f"{value:,.2f}".rstrip("0").rstrip(".")
-
-
-def escape(text: str) -> str:
-    """A user's text, so that it renders as written and cannot end a cell or open a tag."""
-    text = " ".join(text.split())
-    # An underscore inside a word is never emphasis, and names are full of them.
-    return re.sub(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
-
-
-def table(title: str, headings: list[str], rows: list[list[str]]) -> str:
-    lines = [f"| {' | '.join(cells)} |" for cells in [headings, ["---"] * len(headings), *rows]]
-    return "\n".join([title, "", *lines]) if rows else ""

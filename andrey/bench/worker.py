@@ -1,6 +1,7 @@
 """A script that times one fit. It runs in the solution's environment, with NumPy but no Andrey.
 
 Its argument is a job file. It leaves result.json, and marks.npy for a graph, beside that file.
+With `--serve IN OUT` it does one job after another, and answers each on the pipe OUT.
 """
 
 from __future__ import annotations
@@ -9,20 +10,26 @@ import gc
 import importlib.metadata
 import importlib.util
 import json
+import os
 import platform
 import resource
 import subprocess
 import sys
 import time
+import traceback
 from collections.abc import Callable
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 LIBRARIES = {name: name for name in ("numpy", "scipy", "numba")} | {"sklearn": "scikit-learn"}
+WARMING_FILE = "warming"  # lies beside the job file during the warm-up, for a kill to leave behind
+
+_warmed: set[str] = set()
 
 
 def load_module(name: str, path: Path) -> ModuleType:
@@ -34,29 +41,47 @@ def load_module(name: str, path: Path) -> ModuleType:
     return module
 
 
-def prepare(job: dict[str, Any]) -> tuple[Callable[..., Any], Callable[[Any], dict[str, Any]]]:
-    """Do the imports. Returns the call to time, and a function that describes its result."""
+def load_script(name: str, path: Path) -> ModuleType:
+    """A user's file, which may import its neighbours."""
+    if str(path.parent) not in sys.path:
+        sys.path.insert(0, str(path.parent))
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    # From the source: cached bytecode misses an edit of the same length within the same second.
+    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+class Prepared(NamedTuple):
+    fit: Callable[..., Any]  # the call to time
+    describe: Callable[[Any], dict[str, Any]]  # of its result
+    load: Callable[[np.ndarray], Any] = np.asarray  # makes its argument
+
+
+def prepare(job: dict[str, Any]) -> Prepared:
+    """Do the imports."""
     params = job["params"]
     if job["package"] == "andrey" and job["of_pairs"]:
         from andrey.pairs.decision import cause_effect
 
-        return lambda data: answer_of(cause_effect(*data.T, **params)), dict
+        return Prepared(lambda data: answer_of(cause_effect(*data.T, **params)), dict)
     if job["package"] == "andrey":
         import andrey
         from andrey.methods.registry import METHODS
 
         METHODS[job["method"]].load()
         fit = andrey.fit
-        return lambda data: fit(data, method=job["method"], **params), describe_output
+        return Prepared(lambda data: fit(data, method=job["method"], **params), describe_output)
     if job["package"] == "file":
-        sys.path.insert(0, str(Path(job["file"]).parent))
-        own = load_module("own_solution", Path(job["file"]))
-        return lambda data: own.fit(data, **params), lambda result: {"marks": decode(job, result)}
+        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+        own = load_script("own_solution", Path(job["file"]))
+        return Prepared(lambda data: own.fit(data, **params), lambda result: decode(job, result))
     module = importlib.import_module(f"andrey_adapters.{job['adapter']}")
     method = module.METHODS[job["method"]]
-    return (
+    return Prepared(
         method.prepare(**params),
         lambda result: {"marks": method.to_marks(result)} if method.kind else {},
+        method.load,
     )
 
 
@@ -87,33 +112,54 @@ def describe_output(output: Any) -> dict[str, Any]:
         "marks": output.structure.to_numpy(),
         "kind": output.structure.kind,
         "params_used": dict(output.metadata["params"]),
+        "confidences": confidences_of(output),
     }
 
 
-def decode(job: dict[str, Any], matrix: Any) -> np.ndarray:
-    marks = importlib.import_module("andrey_adapters.marks")
+def confidences_of(output: Any) -> list[tuple[Any, ...]]:
+    """As in `edge_table()`, whose import of pandas would count in the peak memory."""
+    place = {name: i for i, name in enumerate(output.structure.labels)}
+    links, directions = (
+        {pair: p for pair, p in output.attributes.get(name, {}).items() if not np.isnan(p)}
+        for name in ("link", "direction")
+    )
+    return [(place[a], place[b], link, directions.get((a, b))) for (a, b), link in links.items()]
+
+
+def decode(job: dict[str, Any], matrix: Any) -> dict[str, Any]:
+    encodings = importlib.import_module("andrey_adapters.marks")
+    if job["encoding"] == "probabilities":
+        marks, confidences = encodings.from_probabilities(matrix)
+        return {"marks": marks, "confidences": confidences}
     if job["encoding"] == "adjacency":
-        return marks.from_adjacency(matrix)
-    return marks.square(matrix, codes=(0, 1, 2, 3)).astype(np.int8)
+        return {"marks": encodings.from_adjacency(matrix)}
+    return {"marks": encodings.square(matrix, codes=(0, 1, 2, 3)).astype(np.int8)}
 
 
 def peak_bytes(who: int = resource.RUSAGE_SELF) -> int:
     return resource.getrusage(who).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-def time_function(job: dict[str, Any]) -> dict[str, Any]:
-    fit, describe = prepare(job)
+def time_function(job: dict[str, Any], folder: Path) -> dict[str, Any]:
+    fit, describe, load = prepare(job)
     if job["of_pairs"]:
         fit, describe = for_each_pair(fit), dict
-    if job["warmup"] != "none":
-        fit(np.load(job["warmup_data"]))
+    identity = json.dumps([job["method"], job["params"]])
+    warmup = "none" if identity in _warmed else job["warmup"]
+    (folder / WARMING_FILE).touch()
+    if warmup != "none":
+        fit(load(np.load(job["warmup_data"])))
+        _warmed.add(identity)
     data = np.load(job["data"])
     baseline = peak_bytes()
-    if job["warmup"] == "full":
-        fit(data)
+    if warmup == "full":
+        fit(load(data))
         del data  # the solution may have written to it
         data = np.load(job["data"])
-    gc.collect()
+    (folder / WARMING_FILE).unlink()
+    data = load(data)
+    if job["timed"]:
+        gc.collect()
     started = time.perf_counter()
     result = fit(data)
     seconds = time.perf_counter() - started
@@ -135,7 +181,7 @@ def time_command(job: dict[str, Any]) -> dict[str, Any]:
     return {
         "seconds": seconds,
         "peak_bytes": peak_bytes(resource.RUSAGE_CHILDREN),
-        "marks": decode(job, np.loadtxt(job["out"], delimiter=",", ndmin=2)),
+        **decode(job, np.loadtxt(job["out"], delimiter=",", ndmin=2)),
     }
 
 
@@ -143,30 +189,53 @@ def versions(package: str) -> dict[str, str]:
     """Of Python, the solution's package, and the numerical libraries that it loaded."""
     names = [] if package in ("file", "command", "baseline") else [package]
     names += [name for module, name in LIBRARIES.items() if module in sys.modules]
-    return {"python": platform.python_version()} | {
-        name: installed.version
-        for name in names
-        for installed in islice(importlib.metadata.distributions(name=name), 1)
-    }
+    found = {name: version for name in names for version in installed_version(name)}
+    return {"python": platform.python_version()} | found
 
 
-def main(job_file: Path) -> None:
+@cache
+def installed_version(name: str) -> list[str]:
+    """A list of one, or of none."""
+    return [found.version for found in islice(importlib.metadata.distributions(name=name), 1)]
+
+
+def run_job(job_file: Path) -> None:
     job = json.loads(job_file.read_text())
     load_module("andrey_adapters", Path(job["adapters"]) / "__init__.py")
     try:
-        result = (time_command if job["package"] == "command" else time_function)(job)
+        is_command = job["package"] == "command"
+        result = time_command(job) if is_command else time_function(job, job_file.parent)
         result["status"] = "ok"
-    except ImportError as error:
-        result = {"status": "missing", "reason": str(error)}
     except Exception as error:
-        status = "memory" if isinstance(error, MemoryError) else "crash"
-        result = {"status": status, "reason": f"{type(error).__name__}: {error}"}
+        sys.stdout.flush()
+        traceback.print_exc()
+        result = describe_failure(error)
+    if not job["timed"]:  # the peak may be an earlier fit's
+        result |= {"peak_bytes": None, "baseline_bytes": None}
     if "marks" in result:
         np.save(job_file.with_name("marks.npy"), result.pop("marks"))
     result["versions"] = versions(job["package"])
     job_file.with_name("result.json").write_text(json.dumps(result, default=str))
 
 
+def describe_failure(error: Exception) -> dict[str, Any]:
+    if isinstance(error, ImportError):
+        return {"status": "missing", "reason": str(error)}
+    status = "memory" if isinstance(error, MemoryError) else "crash"
+    return {"status": status, "reason": f"{type(error).__name__}: {error}"}
+
+
+def serve(jobs: int, answers: int) -> None:
+    with open(jobs) as lines:
+        for line in lines:
+            run_job(Path(os.fsdecode(bytes.fromhex(line))))
+            sys.stdout.flush()
+            os.write(answers, b"\n")
+
+
 if __name__ == "__main__":
     sys.path.remove(str(Path(__file__).resolve().parent))  # its siblings must not shadow a peer's
-    main(Path(sys.argv[1]))
+    if sys.argv[1] == "--serve":
+        serve(*map(int, sys.argv[2:]))
+    else:
+        run_job(Path(sys.argv[1]))

@@ -45,7 +45,12 @@ def bench() -> None:
 @click.option("--threads", type=int, help="Thread budget of every solution.")
 @click.option("--wall-seconds", type=float, help="Wall cap of every fit.")
 @click.option("--no-limits", is_flag=True, help="Lift each solution's max_d and seeds.")
-@click.option("--data", type=_PATH, metavar="DIR", help="The folder of cause-effect pairs to read.")
+@click.option("--data", type=_PATH, metavar="DIR", help="The folder of data that are not packaged.")
+@click.option("--accuracy-only", is_flag=True, help="Fit side by side, in processes that stay.")
+@click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="Fits at once, for accuracy alone."
+)
+@click.option("--retry-failures", is_flag=True, help="Run the fits that failed again.")
 @click.option("--shard", default="1/1", metavar="I/N", help="Run part I of N, counted from 1.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 @click.option("--slurm", type=_PATH, metavar="FILE", help="Start Slurm workers as this TOML says.")
@@ -53,26 +58,33 @@ def run(
     campaign: str,
     out: Path | None,
     dry_run: bool,
+    jobs: int | None,
+    retry_failures: bool,
     shard: str,
     scheduler: str | None,
     slurm: Path | None,
     **overrides: Any,
 ) -> None:
-    """Run CAMPAIGN, a built-in name or a TOML file. The same command resumes it."""
+    """Run CAMPAIGN, a built-in name or a TOML file. The same command resumes or extends it."""
     if out is None and not dry_run:
         raise click.UsageError("Give --out DIR for the records, or --dry-run.")
-    if scheduler and slurm:
-        raise click.UsageError("Give --scheduler or --slurm, not both.")
+    if sum(map(bool, (jobs, scheduler, slurm))) > 1:
+        raise click.UsageError("Give only one of --jobs, --scheduler and --slurm.")
 
     from andrey.bench import runner
     from andrey.bench.campaign import Overrides, load_campaign
     from andrey.bench.journal import Shard
     from andrey.bench.process import CancelledError
+    from andrey.bench.side_by_side import run_side_by_side
 
     part = Shard.parse(shard)
     loaded = load_campaign(campaign, Overrides(**overrides))
     executor: runner.Executor = runner.run_locally
-    if slurm:
+    if jobs and loaded.timed:
+        raise click.UsageError("Fits side by side disturb each other's times. Add --accuracy-only.")
+    if jobs:
+        executor = partial(run_side_by_side, jobs)
+    elif slurm:
         from andrey.bench.slurm import read_slurm_options, run_on_slurm
 
         executor = partial(run_on_slurm, read_slurm_options(slurm))
@@ -86,7 +98,7 @@ def run(
     # Stop as for Ctrl-C, which removes scratch files and cancels Slurm jobs.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        runner.run_campaign(loaded, out, part, executor)
+        runner.run_campaign(loaded, out, part, executor, retry_failures)
     except CancelledError as error:
         raise click.ClickException(str(error)) from None
 
@@ -129,27 +141,66 @@ def prepare(campaigns: tuple[str, ...]) -> None:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["markdown", "csv", "json"]),
+    type=click.Choice(["markdown", "latex", "csv", "json"]),
     default="markdown",
     help="What to print.",
 )
-@click.option("--out", type=_PATH, metavar="DIR", help="Also write every format, and plots, here.")
-def summarize(folders: tuple[Path, ...], form: str, out: Path | None) -> None:
+@click.option(
+    "--yardstick",
+    type=click.Choice(["shd_class", "shd_dag", "wrong_pairs"]),
+    help="How errors are counted, in place of the campaign's choice.",
+)
+@click.option(
+    "--metric",
+    "metric_files",
+    multiple=True,
+    type=_EXISTING,
+    metavar="FILE",
+    help="Add what this Python file's metric(estimate, truth) gives.",
+)
+@click.option(
+    "--out", type=_PATH, metavar="DIR", help="Also write every format, and figures, here."
+)
+def summarize(
+    folders: tuple[Path, ...],
+    form: str,
+    yardstick: str | None,
+    metric_files: tuple[Path, ...],
+    out: Path | None,
+) -> None:
     """Print the tables for the records in each DIR, merging shards."""
-    from andrey.bench import export, markdown, records, summary
+    from andrey.bench import export, latex, markdown, summary
+    from andrey.bench.afterwards import with_metric
+    from andrey.bench.records import read_records
     from andrey.messages import say
 
-    summaries = summary.summarize(records.read_records(folders))
+    records, added = read_records(folders), []
+    for file in metric_files:
+        records, names = with_metric(records, file)
+        added += names
+    summaries = summary.summarize(records, yardstick, added)
     if out is not None:
-        say(
-            f"Wrote {', '.join(path.name for path in export.write_folder(summaries, out))} in {out}"
-        )
-    if form == "markdown":
-        click.echo(markdown.render_all(summaries), nl=False)
+        paths = export.write_folder(summaries, out, records)
+        say(f"Wrote {', '.join(path.name for path in paths)} in {out}")
+    if form in ("markdown", "latex"):
+        text = (markdown if form == "markdown" else latex).render_all(summaries)
     else:
-        click.echo(
-            export.to_csv(summaries) if form == "csv" else export.to_json(summaries), nl=False
-        )
+        text = export.to_csv(summaries) if form == "csv" else export.to_json(summaries)
+    click.echo(text, nl=False)
+
+
+@bench.command(cls=ListingCommand)
+@click.argument("folder", type=_EXISTING, metavar="DIR")
+@click.option("--datasets", multiple=True, metavar="NAME...", help="Only these data.")
+@click.option("--solutions", multiple=True, metavar="NAME...", help="Only these solutions.")
+@click.option("--seeds", multiple=True, type=int, metavar="SEED...", help="Only these seeds.")
+def errors(folder: Path, **choice: Any) -> None:
+    """List the wrong edges of the fits recorded in DIR."""
+    from andrey.bench.afterwards import list_errors
+    from andrey.bench.records import read_records
+
+    for text in list_errors(read_records([folder]), **choice):
+        click.echo(text)
 
 
 @bench.command("update-page")

@@ -80,15 +80,15 @@ def _yardsticks(
         return {"shd_dag": shd_dag, "shd_class": as_pags, "wrong_pairs": as_pags}
     if estimate.kind == "mag" or truth.kind in ("mag", "pag"):
         return {"shd_dag": shd_dag, "shd_class": None, "wrong_pairs": None}
-    true_class = aligned_marks(_class_of(truth), estimate.labels)
+    true_class = aligned_marks(class_of(truth), estimate.labels)
     return {
         "shd_dag": shd_dag,
-        "shd_class": _differing_pairs(_class_of(estimate).to_numpy(), true_class),
+        "shd_class": _differing_pairs(class_of(estimate).to_numpy(), true_class),
         "wrong_pairs": _differing_pairs(found, _with_right_arrows(true_class, found, given)),
     }
 
 
-def _class_of(graph: GraphStructure) -> GraphStructure:
+def class_of(graph: GraphStructure) -> GraphStructure:
     """A graph that no DAG extends has no class, and stands for itself."""
     if graph.kind == "cpdag":
         return graph

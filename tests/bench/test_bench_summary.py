@@ -135,7 +135,11 @@ def test_names_stay_text_in_every_format(record, tmp_path):
     assert (row["campaign"], row["solution"]) == ("'@home", f"'{name}")
     (campaign,) = json.loads((tmp_path / "summary.json").read_text())["campaigns"]
     assert campaign["results"][0]["solution"] == name
-    (plot,) = tmp_path.glob("*.svg")
+    page = (tmp_path / "summary.html").read_text()
+    assert ("<b>$x" in page, "&lt;b&gt;$x^$" in page) == (False, True)
+    for figure in tmp_path.glob("accuracy*.svg"):
+        assert {name, "_x"} <= set(ElementTree.parse(figure).getroot().itertext())
+    (plot,) = tmp_path.glob("scaling*.svg")
     assert {name, "_x", "@home: ../<i>"} <= set(ElementTree.parse(plot).getroot().itertext())
 
 

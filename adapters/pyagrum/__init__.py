@@ -1,0 +1,58 @@
+"""pyAgrum, for categorical columns. It reads tables from CSV files, and that is not timed."""
+
+from typing import Any
+
+import numpy as np
+
+from ..marks import from_adjacency
+from ..method import Fit, Method, thread_budget, whole_from
+
+
+def to_marks(graph: Any) -> np.ndarray:
+    """Endpoint marks from the result of `learnDAG` or `learnPDAG`, in the order of its nodes."""
+    adjacency = np.zeros((graph.size(), graph.size()))
+    for source, target in graph.arcs():
+        adjacency[source, target] = 1
+    for one, other in graph.edges() if hasattr(graph, "edges") else ():
+        adjacency[one, other] = adjacency[other, one] = 1
+    return from_adjacency(adjacency)
+
+
+def _learner(data: np.ndarray) -> Any:
+    import pandas
+    import pyagrum
+
+    if (data != np.round(data)).any():
+        raise ValueError("pyAgrum takes categorical columns without gaps.")
+    frame = pandas.DataFrame(data.astype(int)).add_prefix("x")
+    learner = pyagrum.BNLearner(frame)
+    learner.setNumberOfThreads(thread_budget())
+    return learner
+
+
+def hill_climbing(max_indegree: int | None = None) -> Fit:
+    """With the textbook BIC."""
+
+    def fit(learner: Any) -> Any:
+        learner.useGreedyHillClimbing()
+        learner.useScoreBIC()
+        learner.useNoPrior()
+        if max_indegree is not None:
+            learner.setMaxIndegree(max_indegree)
+        return learner.learnDAG()
+
+    return fit
+
+
+def miic() -> Fit:
+    def fit(learner: Any) -> Any:
+        learner.useMIIC()
+        return learner.learnPDAG()
+
+    return fit
+
+
+METHODS = {
+    "hc": Method("dag", hill_climbing, {"max_indegree": whole_from(0)}, to_marks, _learner),
+    "miic": Method("pdag", miic, {}, to_marks, _learner),
+}

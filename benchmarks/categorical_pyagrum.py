@@ -1,0 +1,9 @@
+"""Categorical tables beside pyAgrum: `categorical_pyagrum.py --out DIR`."""
+
+import sys
+
+from andrey.cli.main import main
+
+if __name__ == "__main__":
+    sys.argv[1:1] = ["bench", "run", "categorical_pyagrum"]
+    main()
