@@ -47,7 +47,7 @@ class Dataset:
     published: str | None = None
     generator: Path | None = None
     options: Table = field(default_factory=dict)
-    standardize: bool = False  # after the table is made or read
+    standardize: bool | None = None  # None: as the source gives them
     file: Path | None = None
     truth_file: Path | None = None
     files_digest: str = ""
@@ -90,6 +90,8 @@ class Dataset:
         else:
             assert self.published is not None
             made = andrey.data.load_dataset(self.published, seed=seed, **self.options)
+        if self.standardize is False and made.scales is not None:
+            return replace(made.table, values=made.table.values * made.scales), made.truth
         return made.table, made.truth
 
 
@@ -111,10 +113,18 @@ def parse_datasets(
 
 def _simulated(keys: schema.RegimeKeys, seeds: tuple[int, ...]) -> list[Dataset]:
     settings.check_known(keys.regime, andrey.data.REGIMES, "regime")
-    options = keys.given("degree", "weights", "noise", "standardize")
+    options = keys.given("degree", "weights", "noise")
     # The simulator judges its own options, and the fewest variables is the strictest case.
     andrey.data.simulate(keys.regime, d=min(listed(keys.d)), n=20, seed=0, **options)
-    base = Dataset(keys.name or keys.regime, 0, 0, None, regime=keys.regime, options=options)
+    base = Dataset(
+        keys.name or keys.regime,
+        0,
+        0,
+        None,
+        regime=keys.regime,
+        options=options,
+        standardize=keys.standardize,
+    )
     return _at_each_size(base, keys, seeds)
 
 
@@ -129,7 +139,7 @@ def _generated(keys: schema.GeneratorKeys, seeds: tuple[int, ...], folder: Path)
         seed=None,
         generator=file,
         options=keys.params,
-        standardize=bool(keys.standardize),
+        standardize=keys.standardize,
         files_digest=settings.digest_of_files([file]),
     )
     return _at_each_size(base, keys, seeds)
@@ -168,13 +178,11 @@ def _generate(
 def _published(keys: schema.PublishedKeys, seeds: tuple[int, ...]) -> list[Dataset]:
     settings.check_known(keys.dataset, andrey.data.DATASETS, "dataset")
     base = Dataset(keys.name or keys.dataset, 0, 0, None, published=keys.dataset)
-    base, datasets = replace(base, standardize=bool(keys.standardize)), []
+    base, datasets = replace(base, standardize=keys.standardize), []
     for rows in listed(keys.n, [None]):
         options: Table = {"n": rows} if rows else {}
         if keys.categorical:
             options["categorical"] = True
-        if keys.standardize is False:
-            options["standardize"] = False
         one, other = (
             andrey.data.load_dataset(keys.dataset, seed=s, **options).data for s in (0, 1)
         )
@@ -198,7 +206,7 @@ def _own(keys: schema.FileKeys, folder: Path, data_folder: Path | None) -> list[
         return folder / path
 
     options = {"exclude": listed(keys.exclude)} if keys.exclude else {}
-    base = Dataset(name, 0, 0, None, options=options, standardize=bool(keys.standardize))
+    base = Dataset(name, 0, 0, None, options=options, standardize=keys.standardize)
     replicates: dict[int | None, str] = {None: "*"}
     if "*" in keys.file and not locate(keys.file).is_file():
         replicates = _replicates(locate(keys.file))

@@ -11,7 +11,7 @@ from andrey.bench.summary import Summary
 from andrey.bench.tables import conditions
 from andrey.bench.wording import NOTHING
 
-_LINE_CHARACTERS = 120  # of \footnotesize across a page with margins of an inch
+_LINE_CHARACTERS = 114  # of \footnotesize across a page with margins of an inch
 _PAGE_ROWS = 40
 _GAP_CHARACTERS = 2
 _HEADING_CHARACTERS = 8
@@ -101,10 +101,15 @@ def _without_constant_sizes(table: Table) -> Table:
     return table
 
 
+def _width(text: str) -> int:
+    """In characters. One that LaTeX lacks is printed as its code."""
+    return len(text) + 9 * escape(text).count(r"\texttt{U+")
+
+
 def _column_groups(table: Table) -> list[list[int]]:
     """Each has the columns that name a row, and as many others as fit beside them."""
     widths = [
-        max(map(len, [*_lines(heading), *cells])) + _GAP_CHARACTERS
+        max(map(_width, [*_lines(heading), *cells])) + _GAP_CHARACTERS
         for heading, *cells in zip(table.headings, *table.rows, strict=True)
     ]
     keys = list(range(table.keys))

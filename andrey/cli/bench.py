@@ -110,7 +110,7 @@ def campaigns() -> None:
     from andrey.bench.settings import read_toml
 
     for name, path in built_in_campaigns().items():
-        click.echo(f"{name:18}{read_toml(path)['description']}")
+        click.echo(f"{name:21}{read_toml(path)['description']}")
 
 
 @bench.command()

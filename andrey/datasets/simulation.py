@@ -37,6 +37,7 @@ class Dataset:
 
     table: Table
     truth: GraphStructure
+    scales: np.ndarray | None = None  # what a simulator divided the columns by at the end
 
     @cached_property
     def data(self) -> Any:
@@ -149,7 +150,8 @@ def sample_regime(regime: Regime, rng: np.random.Generator) -> Dataset:
     seen = d - round(regime.hidden_share * d)  # the columns are shuffled already
     table = whole.table
     observed = Table(table.names[:seen], table.values[:, :seen], table.levels[:seen])
-    return Dataset(observed, whole.truth.to_pag(hidden=table.names[seen:]))
+    assert whole.scales is not None
+    return Dataset(observed, whole.truth.to_pag(hidden=table.names[seen:]), whole.scales[:seen])
 
 
 def _sample_mechanism(regime: Regime, arrows: Arrows, n: int, rng: np.random.Generator) -> Dataset:
@@ -214,4 +216,4 @@ def sample_additive(
         values[:, v] = (column - column.mean()) / scales[v]
 
     labels = tuple(names[v] for v in np.argsort(place)) if names else default_labels(d)
-    return Dataset(Table(labels, values, (None,) * d), GraphStructure(marks, "dag", labels))
+    return Dataset(Table(labels, values, (None,) * d), GraphStructure(marks, "dag", labels), scales)

@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 import pytest
-from andrey.adapters import causal_learn, flopsearch, gcastle, lingam, pgmpy, xges
+from andrey.adapters import causal_learn, flopsearch, gcastle, lingam, pgmpy, pyagrum, xges
 from andrey.adapters.marks import from_adjacency
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -92,7 +92,10 @@ def test_any_adjacency_survives_cycles_included(arcs):
 
 
 def graph_methods(peer):
-    return [name for name, method in peer.METHODS.items() if method.kind != "pair"]
+    """Those that take linear data. The others have tests of their own."""
+    is_linear = peer is not pyagrum
+    methods = peer.METHODS.items()
+    return [name for name, m in methods if is_linear and m.kind != "pair" and name != "resit"]
 
 
 @pytest.mark.parametrize("name", [m for m in graph_methods(causal_learn) if "parce" not in m])
@@ -143,3 +146,21 @@ def test_every_method_in_its_pinned_environment(study, package, name):
     expected = EDGES["dag" if "parce" in name else method.kind]
     graph = GraphStructure.from_edges(expected, kind=method.kind, labels=LABELS, validate=False)
     assert result.structure_hash == graph.structure_hash
+
+
+@pytest.mark.peers
+@pytest.mark.parametrize(
+    ("package", "name"), [("pyagrum", "hc"), ("pyagrum", "miic"), ("lingam", "resit")]
+)
+def test_categorical_and_curved_peers_find_a_collider(study, package, name):
+    rng = np.random.default_rng(0)
+    if package == "pyagrum":
+        a, b, noise = rng.random((3, 5000)) < [[0.5], [0.5], [0.1]]
+        c = (a | b) ^ noise
+    else:
+        a, b, noise = rng.uniform(-1, 1, (3, 400))
+        c = a**2 + b**3 + 0.3 * noise
+    np.savetxt(study.folder / "t.csv", np.c_[a, c, b], delimiter=",", header="a,c,b", comments="")
+    path = study.campaign(f'package = "{package}"\nmethod = "{name}"', data='file = "t.csv"')
+    (result,) = run_campaign(load_campaign(path), study.out)
+    assert set(result.estimate.edges()) == {("a", "-->", "c"), ("b", "-->", "c")}

@@ -8,6 +8,7 @@ import subprocess
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -98,6 +99,16 @@ def test_a_grid_covers_parameters_sizes_and_the_table_s_own_keys(study):
     data = ER + "d = 10\nseeds = 0\ngrid = {degree = [1, 3]}"
     datasets = load_campaign(study.campaign(OWN, data=data)).datasets
     assert [len(dataset.load().truth.edges()) for dataset in datasets] == [5, 15]
+
+
+@pytest.mark.parametrize("source", [ER + "d = 8", 'dataset = "asia"'])
+def test_unstandardised_data_have_the_simulator_s_unit_noise(study, source):
+    path = study.campaign(OWN, data=f"{source}\nn = 5000\nseeds = 0\nstandardize = false")
+    values, _, truth, _ = load_campaign(path).datasets[0].load()
+    for column, is_parent in zip(values.T, truth.to_numpy().T == 1, strict=True):
+        causes = values[:, is_parent]
+        noise = column - causes @ np.linalg.lstsq(causes, column)[0]
+        assert noise.std() == pytest.approx(1, abs=0.05)
 
 
 @pytest.mark.parametrize(
