@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import andrey
+from andrey.bench.environments import ensure
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -62,6 +64,28 @@ def test_shell_examples_run(page, tmp_path, run):
         assert done.returncode == 0, (arguments, done.stderr)
         if "--out" in arguments:
             assert (tmp_path / arguments[arguments.index("--out") + 1]).stat().st_size
+
+
+@pytest.mark.peers
+def test_dowhy_takes_the_graph(tmp_path, monkeypatch):
+    """A block marked `py` runs in the other package's environment."""
+    page, names = ROOT / "docs/migrating.md", {}
+    monkeypatch.chdir(tmp_path)
+    exec("".join(blocks(page, "python")), names)
+    python = ensure("dowhy", ROOT / "tests/fixtures/dowhy-requirements.txt")
+    printed = subprocess.check_output([python, "-I", "-c", blocks(page, "py")[0]], text=True)
+    ours = andrey.effect(
+        andrey.load("farm.graphml"), names["farm"], cause="fertiliser", outcome="crop"
+    )
+    assert float(printed) == pytest.approx(ours.estimates[0].value)
+    assert float(printed) == pytest.approx(2, abs=0.1)
+
+
+def test_the_example_of_a_covariance_file_opens(tmp_path):
+    (tmp_path / "farm.txt").write_text(blocks(ROOT / "docs/formats.md", "text")[0])
+    result = andrey.fit(andrey.data.read_table(tmp_path / "farm.txt"))
+    assert result.parents("crop") == ["rain", "soil"]
+    assert result.metadata["params"]["knowledge"]["tiers"] == [["rain", "soil"], ["crop"]]
 
 
 def test_the_example_of_a_result_opens(tmp_path):
