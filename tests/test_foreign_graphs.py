@@ -325,3 +325,12 @@ def test_analyses_take_out_latent_nodes(tmp_path):
     assert found.contrasts == expected.contrasts
     confounded = load(tmp_path, "dag { u [latent] crop <- u -> sales <- crop }")
     assert andrey.effect(confounded, farm, **question).status == "unidentifiable"
+
+
+def test_effect_takes_its_question_from_the_graph(tmp_path, run):
+    plain.farm().to_csv(tmp_path / "farm.csv", index=False)
+    load(tmp_path, "dag { rain [exposure] crop [outcome] price [outcome] rain -> crop -> price }")
+    words = ["effect", "farm.csv", "--graph", "g.txt", "--format", "json"]
+    assert "The graph has the outcomes 'crop' and 'price'" in run(*words).stderr
+    assert json.loads(run(*words, "--outcome", "price").stdout)["cause"] == "rain"
+    assert "Missing option '--cause'" in run("effect", "farm.csv").stderr

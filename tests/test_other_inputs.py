@@ -91,6 +91,15 @@ def test_knowledge_below_a_matrix_is_read(tmp_path, title):
         read_table(path)
 
 
+def test_a_fit_obeys_the_knowledge_below_its_matrix(tmp_path):
+    (tmp_path / "a.txt").write_text(f"{SQUARE}/knowledge\naddtemporal\n1 sales\n2 *\n")
+    table = read_table(tmp_path / "a.txt")
+    for keywords in ({}, {"method": "pc"}, {"exclude": ["soil"]}):
+        assert "sales" in andrey.fit(table, **keywords).parents("price")
+    assert andrey.fit(table, knowledge=Knowledge()).parents("sales") == ["price"]
+    assert "sales" not in andrey.fit(table, exclude=["sales"]).structure.labels
+
+
 def test_unusable_covariances():
     with pytest.raises(InputError, match="square and symmetric"):
         andrey.fit(simulate("linear_gauss_er", d=40).data.corr().to_numpy())

@@ -8,8 +8,12 @@ from andrey.cli.source import Source, table_options
 
 
 @click.command()
-@click.option("--cause", metavar="COLUMN", required=True, help="The variable to change.")
-@click.option("--outcome", metavar="COLUMN", required=True, help="The variable to watch.")
+@click.option(
+    "--cause", metavar="COLUMN", help="The variable to change. Default: the graph's exposure."
+)
+@click.option(
+    "--outcome", metavar="COLUMN", help="The variable to watch. Default: the graph's outcome."
+)
 @graph_options
 @table_options
 @click.option("--confidence", metavar="X", default=0.95, help="Of the intervals. Default: 0.95.")
@@ -23,8 +27,8 @@ from andrey.cli.source import Source, table_options
 @parameter_options(["seed", "threads"])
 @format_option
 def effect(
-    cause: str,
-    outcome: str,
+    cause: str | None,
+    outcome: str | None,
     confidence: float,
     bootstrap: int | None,
     scheduler: str | None,
@@ -37,6 +41,8 @@ def effect(
         given = next(iter(graph.known))
         raise click.UsageError(f"--{given} guides a fit, and does not apply to a --graph.")
     params = parse_parameters(options)
+    cause = graph.marked_as("exposure", "--cause") if cause is None else cause
+    outcome = graph.marked_as("outcome", "--outcome") if outcome is None else outcome
 
     from andrey.analysis.effects import total
 

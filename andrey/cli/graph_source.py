@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -58,15 +59,29 @@ class GraphSource:
 
         return with_ends(*map(self.known.get, KNOWLEDGE_KEYWORDS))
 
-    def read(self, table: "Table", **shared: Any) -> "StructureOutput":
-        """`shared` are keywords for the fit, where its method has them."""
+    def marked_as(self, role: str, flag: str) -> str:
+        """The one node that the graph's file gives this role, for want of the option `flag`."""
+        from andrey.graphs.roles import having, roles_in
+
+        names = [] if self.path is None else having(roles_in(self._loaded.metadata), role)
+        if len(names) != 1:
+            several = f" The graph has the {role}s {quoted(names)}." if names else ""
+            raise click.UsageError(f"Missing option '{flag}'.{several}")
+        return names[0]
+
+    @cached_property
+    def _loaded(self) -> "StructureOutput":
         from andrey.result import load
 
+        return load(str(self.path), convention=self.convention)
+
+    def read(self, table: "Table", **shared: Any) -> "StructureOutput":
+        """`shared` are keywords for the fit, where its method has them."""
         if self.path is None:
             keywords = find_method(self.method).keywords()
             params = {key: value for key, value in shared.items() if key in keywords}
             return fit(table, method=self.method, **params, **self.known)
-        graph = load(self.path, convention=self.convention)
+        graph = self._loaded
         if unused := [name for name in table.names if name not in graph.structure.labels]:
             click.echo(f"Note: Not in the graph, and so ignored: {quoted(unused)}.", err=True)
         return graph

@@ -11,6 +11,7 @@ from andrey.graphs.formats.conventions import CONVENTIONS
 from andrey.graphs.formats.document import to_document
 from andrey.graphs.formats.edge_columns import named_columns, unnamed_columns
 from andrey.graphs.formats.sheet import Row, read_sheet, without_row_numbers
+from andrey.graphs.roles import measured_part, roles_in
 from andrey.graphs.structure import GraphStructure
 from andrey.messages import say
 
@@ -29,13 +30,14 @@ WRITERS: dict[str, Callable[[Content], str]] = {
 
 
 def read_graph(path: StrPath, *, labels: Iterable[str] | None = None) -> GraphStructure:
-    """Read a graph file of any format.
+    """The graph in a file of any format, less its latent and selected nodes.
 
     `labels` names all the nodes of an edge list, which may leave out those without an edge.
     """
     content = read_content(path)
     try:
-        return content.graph if labels is None else content.with_nodes(labels).graph
+        graph = content.graph if labels is None else content.with_nodes(labels).graph
+        return measured_part(graph, roles_in(content.metadata))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

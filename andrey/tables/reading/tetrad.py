@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from andrey.errors import InputError
-from andrey.knowledge import Knowledge
+from andrey.knowledge import Knowledge, from_stored
 from andrey.knowledge.tetrad import opens_knowledge, parse_tetrad_knowledge
 from andrey.tables.covariance import as_covariance, square_part
 from andrey.tables.reading.layout import Row
@@ -72,7 +72,7 @@ def _knowledge(name: str, lines: Sequence[str], names: Sequence[str]) -> Knowled
     fields = parse_tetrad_knowledge(name, "\n" * start + "\n".join(lines[start:]))
     if not any(fields.values()):
         return None
-    knowledge = Knowledge(**fields)
+    knowledge = from_stored(fields)
     knowledge.rules(names)  # which refuses a name that the matrix lacks
     return knowledge
 
