@@ -293,6 +293,7 @@ def test_a_truth_with_feedback_is_compared_as_it_stands(tmp_path, run, text):
     (tmp_path / "found.csv").write_text("source,target\nrain,crop\ncrop,price")
     scores = json.loads(run("score", "found.csv", "g.txt", "--format", "json").stdout)
     assert (scores["shd"], scores["missing"]) == (1, [["price", "-->", "rain"]])
+    assert scores["shd_class"] is None
     chain = andrey.load(tmp_path / "found.csv").structure
     for estimate in (chain.to_cpdag(), chain.to_pag()):
         assert andrey.metrics.score(estimate, truth)["skeleton_recall"] == 2 / 3

@@ -81,9 +81,10 @@ def _yardsticks(
     if estimate.kind == "mag" or truth.kind in ("mag", "pag"):
         return {"shd_dag": shd_dag, "shd_class": None, "wrong_pairs": None}
     true_class = aligned_marks(class_of(truth), estimate.labels)
+    as_classes = _differing_pairs(class_of(estimate).to_numpy(), true_class)
     return {
         "shd_dag": shd_dag,
-        "shd_class": _differing_pairs(class_of(estimate).to_numpy(), true_class),
+        "shd_class": None if truth.defect else as_classes,
         "wrong_pairs": _differing_pairs(found, _with_right_arrows(true_class, found, given)),
     }
 

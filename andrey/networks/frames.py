@@ -20,7 +20,8 @@ def as_frame(data: Any) -> Any:
     import pandas
 
     if isinstance(data, pandas.Series | pandas.DataFrame):
-        frame = pandas.DataFrame(data).rename(columns=str)
+        frame = pandas.DataFrame(data)
+        frame = frame.set_axis(list(map(str, frame.columns)), axis=1)
     elif hasattr(data, "__arrow_c_stream__"):
         frame = as_arrow_table(data).to_pandas()
     elif isinstance(data, np.ndarray) and data.ndim == 2:
