@@ -42,17 +42,24 @@ class KernelCache(NullCache):
         # Numba would first import its whole compiler, which takes longer than most searches do.
         # Loading needs only the runtime.
         rtsys.initialize(target_context)
-        name = self._entry_name(sig, target_context.codegen())
-        for folder in _folders():
-            if (payload := _read_intact(folder / name)) is not None:
-                return CompileResult._rebuild(target_context, *pickle.loads(payload))
-        _say_once("Compiling for this machine. That happens once; later runs start at once.")
-        return None
+        stored = self._load(sig, target_context.codegen())
+        return None if stored is None else CompileResult._rebuild(target_context, *stored)
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:  # addresses that hold in this process alone
             return
-        name, payload = self._entry_name(sig, cres.codegen), dumps(cres._reduce())
+        self._save(sig, cres.codegen, dumps(cres._reduce()))
+
+    def _load(self, sig: Any, codegen: Any) -> Any:
+        name = self._entry_name(sig, codegen)
+        for folder in _folders():
+            if (payload := _read_intact(folder / name)) is not None:
+                return pickle.loads(payload)
+        _say_once("Compiling for this machine. That happens once; later runs start at once.")
+        return None
+
+    def _save(self, sig: Any, codegen: Any, payload: bytes) -> None:
+        name = self._entry_name(sig, codegen)
         for folder in _folders():
             try:
                 folder.mkdir(parents=True, exist_ok=True)

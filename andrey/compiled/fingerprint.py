@@ -14,7 +14,6 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core.dispatcher import Dispatcher
 from numba.core.extending import _Intrinsic
 
 # For each class of named tuple, the functions that `implements` has tied to it.
@@ -56,7 +55,7 @@ def _describe(thing: Any) -> tuple[object, list[Any]]:
         return (thing.dtype, thing.shape, thing.tobytes()), []
     if isinstance(thing, CodeType):
         return (thing.co_code, thing.co_names), list(thing.co_consts)
-    if isinstance(thing, Dispatcher):
+    if hasattr(thing, "py_func"):  # for the processor or for a GPU
         return "kernel", [thing.py_func]
     if isinstance(thing, _CACHED_FUNCTION):
         return "cached", [thing.__wrapped__]

@@ -18,13 +18,13 @@ from andrey.methods.lingam.entropy import (
     residual_squares,
     rough_negentropy,
 )
-from andrey.methods.lingam.ordering import GAP_ERROR_MOST
+from andrey.methods.lingam.ordering import (
+    GAP_ERROR_MOST,
+    LEAST_SHARE,
+    TOO_CLOSE_FOR_SINGLE,
+    TOO_SMALL_TO_UPDATE,
+)
 from andrey.workers import Worker, must_stop, run_briefly, run_team
-
-# Shares of a variance left by regression.
-_TOO_CLOSE_FOR_SINGLE = 1e-3
-_TOO_SMALL_TO_UPDATE = 1e-5  # the correlations are then taken from the rows again
-_LEAST = 1e-30
 
 # Remaining variables times rows, from which a step is worth starting threads for.
 _CELLS_FOR_A_TEAM = 250_000
@@ -91,7 +91,7 @@ class CpuResiduals:
         state = self._state
         remaining = self._remaining = self._remaining[self._remaining != root]
         self._regress_out(root)
-        if _forget(state, remaining, root) < _TOO_SMALL_TO_UPDATE:
+        if _forget(state, remaining, root) < TOO_SMALL_TO_UPDATE:
             series = state.series[remaining]
             state.correlation[np.ix_(remaining, remaining)] = series @ series.T / state.rows
             state.shrinkage[:] = 1
@@ -155,7 +155,7 @@ def _meet_next(state: State, i: int, met: int) -> float:
 def _rough_gap(state: State, i: int, j: int) -> float:
     slope, rows = state.correlation[i, j], state.rows
     own = state.negentropies[i] - state.negentropies[j]
-    if 1 - slope**2 < _TOO_CLOSE_FOR_SINGLE:
+    if 1 - slope**2 < TOO_CLOSE_FOR_SINGLE:
         return own + _precise_residual_gap(state.series[i], state.series[j], rows)
     x, y, scale = state.singles[i], state.singles[j], 1 / math.sqrt(1 - slope**2)
     forward = rough_negentropy(y, x, slope, scale, rows)
@@ -166,7 +166,7 @@ def _rough_gap(state: State, i: int, j: int) -> float:
 def _precise_residual_gap(x: np.ndarray, y: np.ndarray, rows: int) -> float:
     """The part of a gap that the two residuals make."""
     slope = dot(x, y) / rows
-    scale = 1 / math.sqrt(max(residual_squares(x, y, slope) / rows, _LEAST))
+    scale = 1 / math.sqrt(max(residual_squares(x, y, slope) / rows, LEAST_SHARE))
     forward = precise_negentropy(y, x, slope, scale, rows)
     return forward - precise_negentropy(x, y, slope, scale, rows)
 
@@ -200,7 +200,7 @@ def _regress_out(state: State, remaining: np.ndarray, root: int, worker: Worker)
         x, single = state.series[v], state.singles[v]
         if root >= 0:
             slope = dot(x, y) / state.rows
-            scale = 1 / math.sqrt(max(residual_squares(x, y, slope) / state.rows, _LEAST))
+            scale = 1 / math.sqrt(max(residual_squares(x, y, slope) / state.rows, LEAST_SHARE))
             for k in range(len(x)):
                 x[k] = (x[k] - slope * y[k]) * scale
         for k in range(len(x)):
@@ -214,7 +214,7 @@ def _forget(state: State, remaining: np.ndarray, root: int) -> float:
     slopes, scales = state.correlation[root], np.zeros(len(state.correlation))
     least = 1.0
     for i in remaining:
-        left = max(1 - slopes[i] ** 2, _LEAST)
+        left = max(1 - slopes[i] ** 2, LEAST_SHARE)
         scales[i] = 1 / math.sqrt(left)
         state.shrinkage[i] *= left
         least = min(least, state.shrinkage[i])

@@ -11,8 +11,8 @@ from andrey.errors import InputError
 from andrey.methods.lingam.ordering import Residuals
 
 
-def load_cuda() -> Callable[[np.ndarray], Residuals]:
-    """What puts standardised series on the GPU."""
+def load_cuda() -> Callable[[np.ndarray, np.ndarray], Residuals]:
+    """What puts standardised series and their correlations on the GPU."""
     if find_spec("numba_cuda") is None and not numba.config.ENABLE_CUDASIM:
         raise InputError(
             "device='cuda' needs numba-cuda. Pass device='cpu', or in a clone of Andrey, run: "

@@ -39,7 +39,7 @@ def direct_lingam(
     on_gpu = load_cuda() if device == "cuda" else None
     sample = Sample.of(data, shared.get("knowledge"))
     if on_gpu and len(sample.series) > 1:
-        residuals = on_gpu(sample.series)
+        residuals = on_gpu(sample.series, sample.correlation)
     else:
         residuals = CpuResiduals(sample.series, sample.correlation, thread_budget(threads))
     order = find_order(residuals, _known_precedence(sample.problem))

@@ -15,6 +15,11 @@ from andrey.workers import Progress
 # Bounds on what single precision changes in a gap; qa/lingam_kernels.py measures both.
 GAP_ERROR_RMS, GAP_ERROR_MOST = 1e-6, 5e-6
 
+# Shares of a variance left by regression.
+TOO_CLOSE_FOR_SINGLE = 1e-3
+TOO_SMALL_TO_UPDATE = 1e-5  # the correlations are then taken from the rows again
+LEAST_SHARE = 1e-30
+
 
 class Residuals(Protocol):
     """The variables not yet ordered, with the ordered ones regressed out, on some device."""
