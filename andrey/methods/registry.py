@@ -188,7 +188,6 @@ METHODS = {
             data_types=("continuous",),
             needs_non_gaussian_noise=True,
             takes_knowledge=False,
-            claims_directions=False,
         ),
         Method(
             "bottom_up_parce_lingam",
@@ -199,7 +198,6 @@ METHODS = {
             data_types=("continuous",),
             needs_non_gaussian_noise=True,
             takes_knowledge=False,
-            claims_directions=False,
         ),
     ]
 }
