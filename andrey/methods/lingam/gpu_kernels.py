@@ -149,7 +149,8 @@ def _rough_sums(x_runs: Any, y_runs: Any, correlation: float, lane: int, sums: A
     x_even, x_odd, y_even, y_odd = 0.0, 0.0, 0.0, 0.0
     for run in range(len(x_runs)):
         xs, ys = x_runs[run], y_runs[run]
-        x_terms = y_terms = _single(0), _single(1), _single(0)
+        x_terms: Any = _single(0), _single(1), _single(0)
+        y_terms = x_terms
         for k in range(RUN):
             x, y = xs[k * LANES + lane], ys[k * LANES + lane]
             x_terms = _with_term(x_terms, x - slope * y, even_rate, odd_rate)
