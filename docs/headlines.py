@@ -161,12 +161,14 @@ def _speed() -> str:
         if len(summaries) < len(campaigns):  # the fastest peer may be among those missing
             continue
         packages = {o.solution: o.package for summary in summaries for o in summary.observations}
-        ratios = {
-            packages[c.other]: c.ratio
+        met = [
+            (packages[c.other], c.ratio)
             for summary in summaries
             for c in summary.comparisons
             if (c.reference, c.size.d) == (ours, d) and c.ratio
-        }
+        ]
+        by_package = grouped(met, lambda pair: pair[0])
+        ratios = {package: min(own)[1] for package, own in by_package.items()}
         fastest = min(ratios, key=ratios.__getitem__)
         rows.append(
             [title, str(d), *(f"{three_figures(ratios[p])} ({p})" for p in (known, fastest))]

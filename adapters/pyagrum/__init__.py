@@ -25,15 +25,18 @@ def _learner(data: np.ndarray) -> Any:
     if (data != np.round(data)).any():
         raise ValueError("pyAgrum takes categorical columns without gaps.")
     frame = pandas.DataFrame(data.astype(int)).add_prefix("x")
-    learner = pyagrum.BNLearner(frame)
-    learner.setNumberOfThreads(thread_budget())
-    return learner
+    return pyagrum.BNLearner(frame)
 
 
-def hill_climbing(max_indegree: int | None = None) -> Fit:
+def _threads(most: int | None) -> int:
+    return min(thread_budget(), most or thread_budget())
+
+
+def hill_climbing(max_indegree: int | None = None, threads: int | None = None) -> Fit:
     """With the textbook BIC."""
 
     def fit(learner: Any) -> Any:
+        learner.setNumberOfThreads(_threads(threads))
         learner.useGreedyHillClimbing()
         learner.useScoreBIC()
         learner.useNoPrior()
@@ -44,15 +47,20 @@ def hill_climbing(max_indegree: int | None = None) -> Fit:
     return fit
 
 
-def miic() -> Fit:
+def miic(threads: int | None = None) -> Fit:
     def fit(learner: Any) -> Any:
+        learner.setNumberOfThreads(_threads(threads))
         learner.useMIIC()
         return learner.learnPDAG()
 
     return fit
 
 
+_THREADS = {"threads": whole_from(1)}  # to use fewer than the campaign allows
+
 METHODS = {
-    "hc": Method("dag", hill_climbing, {"max_indegree": whole_from(0)}, to_marks, _learner),
-    "miic": Method("pdag", miic, {}, to_marks, _learner),
+    "hc": Method(
+        "dag", hill_climbing, {"max_indegree": whole_from(0), **_THREADS}, to_marks, _learner
+    ),
+    "miic": Method("pdag", miic, _THREADS, to_marks, _learner),
 }

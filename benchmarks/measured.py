@@ -1,0 +1,9 @@
+"""Measured data: `measured.py --data DIR --out DIR`."""
+
+import sys
+
+from andrey.cli.main import main
+
+if __name__ == "__main__":
+    sys.argv[1:1] = ["bench", "run", "measured"]
+    main()

@@ -1,0 +1,9 @@
+"""Regimes beyond linear and Gaussian: `regimes.py --out DIR`."""
+
+import sys
+
+from andrey.cli.main import main
+
+if __name__ == "__main__":
+    sys.argv[1:1] = ["bench", "run", "regimes"]
+    main()
