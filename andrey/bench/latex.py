@@ -14,7 +14,7 @@ from andrey.bench.wording import NOTHING
 _LINE_CHARACTERS = 114  # of \footnotesize across a page with margins of an inch
 _PAGE_ROWS = 40
 _GAP_CHARACTERS = 2
-_HEADING_CHARACTERS = 8
+_HEADING_CHARACTERS, _CELL_CHARACTERS = 8, 44  # longer text takes several lines
 
 
 def render_all(summaries: Iterable[Summary]) -> str:
@@ -50,10 +50,10 @@ def escape(text: str) -> str:
 def _floats(table: Table, campaign: str) -> Iterator[str]:
     table, continued = _without_constant_sizes(table), ""
     for columns in _column_groups(table):
-        heading = _row(_stacked(table.headings[c], "l" if c < table.keys else "r") for c in columns)
+        heading = _row(table, table.headings, columns, _HEADING_CHARACTERS)
         for start in range(0, len(table.rows), _PAGE_ROWS):
             page = table.rows[start : start + _PAGE_ROWS]
-            rows = [_row(escape(cells[column]) for column in columns) for cells in page]
+            rows = [_row(table, cells, columns, _CELL_CHARACTERS) for cells in page]
             caption = escape(f"{table.title}{table.caption} Campaign: {campaign}.{continued}")
             alignment = "".join("l" if column < table.keys else "r" for column in columns)
             lines = [
@@ -70,18 +70,19 @@ def _floats(table: Table, campaign: str) -> Iterator[str]:
             continued = " (Continued.)"
 
 
-def _row(cells: Iterable[str]) -> str:
-    return " & ".join(cells) + r" \\"
+def _row(table: Table, cells: list[str], columns: list[int], width: int) -> str:
+    stacked = (_stacked(cells[c], width, "l" if c < table.keys else "r") for c in columns)
+    return " & ".join(stacked) + r" \\"
 
 
-def _lines(heading: str) -> list[str]:
-    return textwrap.wrap(heading, _HEADING_CHARACTERS, break_long_words=False)
+def _lines(text: str, width: int) -> list[str]:
+    return textwrap.wrap(text, width, break_long_words=False)
 
 
-def _stacked(heading: str, alignment: str) -> str:
-    lines = list(map(escape, _lines(heading)))
+def _stacked(text: str, width: int, alignment: str) -> str:
+    lines = list(map(escape, _lines(text, width)))
     if len(lines) < 2:
-        return escape(heading)
+        return escape(text)
     stack = r"\\ ".join(lines)
     return rf"\begin{{tabular}}[b]{{@{{}}{alignment}@{{}}}}{stack}\end{{tabular}}"
 
@@ -101,15 +102,17 @@ def _without_constant_sizes(table: Table) -> Table:
     return table
 
 
-def _width(text: str) -> int:
-    """In characters. One that LaTeX lacks is printed as its code."""
-    return len(text) + 9 * escape(text).count(r"\texttt{U+")
+def _widest(texts: Iterable[str], width: int) -> int:
+    """Of their lines, in characters. One that LaTeX lacks is printed as its code."""
+    lines = [line for text in texts for line in _lines(text, width)]
+    return max((len(line) + 9 * escape(line).count(r"\texttt{U+") for line in lines), default=0)
 
 
 def _column_groups(table: Table) -> list[list[int]]:
     """Each has the columns that name a row, and as many others as fit beside them."""
     widths = [
-        max(map(_width, [*_lines(heading), *cells])) + _GAP_CHARACTERS
+        _GAP_CHARACTERS
+        + max(_widest([heading], _HEADING_CHARACTERS), _widest(cells, _CELL_CHARACTERS))
         for heading, *cells in zip(table.headings, *table.rows, strict=True)
     ]
     keys = list(range(table.keys))
