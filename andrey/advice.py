@@ -33,6 +33,11 @@ def option(keyword: str, value: object = None) -> str:
     return f"{flag} {shlex.quote(','.join(map(_as_cell, items)))}"
 
 
+def reading_option(keyword: str) -> str:
+    """The same for a setting that, in Python, only `read_table` takes."""
+    return option(keyword) if _commands else f"read_table(path, {keyword}=...)"
+
+
 def is_offered(keyword: str) -> bool:
     """False if a command is running that lacks this option, so that advice must not name it."""
     return not _commands or keyword in _commands[-1]

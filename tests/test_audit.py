@@ -118,7 +118,7 @@ def test_simulated_and_published_data_pass_without_a_note(seed):
     for table in tables:
         assert not andrey.inspect(table).problems
     assert [notes(table) for table in tables[:9]] == [""] * 9
-    for name in DATASETS[:-1]:
+    for name in "sachs asia alarm hepar2 andes child insurance win95pts pigs".split():
         table = load_dataset(name, seed=seed, categorical=True).table
         for said in (notes(table), notes(table.values)):
             # In these two, a variable is a true copy of its parent.
@@ -131,7 +131,7 @@ def test_simulated_and_published_data_pass_without_a_note(seed):
 def test_a_row_of_totals_is_named(place, summed):
     total = FARM.iloc[:, :summed].sum().round(2).to_frame().T
     frame = pd.concat([FARM[:place], total, FARM[place:]])
-    with pytest.raises(InputError, match=f"row {place + 1} holds totals.*--drop-rows {place + 1}"):
+    with pytest.raises(InputError, match=f"row {place + 1} holds totals.*drop_rows=.{place + 1}"):
         andrey.fit(frame)
     assert andrey.fit(frame, drop_rows=[place + 1]).structure.edges() == EDGES
 
@@ -148,7 +148,7 @@ def test_a_labelled_row_of_means_is_named():
 def test_a_code_for_a_gap_is_named(code, count):
     frame = FARM.copy()
     frame.iloc[7 : 7 + count, 1] = code
-    with pytest.raises(InputError, match=r"'rain' .* data row 8\b.*--missing"):
+    with pytest.raises(InputError, match=r"'rain' .* data row 8\b.*missing="):
         andrey.fit(frame)
     result = andrey.fit(frame, missing=[abs(code) if np.isinf(code) else code])
     assert result.structure.edges() == EDGES
@@ -161,7 +161,7 @@ def test_codes_beside_large_values_and_in_one_column_only():
     with pytest.raises(InputError, match="'income' holds -999"):
         andrey.fit(FARM.assign(income=income))
     frame = FARM.assign(kids=np.append(99, RNG.poisson(2, N - 1)), weight=np.arange(N) % 60 + 50)
-    with pytest.raises(InputError, match="--missing 'kids=99'"):
+    with pytest.raises(InputError, match=r"missing=\['kids=99'\]"):
         andrey.fit(frame)
     for missing in (["kids=99"], {"kids": 99}):
         assert np.isnan(select(frame, missing=missing).values).sum() == 1
@@ -259,3 +259,86 @@ def test_the_command_lists_columns_and_every_problem(tmp_path, run):
     done = run("inspect", "a.csv")
     assert (done.returncode, done.stdout.count("Problem: ")) == (2, 2)
     assert run("fit", "a.csv", "--missing", "-999,inf").returncode == 0
+
+
+def survey(rows, columns=12, seed=0):
+    """A chain of categories with two or three levels each."""
+    rng, table = np.random.default_rng(seed), {}
+    codes = rng.integers(3, size=rows)
+    for j in range(columns):
+        codes = np.where(rng.random(rows) < 0.6, codes, rng.integers(3, size=rows))
+        table[f"q{j}"] = np.minimum(codes, 1 + j % 2)
+    return pd.DataFrame(table)
+
+
+@pytest.mark.parametrize("method", ["auto", "pc", "fci", "ges", "hc", "chow_liu", "direct_lingam"])
+@pytest.mark.parametrize("places", [[0], [3, 250, 499]])
+def test_rows_of_levels_seen_nowhere_else_are_left_out(method, places):
+    frame = survey(500, 6)
+    spoilt = frame.copy()
+    spoilt.iloc[places] = frame.max() + 1
+    result = andrey.fit(spoilt, method=method)
+    assert result.structure == andrey.fit(frame.drop(index=places), method=method).structure
+    [facts] = [facts for facts in result.metadata["note_facts"] if facts["code"] == "alien_rows"]
+    assert facts["rows"] == [place + 1 for place in places]
+
+
+def test_repeated_headers_are_left_out_and_other_rows_keep_their_numbers():
+    frame = survey(900).map("level {}".format)
+    frame.iloc[[300, 600]] = frame.columns
+    frame["size"] = np.random.default_rng(0).normal(size=900)
+    frame.loc[800, "size"] = 61.5
+    said = notes(frame)
+    assert "Data rows 301 and 601 were left out" in said
+    assert "61.5 in data row 801" in said
+    assert andrey.check(andrey.fit(frame), frame).edges[0].rows == 898
+
+
+def test_rare_events_that_go_together_are_no_stray_rows():
+    frame = survey(2000, 4)
+    is_hit = np.arange(2000) % 400 == 0
+    assert "left out" not in notes(frame.assign(**{f"sign{j}": is_hit for j in range(6)}))
+    countries = np.random.default_rng(0).zipf(1.7, 2000).clip(max=60)
+    nested = {name: [f"{name} {k}" for k in countries] for name in ("land", "coin", "tongue")}
+    assert "left out" not in notes(frame.assign(**nested))
+
+
+def test_the_fewest_dependent_columns_are_named():
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        trend = rng.normal(size=(200, 1)).cumsum(axis=0)
+        frame = pd.DataFrame(100 * trend + rng.normal(size=(200, 8))).add_prefix("level")
+        rate, rise = rng.normal(size=(2, 200)) + 0.2 * trend.T
+        frame = frame.assign(rate=rate.round(2), rise=rise.round(4), real=(rate - rise).round(4))
+        with pytest.raises(InputError, match="Columns 'rate', 'rise' and 'real' are linearly"):
+            andrey.fit(frame)
+    both = FARM.assign(all=FARM.sum(axis=1), two=FARM.rain + FARM.soil)
+    for data, rows in ((both, None), (both.corr(), N)):
+        with pytest.raises(InputError, match=r"^Columns '\w+', '\w+' and 'two' are"):
+            andrey.fit(data, sample_size=rows)
+
+
+def test_a_sum_with_few_values_is_offered_as_a_category():
+    dice = pd.DataFrame(np.random.default_rng(0).integers(1, 9, (4000, 2)), columns=["a", "b"])
+    dice["both"] = dice.a + dice.b
+    with pytest.raises(InputError, match=r"categorical=\['both'\]"):
+        andrey.fit(dice)
+    edges = andrey.fit(dice, categorical=["both"]).structure.edges()
+    assert edges == [("a", "-->", "both"), ("b", "-->", "both")]
+    with pytest.raises(InputError, match=r"Remove that one.$"):
+        andrey.fit(FARM.assign(both=FARM.rain + FARM.soil))
+
+
+@pytest.mark.parametrize("d", [6, 15, 40])
+def test_a_valid_matrix_passes_at_two_decimals(d):
+    doubted = 0
+    for seed in range(10):
+        matrix = simulate("linear_gauss_er", d=d, n=500, degree=3, seed=seed).data.corr().round(2)
+        if (matrix.abs() == 1).sum().sum() > d:
+            with pytest.raises(InputError, match="the same quantity"):
+                andrey.pc(matrix, sample_size=500)
+            continue
+        result = andrey.pc(matrix, sample_size=500)
+        assert result.structure.edges()
+        doubted += any("too few digits" in note for note in result.metadata["notes"])
+    assert doubted or d == 6

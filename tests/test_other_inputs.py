@@ -40,7 +40,7 @@ def test_covariance_files(tmp_path):
     ]
     for text in squares:
         path.write_text(text)
-        with pytest.raises(InputError, match=r"square and symmetric.*--sample-size"):
+        with pytest.raises(InputError, match=r"square and symmetric.*sample_size="):
             andrey.pc(read_table(path))
         result = andrey.fit(read_table(path), method="pc", sample_size=600)
         assert result.structure == andrey.pc(FARM).structure

@@ -276,11 +276,11 @@ def test_the_options_settle_it(tmp_path):
     assert_same(read(tmp_path, lines("a,b,c,d,e,f", *LINES), skip_rows=1))
     assert read(tmp_path, "дождь,b\n1,2\n".encode("cp1251"), encoding="cp1251").names[0] == "дождь"
     grouped = lines("a\tb", *(f"{k},200\t{k}" for k in range(1, 40)))
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="decimal="):
         andrey.pc(read(tmp_path, grouped))
     assert read(tmp_path, grouped, decimal=",").values[0, 0] == 1.2
     assert read(tmp_path, grouped, decimal=".").values[0, 0] == 1200
-    with pytest.raises(InputError, match=r"data row 1 .*--drop-rows 1"):
+    with pytest.raises(InputError, match=r"data row 1 .*drop_rows=.1"):
         andrey.pc(read(tmp_path, lines(LINES[0], "EUR,mm,t,t,pH,-", *LINES[1:])))
 
 

@@ -4,6 +4,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.errors import InputError, quoted
 from andrey.tables.table import Table
 from andrey.tables.words import is_number
@@ -37,7 +38,8 @@ def require_continuous(table: Table) -> None:
         example = f"data row {row + 1} of {names[0]!r} holds {word[:60]!r}"
     raise InputError(
         f"This method needs numbers, but {quoted(names)} {'are' if names[1:] else 'is'} "
-        f"categorical: {example}. Correct the cells, or leave the column out (--exclude)."
+        f"categorical: {example}. Correct the cells, or leave "
+        f"{'them' if names[1:] else 'it'} out with {option('exclude', names[:8])}."
     )
 
 

@@ -1,11 +1,18 @@
 """What does not stop a fit but weakens it: skew, outliers, repeated rows and rows in sequence."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from andrey.advice import option
-from andrey.data.audit.screening import MANY_REPEATS, serial_limit
+from andrey.data.audit.screening import (
+    FAR_OUT,
+    HEAVY_TAILS,
+    MANY_REPEATS,
+    serial_limit,
+    shape_of_rest,
+)
 from andrey.errors import quoted
 from andrey.notes import Note, Topic, note
 from andrey.statistics.bits import scramble
@@ -13,15 +20,49 @@ from andrey.tables.profile import Profile
 from andrey.tables.table import Table
 
 _ROWS_SCREENED = 100_000
+_FALSE_ALARMS = 0.005
+_SKEWED_BY_CHANCE = 0.07  # the share of exponential columns, at most
+_SPIKY = 6.0  # kurtosis
 
 
-def outliers(table: Table, p: Profile, columns: list[int]) -> list[Note]:
+def skewed(table: Table, p: Profile, suspects: list[int]) -> tuple[str, ...]:
+    """The suspects, unless exponential columns might have looked as skewed by chance."""
+    width = len(table.names)
+
+    def is_beyond_doubt(j: int) -> bool:
+        error = min(7 / math.sqrt(p.seen[j]), 0.6)  # of an exponential's skewness, which is 2
+        return shape_of_rest(p, j)[1] > 2 + error * math.sqrt(2 * _log_odds(width))
+
+    if len(suspects) < 3 + _SKEWED_BY_CHANCE * width and not any(map(is_beyond_doubt, suspects)):
+        return ()
+    return tuple(table.names[j] for j in suspects)
+
+
+def outliers(
+    table: Table, p: Profile, suspects: list[int], row_numbers: Sequence[int]
+) -> list[Note]:
+    columns = [j for j in suspects if _is_beyond_chance(p, j, len(table.names))]
     values, rows = [], []
     for j in columns[:4]:
         value = p.high[j] if p.high[j] - p.mean[j] > p.mean[j] - p.low[j] else p.low[j]
         values.append(float(value))
-        rows.append(int((table.values[:, j] == value).argmax()) + 1)
+        rows.append(int(row_numbers[(table.values[:, j] == value).argmax()]))
     return [_far_outliers([table.names[j] for j in columns[:4]], values, rows)] if columns else []
+
+
+def _is_beyond_chance(p: Profile, j: int, width: int) -> bool:
+    """An exponential tail reaches farther in more cells, and few rows understate its deviation."""
+    if p.next_low[j] == p.high[j]:
+        return False  # a flag
+    distance, skewness, kurtosis = shape_of_rest(p, j)
+    reach = max(FAR_OUT, _log_odds(p.seen[j] * width) * min(skewness / 1.5, 1.1))
+    limit = reach * (1 + 3 * _log_odds(width) / max(p.seen[j] - 3, 1))
+    return distance > limit or kurtosis > HEAVY_TAILS
+
+
+def _log_odds(tries: float) -> float:
+    """How rare an event must be, as a logarithm, for so many tries to give no false alarm."""
+    return math.log(tries / _FALSE_ALARMS)
 
 
 @note(Topic.OUTLIERS)
@@ -57,7 +98,7 @@ def repeated_rows(values: np.ndarray) -> list[Note]:
         return int(np.count_nonzero(keys[1:] == keys[:-1]))
 
     repeats = count(False)
-    if repeats < MANY_REPEATS * len(values) or repeats < 20 * count(True):
+    if repeats < MANY_REPEATS * len(values) or repeats < 20 * max(count(True), 0.5):
         return []
     return [_repeated_rows(repeats, len(values))]
 
@@ -71,6 +112,7 @@ def _repeated_rows(repeats: int, rows: int) -> str:
 
 
 def serial_rows(table: Table, profile: Profile, columns: list[int]) -> list[Note]:
+    columns = [j for j in columns if profile.kurtosis[j] < _SPIKY or _has_runs(table, j)]
     if not columns or not (names := _serial_beyond_sorting(table, profile, np.array(columns))):
         return []
     return [_serial_rows(names)]
@@ -83,6 +125,17 @@ def _serial_rows(columns: list[str]) -> str:
         "groups. Every method takes rows as independent, so expect false edges. Differences "
         "between rows, or rows far apart, are safer."
     )
+
+
+def _has_runs(table: Table, j: int) -> bool:
+    """Two spikes side by side correlate any column with itself, but not its ups and downs."""
+    values = table.values[:_ROWS_SCREENED, j]
+    values = values[~np.isnan(values)]
+    if len(values) < 2:
+        return False
+    sides = np.sign(values - np.median(values))
+    sides -= sides.mean()
+    return bool(abs(sides[1:] @ sides[:-1]) > 0.6 * serial_limit(table.rows) * (sides @ sides))
 
 
 def _serial_beyond_sorting(table: Table, profile: Profile, serial: np.ndarray) -> list[str]:

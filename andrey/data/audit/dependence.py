@@ -2,11 +2,13 @@
 
 import functools
 import math
+from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.compiled import kernel
 from andrey.errors import InputError, quoted
 from andrey.notes import Note, Topic, note
@@ -15,19 +17,27 @@ from andrey.statistics.correlation import Correlation, correlate
 from andrey.statistics.gaps import gap_counts
 from andrey.tables.checks import SPARE_ROWS
 from andrey.tables.table import Table
+from andrey.tables.types import ROWS_PER_CODE
+from andrey.tables.words import MOST_CODES
 
 # These are variances, as shares of a column's own. Honest data reach 1e-15: down a long chain of
 # strong causes, the noise that each step adds is dwarfed by what it inherits.
 _SUSPECT = 1e-3  # a column with more than this unexplained is no function of others
-_SUSPECT_ACROSS_GAPS = 1e-2  # or in a rounded matrix
+_SUSPECT_ACROSS_GAPS = 1e-2
 _DELICATE = 1e-7  # below this, rounding in a correlation can outweigh a tie between scores
 _RIDGE = 1e-12  # lets a singular correlation matrix factorise
-_BLURRED = 1e-14  # tests and scores, which read correlations, have two digits left here
+BLURRED = 1e-14  # tests and scores, which read correlations, have two digits left here
 _EXACT = 1e-18
 
 _FEW_COLUMNS = 60  # up to here, calling LAPACK costs more than the factorisation
 _VALUES_INSPECTED = 200
 _CELLS_PER_BLOCK = 2**22
+_FAULTS_COMPARED = 10
+_MEMBERS_TRIED = 100
+_MOST_LEVELS_OFFERED = 50
+
+# Whether these columns of a table may be dependent, and yet do no harm.
+Excuse = Callable[[Table, np.ndarray], bool]
 
 
 class _Relation(NamedTuple):
@@ -43,20 +53,21 @@ class Dependence(NamedTuple):
     notes: list[Note]
 
 
-def check_numbers(table: Table) -> list[Note]:
+def check_numbers(table: Table, excuse: Excuse | None = None) -> list[Note]:
     """`check_dependence` for the continuous columns of any table. Returns its notes."""
     if any(table.levels):
         table = table.take([j for j, levels in enumerate(table.levels) if not levels])
-    return check_dependence(table, correlate(table)).notes if len(table.names) > 1 else []
+    return check_dependence(table, correlate(table), excuse).notes if table.names[1:] else []
 
 
-def check_dependence(table: Table, correlation: Correlation) -> Dependence:
+def check_dependence(
+    table: Table, correlation: Correlation, excuse: Excuse | None = None
+) -> Dependence:
     """Raise if some columns determine another, and report on those that very nearly do."""
     if table.covariance is not None:
-        _check_matrix(table, correlation)
-        return Dependence(False, [])
+        return Dependence(False, [])  # the audit has judged it; see `matrices`
     if gap_counts(table):
-        _check_across_gaps(table, correlation)
+        _check_across_gaps(table, correlation, excuse)
         return Dependence(False, [])
     if len(correlation.matrix) <= _FEW_COLUMNS and _least_pivot(correlation.matrix) > _SUSPECT:
         return Dependence(False, [])
@@ -66,22 +77,85 @@ def check_dependence(table: Table, correlation: Correlation) -> Dependence:
         return _rounding_share(table.values[:, correlation.columns[v]], correlation.deviations[v])
 
     rows = len(table.values)
+    faults: list[_Relation] = []
     blurred: set[int] = set()
     is_delicate = False
     for members, weights, variance in _close_relations(table, correlation):
         # Members with a weight that sampling error could explain take no part.
         real = weights**2 > 25 * max(variance / rows, _RIDGE)
         members, squares = members[real], weights[real] ** 2
-        columns = correlation.columns[members]
         is_exact = variance <= 4 * _EXACT * squares.sum()
         if is_exact or variance <= 2 * (squares @ [rounding(v) for v in members.tolist()]):
-            raise InputError(_explanation(table, np.sort(columns), is_exact))
+            if excuse is None or not excuse(table, correlation.columns[members]):
+                faults.append(_Relation(members, weights[real], 0.0 if is_exact else variance))
+            if len(faults) == _FAULTS_COMPARED:
+                break
+            continue
         is_delicate |= variance <= _DELICATE * squares.sum()
-        if variance <= _BLURRED * squares.sum():
-            blurred.update(columns[squares > 0.01 * squares.max()].tolist())
+        if variance <= BLURRED * squares.sum():
+            blurred.update(correlation.columns[members[squares > 0.01 * squares.max()]].tolist())
+    if faults:
+        fewest, is_exact = _smallest_fault(table, correlation, faults, rounding)
+        raise InputError(explain_dependence(table, np.sort(correlation.columns[fewest]), is_exact))
     if not blurred:
         return Dependence(is_delicate, [])
     return Dependence(is_delicate, [_nearly_determined([table.names[j] for j in sorted(blurred)])])
+
+
+def fewest_members(
+    members: np.ndarray, squares: np.ndarray, holds: Callable[[np.ndarray], bool]
+) -> np.ndarray:
+    """Few members among which a relation still `holds`. `squares` are their squared weights."""
+    ranked = members[np.argsort(-squares, kind="stable")]
+    found = [_pruned(ranked, holds)]
+    # Where several relations overlap, a shorter one lacks some member of the first.
+    for member in found[0][:_FAULTS_COMPARED]:
+        if 2 < len(found[0]) <= _MEMBERS_TRIED and holds(ranked[ranked != member]):
+            found.append(_pruned(ranked[ranked != member], holds))
+    return min(found, key=len)
+
+
+def _pruned(kept: np.ndarray, holds: Callable[[np.ndarray], bool]) -> np.ndarray:
+    """Drop members, the last first, while it holds."""
+    while len(kept) > 4 and holds(kept[: len(kept) // 2]):
+        kept = kept[: len(kept) // 2]
+    if len(kept) > _MEMBERS_TRIED:
+        return kept
+    for member in kept[::-1]:
+        if len(kept) > 2 and holds(kept[kept != member]):
+            kept = kept[kept != member]
+    return kept
+
+
+def _smallest_fault(
+    table: Table,
+    correlation: Correlation,
+    faults: list[_Relation],
+    rounding: Callable[[int], float],
+) -> tuple[np.ndarray, bool]:
+    """The fewest dependent columns, and whether they are exactly so.
+
+    Columns that go closely together all take weight in a relation that needs few of them.
+    """
+    shortest = min(faults, key=lambda fault: len(fault.members))
+    if len(shortest.members) <= 2:
+        return shortest.members, shortest.variance == 0
+    squares = np.zeros(len(correlation.columns))
+    for fault in faults:
+        squares[fault.members] += fault.weights**2
+    members = np.flatnonzero(squares)
+    factor = _precise_factor(table, correlation, members)
+    shares = np.array([rounding(v) for v in members.tolist()])
+
+    def is_within(places: np.ndarray, variances: np.ndarray) -> bool:
+        scaled = factor[places] / np.sqrt(variances[places] + 2 * _EXACT)[:, None]
+        return bool(np.linalg.svd(scaled, compute_uv=False)[-1] ** 2 <= 2)
+
+    everyone = np.arange(len(members))
+    few = fewest_members(everyone, squares[members], lambda places: is_within(places, shares))
+    if len(few) >= len(shortest.members):
+        return shortest.members, shortest.variance == 0
+    return members[few], is_within(few, np.zeros(len(members)))
 
 
 @note(Topic.TABLE)
@@ -92,33 +166,7 @@ def _nearly_determined(columns: list[str]) -> str:
     )
 
 
-def _check_matrix(table: Table, correlation: Correlation) -> None:
-    """Without rows, only the digits of the matrix tell how small a variance can be told from 0."""
-    assert table.covariance is not None
-    matrix = correlation.matrix
-    if len(matrix) < 2:
-        return
-    members = np.arange(len(matrix))
-    if table.rows < len(matrix) + SPARE_ROWS:
-        members = np.array(divmod(int(np.abs(np.triu(matrix, 1)).argmax()), len(matrix)))
-        members = members if members[0] != members[1] else np.arange(2)
-    variances, directions = np.linalg.eigh(matrix[np.ix_(members, members)])
-    weights, given = directions[:, 0], table.covariance.matrix
-    places = next((k for k in range(13) if np.array_equal(given.round(k), given)), math.inf)
-    blur = np.sum((weights * 10.0 ** (-places / 2) / correlation.deviations[members]) ** 2)
-    limit = max(min(blur, _SUSPECT_ACROSS_GAPS), _BLURRED)
-    columns = np.sort(correlation.columns[members[weights**2 > 0.01 * (weights**2).max()]])
-    if variances[0] < -limit:
-        raise InputError(
-            f"No data can have these covariances among {quoted(table.names[j] for j in columns)}: "
-            "the matrix is not positive definite. Look for a slip, or for pairs of columns that "
-            "were correlated on different rows."
-        )
-    if variances[0] < limit:
-        raise InputError(_explanation(table, columns, variances[0] ** 2 < _EXACT))
-
-
-def _check_across_gaps(table: Table, correlation: Correlation) -> None:
+def _check_across_gaps(table: Table, correlation: Correlation, excuse: Excuse | None) -> None:
     """The estimated correlations point to suspects, which their complete rows then convict."""
     matrix = correlation.matrix
     # In a wide table the estimate is shrunk, and even a copy looks like a mere relative.
@@ -133,7 +181,7 @@ def _check_across_gaps(table: Table, correlation: Correlation) -> None:
         part = table.take(sorted(correlation.columns[list(group)]))
         part = part.take_rows(~np.isnan(part.values).any(axis=1))
         if len(group) > 1 and part.rows >= 2 * len(group) + SPARE_ROWS:
-            check_numbers(part)
+            check_numbers(part, excuse)
 
 
 @kernel
@@ -223,7 +271,7 @@ def _fits_single_precision(value: float) -> bool:
     return (math.frexp(value)[0] * 2**24).is_integer()
 
 
-def _explanation(table: Table, columns: np.ndarray, is_exact: bool) -> str:
+def explain_dependence(table: Table, columns: np.ndarray, is_exact: bool) -> str:
     names = quoted(table.names[j] for j in columns)
     precision = "" if is_exact else ", up to the rounding of their values"
     values = table.values[:, columns]
@@ -233,8 +281,17 @@ def _explanation(table: Table, columns: np.ndarray, is_exact: bool) -> str:
         return f"Columns {names} are the same quantity in some units{precision}. Remove one."
     return (
         f"Columns {names} are linearly dependent{precision}: one is a total or a weighted sum of "
-        "the others. Remove that one."
+        f"the others. Remove that one.{_offer_categories(table, columns)}"
     )
+
+
+def _offer_categories(table: Table, columns: np.ndarray) -> str:
+    """Counts can handle a category that follows from others, as the sum of two dice does."""
+    sizes = {table.names[j]: len(np.unique(table.values[:, j])) for j in columns}
+    names = [name for name, size in sizes.items() if size > MOST_CODES]
+    if not names or max(sizes.values()) > min(_MOST_LEVELS_OFFERED, table.rows / ROWS_PER_CODE):
+        return ""
+    return f" If it is their effect, keep it as a category with {option('categorical', names)}."
 
 
 def explain_indicators(names: list[str]) -> str:

@@ -1,26 +1,32 @@
 """Numbers that are no observations: a row of totals, infinities, and codes for a gap."""
 
+import math
 import re
 from collections.abc import Container
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.data.audit.screening import TOTAL_ROUNDING
 from andrey.tables.profile import Profile
 from andrey.tables.table import Table
 from andrey.tables.words import MOST_CODES
 
 _SUMMARY = re.compile(
-    r"((grand|sub) ?)?totale?s?|sum|summe|gesamt|average|mean|median|итого|合计|合計", re.IGNORECASE
+    r"((grand|sub) ?)?totale?s?|sum|summe|gesamt|(?P<middle>average|mean|median)|итого|合计|合計",
+    re.IGNORECASE,
 )
 _NINES = re.compile(r"-?9*[789](\.9+)?")
+_CHANCE = 2e-3
+_COLUMNS_PER_CHANCE_TOTAL = 25
+_STANDS_OUT = 3.5  # deviations
 _FAR = 3.0  # a repeated value this many ranges away from all others is a code, whatever its digits
 
 
 def totals_row(
     table: Table, profile: Profile, suspects: list[int], left_out: Container[int]
 ) -> list[str]:
-    row = _labelled_summary(table) if any(table.levels) else None
+    row = _labelled_summary(table, profile) if any(table.levels) else None
     if row is None and suspects:
         is_number = [not levels and j not in left_out for j, levels in enumerate(table.levels)]
         row = _row_of_sums(table, profile, suspects, is_number & (profile.span > 0))
@@ -28,7 +34,7 @@ def totals_row(
         return []
     return [
         f"Data row {row + 1} holds totals of the other rows, and is no observation. "
-        f"Remove it, or pass --drop-rows {row + 1}."
+        f"Remove it, or pass {option('drop_rows', [row + 1])}."
     ]
 
 
@@ -39,19 +45,39 @@ def impossible_values(table: Table, p: Profile, suspects: list[int]) -> list[str
         if p.span[j] == np.inf:
             problems.append(_explain_infinity(name, values))
         elif name not in table.settled:
-            codes = [code for code in (p.low[j], p.high[j]) if _is_code(values, float(code))]
+            codes = [
+                code
+                for code in (p.low[j], p.high[j])
+                if _is_code(values, float(code)) and not _may_be_tail(table, j, float(code))
+            ]
             problems += [_explain_code(table, j, float(code)) for code in codes[:1]]
     return problems
 
 
-def _labelled_summary(table: Table) -> int | None:
+def _labelled_summary(table: Table, profile: Profile) -> int | None:
     for j, levels in enumerate(table.levels):
         for row in (table.rows - 1, 0) if levels else ():
             code = table.values[row, j]
-            if not np.isnan(code) and _SUMMARY.fullmatch((levels or ())[int(code)].rstrip(":")):
-                if (table.values[:, j] == code).sum() == 1:
+            label = "" if np.isnan(code) else (levels or ())[int(code)].rstrip(":")
+            if (found := _SUMMARY.fullmatch(label)) and (table.values[:, j] == code).sum() == 1:
+                # "Average" is also a grade, so the column must name rows, or the numbers agree.
+                names_rows = len(levels or ()) >= 0.9 * profile.seen[j]
+                word = found["middle"]
+                if not word or names_rows or _holds_middles(table, profile, row, word):
                     return row
     return None
+
+
+def _holds_middles(table: Table, profile: Profile, row: int, word: str) -> bool:
+    filled = np.flatnonzero(~np.isnan(table.values[row]) & (profile.span > 0)).tolist()
+    numbers = [j for j in filled if not table.levels[j]]
+    if len(numbers) < min(len(filled) - len(numbers), 2):
+        return False  # among several words, one number may lie at its mean by chance
+    middles = profile.mean[numbers]
+    if word.lower() == "median":
+        middles = np.nanmedian(table.values[:, numbers], axis=0)
+    misses = np.abs(middles - table.values[row, numbers]) / profile.deviation[numbers]
+    return bool(np.median(misses) < 0.02)
 
 
 def _row_of_sums(
@@ -72,7 +98,13 @@ def _row_of_sums(
         is_total = (np.abs(cells - halves) < slack) & is_number
         is_mean = np.abs(cells - profile.mean) < 10 * TOTAL_ROUNDING * profile.deviation
         filled = is_number & ~np.isnan(cells) & (is_total | ~is_mean)
-        if is_total.sum() >= min(3, max(filled.sum() / 2, min(2, filled.sum()))):
+        # One cell alone must also stand out, as the total of many values does.
+        distance = abs(cells[j] - profile.mean[j]) / profile.deviation[j]
+        if is_total.sum() == 1 and distance < min(_STANDS_OUT, 0.8 * math.sqrt(table.rows - 1)):
+            continue
+        # Among many columns that sum to about 0, some cell of any row is half of that sum.
+        by_chance = filled.sum() // _COLUMNS_PER_CHANCE_TOTAL
+        if is_total.sum() >= by_chance + min(3, max(filled.sum() / 2, min(2, filled.sum()))):
             return int(rows[0])
     return None
 
@@ -93,6 +125,21 @@ def _is_code(values: np.ndarray, code: float) -> bool:
     return bool(is_far and distinct > 1)
 
 
+def _may_be_tail(table: Table, j: int, code: float) -> bool:
+    """Whether, in a table of this size, a lognormal column might reach these nines by itself."""
+    from scipy.special import stdtr
+
+    values = table.values[:, j]
+    is_code = np.abs(values - code) <= 2
+    logs = np.log(values[(values > 0) & ~is_code])
+    if code < 0 or (values < 0).any() or len(logs) < 2 or not logs.std():
+        return False
+    distance = (np.log(code) - logs.mean()) / (logs.std(ddof=1) * np.sqrt(1 + 1 / len(logs)))
+    # To be taken for a code, a value that far out must also hit one of three numbers.
+    of_one = len(logs) * stdtr(len(logs) - 1, -distance) * 3 / code
+    return bool(len(table.names) * min(of_one, 0.5) ** is_code.sum() > _CHANCE)
+
+
 def _written(number: float) -> str:
     return repr(number).removesuffix(".0")
 
@@ -102,12 +149,12 @@ def _explain_code(table: Table, j: int, code: float) -> str:
     rows, rest = np.flatnonzero(values == code), values[np.abs(values - code) > 0]
     holders = np.flatnonzero((table.values == code).any(axis=0))
     is_real_elsewhere = any(not _is_code(table.values[:, k], code) for k in holders)
-    option = repr(f"{name}={digits}") if is_real_elsewhere else digits
+    remedy = option("missing", [f"{name}={digits}" if is_real_elsewhere else digits])
     return (
         f"Column {name!r} holds {digits} in {len(rows):,} row{'s' * (len(rows) > 1)}, first in "
         f"data row {rows[0] + 1}, far from its other values ({rest.min():.4g} to "
-        f"{rest.max():.4g}). If that marks a gap, pass --missing {option}; if it was measured, "
-        "name the column under --continuous."
+        f"{rest.max():.4g}). If that marks a gap, pass {remedy}; if it was measured, pass "
+        f"{option('continuous', [name])}."
     )
 
 
@@ -117,5 +164,6 @@ def _explain_infinity(name: str, values: np.ndarray) -> str:
         return f"Column {name!r} holds numbers too large to subtract. Rescale it."
     return (
         f"Column {name!r} has {len(rows):,} infinite value{'s' * (len(rows) > 1)}, the first in "
-        f"data row {rows[0] + 1}. Correct that, or pass --missing inf to take it as a gap."
+        f"data row {rows[0] + 1}. Correct that, or pass {option('missing', ['inf'])} to take it "
+        "as a gap."
     )

@@ -1,5 +1,6 @@
 """Dependence among columns that are about to become categories, which hides it."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,8 @@ from andrey.errors import InputError
 from andrey.tables.table import Table
 
 _ROWS_SCREENED = 1000
+_SPARE_ROWS = 8
+_CHANCE = 1e-3
 
 
 def dependent_codes(raw: Table, typed: Table, coded: Sequence[str]) -> list[str]:
@@ -29,8 +32,17 @@ def dependent_codes(raw: Table, typed: Table, coded: Sequence[str]) -> list[str]
     if not measured or not coded:
         return []
     codes = [j for j, name in enumerate(raw.names) if name in coded]
+
+    def may_be_chance(table: Table, columns: np.ndarray) -> bool:
+        """Codes that hardly vary are often dependent, and do no harm as categories."""
+        if any(table.names[j] not in coded for j in columns):
+            return False
+        values = table.values[:, columns]
+        varying = (values != np.median(values, axis=0)).any(axis=1).sum()
+        return bool(varying < len(columns) + _SPARE_ROWS)
+
     try:
-        check_numbers(raw.take(sorted(measured + codes)))
+        check_numbers(raw.take(sorted(measured + codes)), may_be_chance)
     except InputError as error:
         return [str(error)]
     return []
@@ -50,13 +62,25 @@ def _one_hot_set(values: np.ndarray, flags: list[int]) -> list[int]:
     by_size = np.argsort(-sizes.astype(int), kind="stable")
     for seed in by_size.tolist():
         group, covered = [seed], is_set[seed].copy()
-        for other in by_size[is_exclusive[seed, by_size]].tolist():
-            if other != seed and not (covered & is_set[other]).any():
+        waiting = by_size[is_exclusive[seed, by_size] & (by_size != seed)]
+        while len(waiting):
+            other, waiting = waiting[0], waiting[1:]
+            if not (covered & is_set[other]).any():
                 group.append(other)
                 covered |= is_set[other]
+                waiting = waiting[is_exclusive[other, waiting]]
         columns = sorted(flags[k] for k in group)
         if len(group) > 2 and 2 * sizes[group].sum() > len(values):
             # A row with a gap in the category has gaps, or zeros, in all of them.
             if sizes[group].sum() == (~np.isnan(values[:, columns]).all(axis=1)).sum():
-                return columns
+                if not _may_fit_by_chance(sizes[group].tolist(), len(flags)):
+                    return columns
     return []
+
+
+def _may_fit_by_chance(sizes: list[int], flags: int) -> bool:
+    """Whether, among so many independent flags, some of these sizes might cover each row once."""
+    rows = sum(sizes)
+    log_chance = math.lgamma(rows + 1) + math.log(math.comb(flags, len(sizes)))
+    log_chance += sum(math.lgamma(rows - size + 1) - math.lgamma(rows + 1) for size in sizes)
+    return log_chance > math.log(_CHANCE)

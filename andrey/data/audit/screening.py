@@ -15,9 +15,10 @@ FEWEST_VALUES = 10
 TOTAL_ROUNDING = 0.005
 MANY_REPEATS = 0.1
 
-_STRONG_SKEW = 2.5  # an exponential distribution has 2
-_HEAVY_TAILS = 20.0
-_FAR_OUT = 10.0  # standard deviations of the other values
+STRONG_SKEW = 2.5  # an exponential distribution has 2
+HEAVY_TAILS = 20.0
+FAR_OUT = 10.0  # standard deviations of the other values
+_LOST_IN_ROUNDING = 1e-4
 _SERIAL = 0.3
 _COLUMNS_HASHED = 8
 _SLOTS_PER_ROW = 16
@@ -72,7 +73,11 @@ def _screen(values: np.ndarray, p: Profile, serial_limit: float) -> np.ndarray:
             or _may_be_code(values[:, j], p.low[j], p.next_low[j], p.span[j], is_varied)
             or _may_be_code(values[:, j], p.high[j], p.next_high[j], p.span[j], is_varied)
         )
-        flags[_SKEWED, j], flags[_OUTLYING, j] = _shape(p, j)
+        distance, skewness, kurtosis = shape_of_rest(p, j)
+        flags[_SKEWED, j] = skewness > STRONG_SKEW
+        flags[_OUTLYING, j] = skewness <= STRONG_SKEW and (
+            distance > FAR_OUT or kurtosis > HEAVY_TAILS
+        )
         flags[_IN_SEQUENCE, j] = abs(p.serial[j]) > serial_limit
         if hashed < _COLUMNS_HASHED and (p.fraction[j] > 0 or p.span[j] + 1 < p.seen[j]):
             flags[_REPEATING, j], hashed, scale = True, hashed + 1, 2.0**40 / p.span[j]
@@ -105,15 +110,18 @@ def _may_be_code(
 
 
 @routine
-def _shape(p: Profile, j: int) -> tuple[bool, bool]:
-    """Whether it is skewed, or else has outliers. One far value skews any column, so that is
-    judged without it."""
+def shape_of_rest(p: Profile, j: int) -> tuple[float, float, float]:
+    """One far value skews any column, so it is set aside. Return how far out it is in deviations
+    of the others, and their absolute skewness and their kurtosis."""
     rows = p.seen[j]
     above, below = (p.high[j] - p.mean[j]) / p.deviation[j], (p.low[j] - p.mean[j]) / p.deviation[j]
     z = above if above > -below else below
     shift, squares = -z / (rows - 1), (rows - z * z) / (rows - 1)
     variance = squares - shift * shift
-    cubes = (rows * p.skewness[j] - z**3) / (rows - 1) - 3 * shift * squares + 2 * shift**3
-    if cubes * cubes > _STRONG_SKEW**2 * variance**3 and variance > 1e-4:
-        return True, False
-    return False, z * z > _FAR_OUT**2 * variance or p.kurtosis[j] > _HEAVY_TAILS
+    if variance < _LOST_IN_ROUNDING:
+        return np.inf, 0.0, 0.0
+    cubes, fourths = (rows * p.skewness[j] - z**3), (rows * p.kurtosis[j] - z**4)
+    cubes, fourths = cubes / (rows - 1), fourths / (rows - 1)
+    fourths += 6 * shift**2 * squares - 4 * shift * cubes - 3 * shift**4
+    cubes += 2 * shift**3 - 3 * shift * squares
+    return abs(z) / math.sqrt(variance), abs(cubes) / variance**1.5, fourths / variance**2

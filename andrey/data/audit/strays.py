@@ -7,6 +7,7 @@ from collections.abc import Container, Sequence
 
 import numpy as np
 
+from andrey.advice import option, reading_option
 from andrey.errors import quoted
 from andrey.notes import Note, Topic, note
 from andrey.tables.table import Table
@@ -66,7 +67,7 @@ def doubtful_text(table: Table, left_out: Container[int]) -> list[str]:
     return problems
 
 
-def near_twins(table: Table) -> list[Note]:
+def near_twins(table: Table, row_numbers: Sequence[int]) -> list[Note]:
     """Rare levels that look like slips for a common one. Genotypes Aa and AA are not rare."""
     notes = []
     for j, levels in enumerate(table.levels):
@@ -79,7 +80,8 @@ def near_twins(table: Table) -> list[Note]:
             sizes = [int((codes == code).sum()) for code in group]
             if 10 * min(sizes) < max(sizes):
                 row = int((codes == group[sizes.index(min(sizes))]).argmax())
-                notes.append(_near_twins([name], [levels[code] for code in group], row + 1))
+                spelt = [levels[code] for code in group]
+                notes.append(_near_twins([name], spelt, int(row_numbers[row])))
     return notes
 
 
@@ -98,12 +100,16 @@ def _has_digit(level: str) -> bool:
 def _explain(name: str, row: int, word: str, count: int) -> str:
     others = f", and {count - 1:,} more rows hold no plain number" if count > 1 else ""
     if is_figure(word) and "," in word:
-        remedy = "Say which mark stands before decimals, with --decimal"
+        remedy = f"Say which mark stands before decimals, with {reading_option('decimal')}"
     elif row == 0 and count == 1:
-        remedy = "If that row holds units, use --drop-rows 1; if it holds the names, --skip-rows"
+        remedy = (
+            f"If that row holds units, use {option('drop_rows', [1])}; if it holds the names, "
+            f"{reading_option('skip_rows')}"
+        )
     else:
-        remedy = "Correct the cell, or name it under --missing if it marks a gap"
+        remedy = f"Correct the cell, or pass {option('missing', [word[:60]])} if it marks a gap"
     return (
         f"Column {name!r} looks like numbers, but data row {row + 1} of {name!r} holds "
-        f"{word[:60]!r}{others}. {remedy}. --exclude and --categorical also settle it."
+        f"{word[:60]!r}{others}. {remedy}. Naming the column under {option('exclude')} or "
+        f"{option('categorical')} also settles it."
     )
