@@ -136,7 +136,7 @@ def test_notebooks_show_all_but_huge_graphs():
     assert dag("")._repr_svg_().startswith("<svg")
     huge = dag("", labels=range(2001))
     assert huge._repr_svg_() is None
-    with pytest.raises(InputError, match="--around"):
+    with pytest.raises(InputError, match="around="):
         andrey.draw(huge).render("svg")
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from andrey.advice import option
 from andrey.analysis.plan import plan_of
 from andrey.data.audit import audited
 from andrey.data.selection import select
@@ -47,7 +48,7 @@ def graph_and_audited_table(
         ]:
             raise InputError(
                 f"The graph was fitted with more gaps in {quoted(fewer)}. If codes marked them, "
-                "name those again: --missing, or andrey.data.select(data, missing=...). If they "
+                f"name those again with {option('missing')} (andrey.data.select takes it). If they "
                 "have been filled in, fit again."
             )
     return structure, table

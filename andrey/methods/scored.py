@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.advice import option
+from andrey.advice import is_offered, option
 from andrey.errors import InputError
 from andrey.graphs.adjacency import Graph, graph_of
 from andrey.graphs.equivalence import extension_order
@@ -143,7 +143,5 @@ class ScoredProblem:
 
 @note(Topic.SEARCH)
 def _parent_limit(columns: list[str], parents: int) -> str:
-    return (
-        f"{columns[0]!r} has {parents} parents, the most that this table allows. "
-        f"Raise {option('lambda_value')}."
-    )
+    advice = f" Raise {option('lambda_value')}." if is_offered("lambda_value") else ""
+    return f"{columns[0]!r} has {parents} parents, the most that this table allows.{advice}"

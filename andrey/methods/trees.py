@@ -4,6 +4,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from andrey.advice import is_offered, option
 from andrey.compiled import kernel
 from andrey.data.selection import select
 from andrey.errors import InputError, suggestion
@@ -63,7 +64,10 @@ def naive_bayes(
 
 def _classifier(table: Table, class_node: str | None) -> tuple[Model, int]:
     if class_node is None:
-        raise InputError("Name the column to predict with class_node (--class-node).")
+        how = f"with {option('class_node')}" if is_offered("class_node") else "when you fit it"
+        raise InputError(
+            f"A classifier needs its class_node, the column to predict. Name it {how}."
+        )
     if class_node in table.names and table.levels[table.names.index(class_node)] is None:
         if (table.values[:, table.names.index(class_node)] % 1 > 0).any():
             raise InputError(f"class_node must be categorical, but {class_node!r} is continuous.")

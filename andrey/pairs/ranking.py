@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.errors import InputError
 from andrey.messages import say
 from andrey.pairs.cases import BACKWARD, CASES, FORWARD, UNDECIDED
@@ -87,7 +88,7 @@ def rank_pairs(data: Any, *, method: str = DEFAULT_METHOD, seed: int = 0) -> Pai
     if len(usable) > MOST_COLUMNS:
         raise InputError(
             f"Pairs are ranked for up to {MOST_COLUMNS} columns, not {len(usable):,}. "
-            "Choose some with --columns."
+            f"Choose some with {option('columns')}."
         )
     ranked, progress, total = [], Progress(), len(usable) * (len(usable) - 1) // 2
     for done, columns in enumerate(combinations(usable, 2), 1):

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 from xml.etree import ElementTree
 
+from andrey.advice import is_offered, option
 from andrey.errors import InputError, printable, quoted
 from andrey.files import StrPath, write_atomically
 from andrey.graphs.graphviz import run_graphviz
@@ -69,7 +70,8 @@ class Picture:
         if nodes > MOST_NODES or edges > MOST_EDGES:
             raise InputError(
                 f"A picture holds {MOST_NODES:,} nodes and {MOST_EDGES:,} edges at most, not "
-                f"{nodes:,} and {edges:,}. Draw the part around one node, with --around."
+                f"{nodes:,} and {edges:,}. Draw the part around one node"
+                + (f", with {option('around')}." if is_offered("around") else ".")
             )
         return run_graphviz(to_dot(self.scene, self._ids(), **settings), format)
 

@@ -129,7 +129,7 @@ def _edge_values(result: StructureOutput, width: Any) -> dict[frozenset[str], fl
     elif width == "stability":
         values = result.edge_stability()
         if not values and result.structure.edges():
-            raise InputError("This graph has no stability. Fit it with --bootstrap 200.")
+            raise InputError("This graph has no stability. Draw the result of a bootstrap.")
     else:
         raise InputError(f"width must be 'weight', 'stability', 'none' or a dict, not {width!r}.")
     return {frozenset(pair): float(value) for pair, value in values.items()}

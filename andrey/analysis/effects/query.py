@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from andrey.advice import option
 from andrey.analysis.effects.adjustment import Case, UnidentifiableError, cases_of, reach
 from andrey.analysis.effects.regression import regress
 from andrey.analysis.effects.result import Estimate, Resampling
@@ -34,7 +35,8 @@ class Query:
         if len(table.levels[y] or ()) > 2:
             raise InputError(
                 f"The outcome {outcome!r} has {len(table.levels[y] or ())} levels, and an effect "
-                "needs numbers or two levels. If its codes are amounts, name it under --continuous."
+                "needs numbers or two levels. If its codes are amounts, name it under "
+                f"{option('continuous')}."
             )
         if len(table.levels[x] or ()) > MOST_LEVELS_OF_A_CAUSE:
             raise InputError(

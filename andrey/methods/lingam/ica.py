@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from andrey.advice import option
+from andrey.advice import is_offered, option
 from andrey.methods.entry import method
 from andrey.methods.keywords import TableKeywords
 from andrey.methods.lingam.entropy import negentropies
@@ -162,7 +162,8 @@ def _rank(estimate: Estimate) -> tuple[float, bool]:
 
 @note(Topic.SEARCH)
 def _not_converged(iterations: int) -> str:
+    remedy = f"Raise {option('max_iter')}, or use" if is_offered("max_iter") else "Use"
     return (
         f"FastICA did not converge in {iterations:,} iteration{'s' * (iterations > 1)}, so the "
-        f"directions are unreliable. Raise {option('max_iter')}, or use direct_lingam."
+        f"directions are unreliable. {remedy} direct_lingam."
     )
