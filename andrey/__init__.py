@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from andrey.data.inspection import inspect
     from andrey.graphs import GraphStructure
     from andrey.knowledge import Knowledge
-    from andrey.methods.auto import auto
+    from andrey.methods.default.auto import auto
     from andrey.methods.exact import exact_search
     from andrey.methods.fci import fci, gfci
     from andrey.methods.hybrid import hybrid

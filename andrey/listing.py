@@ -55,6 +55,9 @@ def method_lines(metadata: dict[str, Any]) -> list[str]:
             f"{len(metadata['reversible'])} of these arrows point the other way in a DAG that fits "
             "just as well. They are under 'reversible' in the metadata."
         )
+    match metadata:
+        case {"model": {"summary": str(summary)}}:
+            lines.append(f"Model: {printable(summary)}")
     if "algorithm" in metadata:
         params = metadata.get("params", {})
         settings = [_setting(*item) for item in params.items() if item[1] is not None]

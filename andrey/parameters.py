@@ -126,6 +126,7 @@ COLUMN_KEYWORDS = (
     "exclude",
     "categorical",
     "continuous",
+    "ordinal",
     "missing",
     "drop_rows",
     "transform",
@@ -171,6 +172,11 @@ PARAMETERS = {
         lambda v: isinstance(v, str),
         str,
     ),
+    "factors": _whole(0, "The number of hidden factors. The default method chooses it.", most=50),
+    "outliers": _one_of("drop", "keep", help="What to do with rows far from all the others"),
+    "directions": _one_of(
+        "shape", "independence", help="What arrows may rest on; shape adds curves and skewed noise"
+    ),
     "score_func": _one_of("bic", "bdeu", "k2", help="The score"),
     "equivalent_sample_size": _positive("The weight of BDeu's prior, in rows. By default 10."),
     "root": _column("The column at the root of the tree."),
@@ -179,6 +185,7 @@ PARAMETERS = {
     "exclude": _columns("Leave out these columns."),
     "categorical": _columns("Take these columns as categories."),
     "continuous": _columns("Take these columns as numbers."),
+    "ordinal": _columns("These columns are ordered scales. For words, write size=S<M<L."),
     "missing": Parameter(
         "Further words or numbers that mark a gap, such as -999, or age=99 for one column. Put "
         "commas between them.",

@@ -41,13 +41,17 @@ def run_briefly(task: Callable[[Worker], object]) -> None:
 
 
 def run_alone(
-    task: Callable[[Worker], object], is_brief: bool, report: Callable[[int], str]
+    task: Callable[[Worker], object],
+    is_brief: bool,
+    report: Callable[[int], str],
+    *,
+    clock: "Clock | None" = None,
 ) -> None:
     """Run a task that one worker does."""
     if is_brief:
         run_briefly(task)
     else:
-        run_team(task, 1, report)
+        run_team(task, 1, report, clock=clock)
 
 
 def run_team(

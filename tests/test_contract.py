@@ -183,7 +183,8 @@ def test_the_sample_inputs(method, shared):
     assert edges("clean") == farm_edges(method) or method.name in LOCAL_SEARCHES
     if method.kind == "cpdag":
         apart = Knowledge(forbidden=[("seed", "leaf"), ("leaf", "seed")])
-        assert edges("chain", knowledge=apart) == {("seed", "---", "stem"), ("stem", "---", "leaf")}
+        mark = "-->" if "directions" in method.options else "---"  # its noise is uniform
+        assert edges("chain", knowledge=apart) == {("seed", mark, "stem"), ("stem", mark, "leaf")}
     for name, reason in [
         ("duplicate", "'rain' and 'rain_in'"),
         ("few_rows", "6 rows .* 10 columns"),

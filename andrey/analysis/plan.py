@@ -17,6 +17,7 @@ Groups = list[list[str]]
 class Step(msgspec.Struct, omit_defaults=True):
     """The keywords of one call of `andrey.data.select` that bear on rows or cells."""
 
+    ordinal: list[str] | dict[str, list[Any]] | None = None
     missing: Any = None
     drop_rows: list[int] | None = None
     dropped: str | None = None

@@ -70,6 +70,11 @@ def routine(function: Function) -> Function:
     return register_jitable(**ROUTINE_OPTIONS)(function)
 
 
+def summing(function: Function) -> Function:
+    """A routine whose sums may be taken in any order, so that its loops vectorise."""
+    return register_jitable(**ROUTINE_OPTIONS, fastmath=True)(function)
+
+
 def implements(operation: Callable[..., Any], tuple_class: type) -> Callable[[Function], Function]:
     """Make the decorated function the compiled form of `operation` for one class of named tuple.
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from andrey.data.rows import with_counts, with_weights
+from andrey.data.scales import Scales, with_scales
 from andrey.data.steps import record
 from andrey.errors import InputError, quoted, suggestion
 from andrey.parameters import check_parameters
@@ -27,6 +28,7 @@ def select(
     exclude: Names = None,
     categorical: Names = None,
     continuous: Names = None,
+    ordinal: Scales | None = None,
     missing: Codes | Mapping[str, Codes] | None = None,
     drop_rows: Iterable[int] | None = None,
     transform: str | None = None,
@@ -36,6 +38,7 @@ def select(
 ) -> Table:
     """Keep `columns` less `exclude`, and fix the type of those `categorical` and `continuous`.
 
+    ordinal: the columns that are ordered scales, or a dict of each one's levels from the lowest.
     missing: further words or numbers that mark a gap, in every column or by column.
     drop_rows: rows to leave out, the first being 1 as in messages.
     transform: "rank" replaces each continuous column by the normal scores of its ranks.
@@ -49,7 +52,13 @@ def select(
     choice: dict[str, Any] = dict(
         zip(named, (columns, exclude, categorical, continuous), strict=True)
     )
-    choice |= {"missing": missing, "drop_rows": drop_rows, "transform": transform}
+    ordinal = ordinal if isinstance(ordinal, Mapping) else _listed(ordinal)
+    choice |= {
+        "ordinal": ordinal,
+        "missing": missing,
+        "drop_rows": drop_rows,
+        "transform": transform,
+    }
     choice |= {"sample_size": sample_size, "counts": counts, "weights": weights}
     check_parameters(**choice)
     table = as_table(data)
@@ -67,6 +76,8 @@ def select(
         table = _without_rows(table, list(drop_rows))
     if missing is not None:
         table = _with_gaps(table, missing)
+    if ordinal:
+        table = with_scales(table, ordinal)
     roles = [
         table.names[j] for key in ("counts", "weights") for j in _positions(table, key, choice[key])
     ]

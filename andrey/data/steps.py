@@ -35,6 +35,10 @@ def still_to_do(table: Table, step: Mapping[str, Any]) -> dict[str, Any]:
         choice["missing"] = {name: codes for name, codes in missing.items() if name in table.names}
     elif missing is not None:
         choice["missing"] = missing
+    if isinstance(ordinal := step.get("ordinal"), Mapping):
+        choice["ordinal"] = {name: order for name, order in ordinal.items() if name in table.names}
+    elif ordinal:
+        choice["ordinal"] = [v for v in ordinal if {v, v.partition("=")[0]} & set(table.names)]
     for role in ("counts", "weights"):
         if step.get(role) in table.names:
             choice[role] = step[role]

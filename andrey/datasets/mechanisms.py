@@ -33,7 +33,7 @@ _MONOTONE: list[Callable[[np.ndarray], np.ndarray]] = [
     lambda x: np.logaddexp(0, 3 * x),
     lambda x: -np.exp(-0.7 * x),
 ]
-_WAVES = 200  # that stand for one draw of a Gaussian process
+_WAVES = 100  # that stand for one draw of a Gaussian process
 _FACTOR_LOADING = 0.6
 _OUTLYING_SHARE, _OUTLYING_SIZE = 0.01, 10
 
@@ -74,11 +74,12 @@ class Mechanism(NamedTuple):
 
 
 class GaussianProcess(NamedTuple):
-    """Each variable is one draw from a Gaussian process of all its parents, plus noise.
+    """Each variable is a sum of draws from a Gaussian process, one for each parent, plus noise.
 
-    The kernel is Gaussian, of bandwidth 1, as in Peters, Mooij, Janzing and Schölkopf (2014).
+    The kernel is Gaussian, of bandwidth 1, as in Bühlmann, Peters and Ernest (2014).
     """
 
+    is_joint: bool = False  # one draw of all the parents together, in place of the sum
     is_distorted: bool = False  # by a monotone function, after the noise
     factors: int = 0
 
@@ -92,10 +93,12 @@ class GaussianProcess(NamedTuple):
     ) -> np.ndarray:
         if not parents:
             return rng.uniform(1, 2) ** 0.5 * noise
-        total, causes = rng.uniform(0.4, 0.8) ** 0.5 * noise, np.column_stack(parents)
-        for _ in range(_WAVES):
-            angles = causes @ rng.standard_normal(len(parents)) + rng.uniform(0, 2 * np.pi)
-            total += (2 / _WAVES) ** 0.5 * rng.standard_normal() * np.cos(angles)
+        total = rng.uniform(0.4, 0.8) ** 0.5 * noise
+        for group in [parents] if self.is_joint else [[parent] for parent in parents]:
+            causes = np.column_stack(group)
+            for _ in range(_WAVES):
+                angles = causes @ rng.standard_normal(len(group)) + rng.uniform(0, 2 * np.pi)
+                total += (2 / _WAVES) ** 0.5 * rng.standard_normal() * np.cos(angles)
         return standardised(distorted(standardised(total), rng)) if self.is_distorted else total
 
 

@@ -103,6 +103,7 @@ REGIMES = {
     "mixed": _LINEAR._replace(recorded=mechanisms.in_any_form),
     "factors": _LINEAR._replace(mechanism=Mechanism(factors=3)),
     "gaussian_process": Regime(mechanism=GaussianProcess(), n=1000),
+    "gaussian_process_joint": Regime(mechanism=GaussianProcess(is_joint=True), n=1000),
     "gaussian_process_distorted": Regime(
         mechanism=GaussianProcess(is_distorted=True), d=10, n=1000
     ),

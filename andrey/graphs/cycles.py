@@ -1,6 +1,6 @@
 """Cycles and ancestors, from a list of arrows."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
@@ -35,3 +35,15 @@ def ancestor_bits(arrows: Iterable[tuple[int, int]], d: int) -> list[int]:
             if not waiting[child]:
                 ready.append(child)
     return ancestors
+
+
+def reach(starts: Iterable[Node], steps: Callable[[Node], Iterable[Node]]) -> set[Node]:
+    """The starts, and all that any number of steps lead to."""
+    queue = list(starts)
+    seen = set(queue)
+    for v in queue:
+        for u in steps(v):
+            if u not in seen:
+                seen.add(u)
+                queue.append(u)
+    return seen

@@ -17,6 +17,7 @@ class TableKeywords(TypedDict, total=False):
     exclude: Names
     categorical: Names
     continuous: Names
+    ordinal: Names | Mapping[str, Iterable[object]]
     missing: Codes | Mapping[str, Codes] | None
     drop_rows: Iterable[int] | None
     transform: str | None
@@ -31,6 +32,10 @@ class KnowledgeKeywords(TableKeywords, total=False):
     last: Names
 
 
+class TestKeywords(KnowledgeKeywords, total=False):
+    outliers: str | None
+
+
 class _Score(TypedDict, total=False):
     lambda_value: float | None
     edge_cost: float | None
@@ -38,6 +43,8 @@ class _Score(TypedDict, total=False):
     equivalent_sample_size: float | None
     max_parents: int | None
     model: str | None
+    factors: int | None
+    outliers: str | None
 
 
 class ScoreKeywords(_Score, KnowledgeKeywords):

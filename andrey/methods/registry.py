@@ -35,7 +35,7 @@ class Method:
         return getattr(import_module(f"andrey.methods.{self.module}"), self.name)
 
     def keywords(self) -> tuple[str, ...]:
-        return self.options + KNOWLEDGE_KEYWORDS * self.takes_knowledge
+        return tuple(dict.fromkeys(self.options)) + KNOWLEDGE_KEYWORDS * self.takes_knowledge
 
     def check(self, params: Mapping[str, object]) -> None:
         """Raise for a keyword that this method lacks, or a value that it does not allow."""
@@ -48,7 +48,7 @@ class Method:
         check_parameters(**params)
 
 
-_TESTED = ("alpha", "indep_test", "collider_rule", "max_depth", "threads")
+_TESTED = ("alpha", "indep_test", "collider_rule", "max_depth", "outliers", "threads")
 _NO_START = (("start", None),)  # every half would lean towards it
 
 METHODS = {
@@ -56,10 +56,10 @@ METHODS = {
     for method in [
         Method(
             "auto",
-            "auto",
+            "default.auto",
             "cpdag",
-            "The default: BOSS, restarted with annealing until that stops paying",
-            (*SCORE_KEYWORDS, "restarts", "time_limit", "seed", "threads"),
+            "The default: chooses a model of the table, and anneals BOSS on it",
+            (*SCORE_KEYWORDS, "directions", "restarts", "time_limit", "seed", "threads"),
             # The rounds of annealing mostly confirm what two restarts find.
             for_halves=(("restarts", 2), ("time_limit", None)),
         ),

@@ -13,8 +13,11 @@ from andrey.graphs.equivalence import extension_order
 from andrey.graphs.marks import ARROW, NONE, TAIL, positions
 from andrey.knowledge import REQUIRED
 from andrey.methods.blind import leave_open, scarce_pairs
+from andrey.methods.orders.chain import Chain
 from andrey.methods.orders.quick import find_dag
 from andrey.models import Model, ScoreSettings, model_for
+from andrey.models.choice import model_keywords
+from andrey.models.classes import mark_known_class
 from andrey.models.problem import Problem
 from andrey.models.tags import SCORES
 from andrey.notes import Topic, note
@@ -34,12 +37,14 @@ class ScoredProblem:
     new_score: Callable[[], BoundScore]
     max_parents: int  # as asked, or as many as the table allows
     params: dict[str, Any]  # the settings chosen, for the result to record
+    marks_shapes: bool = True  # False leaves open the directions that only a model's shapes give
 
     @classmethod
     def of(cls, table: Table, asked: Mapping[str, Any], **own: Any) -> "ScoredProblem":
         """`asked` are the keywords of every score search, and `own` are this method's."""
-        named: dict[str, Any] = {key: asked.get(key) for key in ("model", "score_func")}
-        return cls.over(model_for(table, asked.get("knowledge"), **named), asked, **own)
+        return cls.over(
+            model_for(table, asked.get("knowledge"), **model_keywords(asked)), asked, **own
+        )
 
     @classmethod
     def over(
@@ -60,6 +65,16 @@ class ScoredProblem:
         if problem.knowledge is not None:
             scored.check_parent_limit(problem.rules == REQUIRED, "The knowledge requires")
         return scored
+
+    def new_chain(self, number: int = 0) -> Chain:
+        return Chain(
+            self.problem,
+            self.new_score(),
+            self.penalty,
+            self.max_parents,
+            self.params["seed"],
+            number,
+        )
 
     def for_classes(self) -> "ScoredProblem":
         """Itself, for a search whose result is a class of DAGs."""
@@ -106,7 +121,10 @@ class ScoredProblem:
     ) -> StructureOutput:
         """The class of the DAG that `order` makes of the skeleton of `g`."""
         self._note_parent_limit(g, order)
-        kind = self.model.mark_class(g, order)
+        if self.marks_shapes:
+            kind = self.model.mark_class(g, order)
+        else:
+            kind = mark_known_class(g, order, self.problem)
         marks, kind = self._without_blind_marks(g, kind)
         return self.problem.output(marks, kind, algorithm, self.params, score=cost, **extra)
 

@@ -4,7 +4,8 @@ To add a family, subclass `Model` and `register` it. Every score search then tak
 `model=`.
 """
 
-from andrey.models.base import Families, Model, ScoreSettings
+from andrey.models.base import Model, ScoreSettings
 from andrey.models.choice import model_for, register
+from andrey.statistics.residuals import Families
 
 __all__ = ["Families", "Model", "ScoreSettings", "model_for", "register"]

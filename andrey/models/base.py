@@ -3,9 +3,9 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -18,10 +18,9 @@ from andrey.models.problem import Problem
 from andrey.models.tags import DEFAULT_SCORE, SCORES
 from andrey.scores.interface import NO_GAPS, Score
 from andrey.statistics.gaps import gap_counts, shared_rows
+from andrey.statistics.residuals import Families
 from andrey.tables.table import Table
 from andrey.workers import Clock
-
-Families = list[list[int]]  # a DAG: the parents of each variable
 
 _DEFAULT_SAMPLE_SIZE = 10.0
 _OTHER_PARENTS = 2
@@ -36,9 +35,22 @@ class ScoreSettings(NamedTuple):
     equivalent_sample_size: float | None = None
 
 
-# A quick search: for a model, its settings and the most parents, a good DAG. Models that must find
-# one to prepare their score are handed this, since searches are built on models.
-FindDag = Callable[["Model", ScoreSettings, int, Clock], Families]
+class FindDag(Protocol):
+    """A quick search for a good DAG.
+
+    Models that need one to prepare their score are handed this, since searches are built on models.
+    """
+
+    def __call__(
+        self,
+        model: "Model",
+        settings: ScoreSettings,
+        max_parents: int,
+        clock: Clock,
+        *,
+        start: Families | None = None,
+        restarts: int = 0,
+    ) -> Families: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +58,8 @@ class Model(ABC):
     """A checked table, in the form that one family's test and score read."""
 
     problem: Problem
+    # Where the correlations are estimates: by how much each pair's evidence is overstated.
+    inflation: np.ndarray | None = field(default=None, kw_only=True)
 
     name: ClassVar[str]  # under which it is registered, and results record it
     default_test: ClassVar[str | None] = None
@@ -88,9 +102,32 @@ class Model(ABC):
         """Where a score's time grows with the rows: a part of many rows, to search first."""
         return None
 
+    def pruned(self, dag: Families) -> Families:
+        """A search's DAG, less any edges that only make up for what the model lacks."""
+        return dag
+
     def strengths(self, dag: Families) -> dict[tuple[int, int], float]:
         """The signed, standardised size of each `(parent, child)` that has one."""
         return {}
+
+    def findings(self) -> dict[str, Any]:
+        """What it has learnt of the table, for `metadata["model"]`."""
+        return {}
+
+    @property
+    def blocks(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """If the score reads correlations: their matrix, and where each variable starts in it."""
+        return None
+
+    @property
+    def is_number(self) -> np.ndarray:
+        """For each variable, whether the model reads it as a number and not as a category."""
+        levels = self.problem.table.levels
+        return np.array([levels[j] is None for j in self.problem.columns], bool)
+
+    def with_correlation(self, matrix: np.ndarray, inflation: np.ndarray) -> "Model":
+        """For a model with `blocks`: the same, but reading these estimates."""
+        raise NotImplementedError
 
     def keywords(self) -> dict[str, Any]:
         """The keywords of a search that give this model again."""
@@ -149,7 +186,7 @@ class Model(ABC):
     def scarcity(self) -> np.ndarray:
         """The rows over the effective rows of each pair, or `NO_GAPS`."""
         if not self.has_gaps:
-            return NO_GAPS
+            return NO_GAPS if self.inflation is None else self.inflation
         problem, table = self.problem, self.problem.table
         shared = shared_rows(table, problem.columns)
         # An edge is judged beside other parents, whose gaps also cost information.
@@ -158,7 +195,7 @@ class Model(ABC):
         treatment = "The score uses covariances estimated by EM, and each pair's effective rows."
         problem.note_gaps(table, "score", treatment)
         problem.missing["effective_rows"] = round(float(np.median(effective)))
-        return table.rows / effective
+        return table.rows / effective * (1 if self.inflation is None else self.inflation)
 
     def note_testwise_gaps(self) -> None:
         if self.has_gaps:

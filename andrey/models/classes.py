@@ -2,12 +2,21 @@
 
 import numpy as np
 
-from andrey.graphs.adjacency import Graph
+from andrey.graphs.adjacency import Graph, graph_of
 from andrey.graphs.equivalence import extension_order, mark_class
 from andrey.graphs.marks import ARROW, NONE, TAIL, index_pairs, positions
 from andrey.graphs.meek import apply_meek_rules
 from andrey.knowledge import FORBIDDEN, NO_TIER
 from andrey.models.problem import Problem
+
+
+def skeleton_of(dag: list[list[int]]) -> Graph:
+    """From the parents of each variable."""
+    linked = np.zeros((len(dag),) * 2, np.int8)
+    children = [y for y, parents in enumerate(dag) for _ in parents]
+    parents = [x for own in dag for x in own]
+    linked[children, parents] = linked[parents, children] = 1
+    return graph_of(linked)
 
 
 def mark_known_class(g: Graph, order: np.ndarray, problem: Problem) -> str:

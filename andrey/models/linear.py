@@ -1,7 +1,7 @@
 """Numbers that are linear in their causes, with Gaussian noise."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,10 +22,10 @@ from andrey.scores.interface import Score
 from andrey.statistics.correlation import (
     canonical_order,
     correlate,
-    slopes,
     standardise,
     without_rounding,
 )
+from andrey.statistics.residuals import coefficients
 from andrey.statistics.weights import repeated
 from andrey.tables.table import Table
 
@@ -41,10 +41,18 @@ class LinearModel(Model):
 
     @classmethod
     def of(cls, table: Table, knowledge: Knowledge | None, *, canonical: bool = True) -> Self:
+        return cls.over(table, knowledge, canonical=canonical, checks_dependence=True)
+
+    @classmethod
+    def over(
+        cls, table: Table, knowledge: Knowledge | None, *, canonical: bool, checks_dependence: bool
+    ) -> Self:
         correlation = correlate(table)
         if canonical:
             correlation = correlation.take(canonical_order(table, correlation))
         problem = Problem.of(table, correlation.columns, knowledge)
+        if not checks_dependence:
+            return cls(problem, correlation.matrix)
         dependence = check_dependence(table, correlation)
         problem.notes += dependence.notes
         if dependence.is_delicate and table.weights is None:
@@ -56,7 +64,7 @@ class LinearModel(Model):
         return {"fisherz": self._fisher_z, "rcot": self._rcot}[name or "fisherz"]()
 
     def _fisher_z(self) -> IndependenceTest:
-        if not self.has_gaps:
+        if not self.has_gaps or self.inflation is not None:
             return FisherZ(self.correlation, self.problem.rows)
         first = np.arange(len(self.correlation) + 1)
         standard = self.standard()
@@ -72,6 +80,13 @@ class LinearModel(Model):
     def plain_correlation(self) -> np.ndarray | None:
         return self.correlation
 
+    @property
+    def blocks(self) -> tuple[np.ndarray, np.ndarray] | None:
+        return self.correlation, np.arange(len(self.correlation) + 1)
+
+    def with_correlation(self, matrix: np.ndarray, inflation: np.ndarray) -> "LinearModel":
+        return replace(self, correlation=matrix, inflation=inflation)
+
     def standard(self) -> np.ndarray:
         """The rows, with each variable's mean 0 and its variance 1, repeated by any weights."""
         return standardise(repeated(self.problem.table), self.problem.columns)
@@ -84,9 +99,5 @@ class LinearModel(Model):
         return lambda: gaussian_bic(self.correlation, self.rows, penalty, max_parents, scarcity)
 
     def strengths(self, dag: Families) -> dict[tuple[int, int], float]:
-        return {
-            (x, y): slope
-            for y, parents in enumerate(dag)
-            if parents
-            for x, slope in zip(parents, slopes(self.correlation, y, parents).tolist(), strict=True)
-        }
+        slopes = coefficients(self.correlation, dag)
+        return {(x, y): float(slopes[y, x]) for y, parents in enumerate(dag) for x in parents}

@@ -19,9 +19,9 @@ from andrey.models.problem import Problem
 from andrey.scores.bound import UNBOUND, bind
 from andrey.scores.interface import Score
 from andrey.scores.mixed import mixed_bic
-from andrey.statistics.correlation import slopes
 from andrey.statistics.embedding import Embedding, contrasts_of, embed, standard_blocks
 from andrey.statistics.groups import Groups, groups_of
+from andrey.statistics.residuals import coefficients
 from andrey.statistics.weights import repeated
 from andrey.tables.table import Table
 from andrey.workers import Clock
@@ -41,10 +41,16 @@ class MixedModel(Model):
     @classmethod
     def of(cls, table: Table, knowledge: Knowledge | None, *, canonical: bool = True) -> Self:
         notes = check_numbers(table)
+        model = cls.over(table, knowledge)
+        model.problem.notes.extend(notes)
+        return model
+
+    @classmethod
+    def over(cls, table: Table, knowledge: Knowledge | None) -> Self:
         categories = CategoricalModel.of(table, None)
         embedding, columns = embed(table, categories.problem.columns)
         problem = Problem.of(table, columns, knowledge)
-        problem.notes += notes + notes_on_levels(table)
+        problem.notes += notes_on_levels(table)
         # With the whole problem's notes and record of gaps.
         part = replace(categories.problem, notes=problem.notes, missing=problem.missing)
         code = np.where(np.arange(len(columns)) < len(part.columns), np.arange(len(columns)), -1)
@@ -55,13 +61,22 @@ class MixedModel(Model):
     def has_many_levels(self) -> bool:
         return bool(self.groups.bit.any())
 
+    @property
+    def blocks(self) -> tuple[np.ndarray, np.ndarray] | None:
+        return None if self.has_many_levels else (self.embedding.correlation, self.embedding.first)
+
+    def with_correlation(self, matrix: np.ndarray, inflation: np.ndarray) -> "MixedModel":
+        embedding = self.embedding._replace(correlation=matrix)
+        groups = self.groups._replace(within=matrix[None])
+        return replace(self, embedding=embedding, groups=groups, inflation=inflation)
+
     def keywords(self) -> dict[str, Any]:
         return {"model": "linear"}  # which leaves the family to the table's types
 
     def test(self, name: str | None, *, yates: bool = False) -> IndependenceTest:
         self.note_testwise_gaps()
         table, columns, first = self.problem.table, self.problem.columns, self.embedding.first
-        if not self.has_gaps:
+        if not self.has_gaps or self.inflation is not None:
             blocks = blocks_test(self.embedding, self.groups)
         elif self.has_many_levels:
             # The means of the groups are taken once, so these tests read the estimated covariances.
@@ -124,8 +139,11 @@ class MixedModel(Model):
             if first[y + 1] - first[y] != 1 or not members or not len(numbers):
                 continue
             within, shares = g.within[numbers[0]], g.log_shares[numbers[0]]
-            for column, slope in zip(members, slopes(within, first[y], members), strict=True):
+            slopes = coefficients(within, [*[[]] * first[y], members])[-1]
+            for column in members:
                 x = int(np.searchsorted(first, column, "right")) - 1
                 if first[x + 1] - first[x] == 1:
-                    found[x, y] = float(slope) * math.exp((shares[first[y]] - shares[column]) / 2)
+                    found[x, y] = float(slopes[column]) * math.exp(
+                        (shares[first[y]] - shares[column]) / 2
+                    )
         return found

@@ -26,6 +26,8 @@ class Problem:
     rules: np.ndarray  # the knowledge, over the search's variables
     notes: list[Note]
     missing: dict[str, Any] = field(default_factory=dict)  # the gaps, and how they were treated
+    # What an arrow rests on, by cause and effect, if that is more than the independences.
+    grounds: dict[tuple[int, int], str] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -76,6 +78,10 @@ class Problem:
         """The name of each variable, as an array to index."""
         return np.array(self.table.names, object)[self.columns]
 
+    def by_name(self, values: dict[tuple[int, int], Any]) -> dict[tuple[str, str], Any]:
+        names = self.names().tolist()
+        return {(names[x], names[y]): value for (x, y), value in values.items()}
+
     def tiers(self) -> np.ndarray:
         """The tier of each variable, or `NO_TIER`."""
         if self.knowledge is None:
@@ -97,9 +103,11 @@ class Problem:
         in_table = np.zeros((len(self.table.names),) * 2, np.int8)
         _scatter(marks, self.columns, in_table)
         params = {k: v.item() if isinstance(v, np.generic) else v for k, v in params.items()}
+        found = self.table.findings
+        if found and found.outlying_rows is not None:
+            params["outliers"] = "drop"
         if self.knowledge is not None:
             params["knowledge"] = self.knowledge.to_dict()
-        found = self.table.findings
         metadata = {
             "algorithm": algorithm,
             "params": params,
@@ -114,7 +122,10 @@ class Problem:
             **({"transform": found.transform} if found and found.transform else {}),
             **extra,
         }
-        return StructureOutput(GraphStructure(in_table, kind, self.table.names), None, metadata)
+        result = StructureOutput(GraphStructure(in_table, kind, self.table.names), None, metadata)
+        return (
+            result.with_attribute("grounds", self.by_name(self.grounds)) if self.grounds else result
+        )
 
 
 @note(Topic.TABLE)

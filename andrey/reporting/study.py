@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 from andrey.analysis.checking.graph import check
 from andrey.analysis.checking.result import GraphCheck
 from andrey.analysis.checking.rivals import Rival, fit_rivals
-from andrey.analysis.effects.adjustment import reach
 from andrey.analysis.effects.result import Effect
 from andrey.analysis.effects.total import effect
 from andrey.analysis.inputs import claimed, graph_and_audited_table
 from andrey.analysis.stability.bootstrap import bootstrap
 from andrey.errors import InputError
+from andrey.graphs.cycles import reach
 from andrey.graphs.marks import ARROW
 from andrey.graphs.mixed import to_mixed
 from andrey.graphs.structure import GraphStructure

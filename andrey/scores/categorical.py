@@ -8,7 +8,7 @@ import numpy as np
 
 from andrey.compiled import implements, routine
 from andrey.scores import interface
-from andrey.scores.derived import is_candidate, removals_one_by_one
+from andrey.scores.derived import family_key, is_candidate, removals_one_by_one
 from andrey.statistics.codes import Counts
 from andrey.statistics.counts import (
     COUNT,
@@ -93,7 +93,7 @@ def categorical_scores(
 
 @implements(interface.family_cost, CategoricalScore)
 def _family_cost(score: CategoricalScore, y: int, parents: np.ndarray) -> float:
-    key = _key(score, y, parents)
+    key = family_key(score.random, y, parents)
     slot = key % np.uint64(_FAMILIES_KEPT)
     if score.family_keys[slot] != key:
         last = parents[-1] if len(parents) else len(score.trial)
@@ -106,7 +106,7 @@ def _family_cost(score: CategoricalScore, y: int, parents: np.ndarray) -> float:
 def _scan_additions(
     score: CategoricalScore, y: int, parents: np.ndarray, merits: np.ndarray
 ) -> None:
-    key = _key(score, y, parents)
+    key = family_key(score.random, y, parents)
     slot = key % np.uint64(len(score.scan_keys))
     places = score.scan_places
     is_new = score.scan_keys[places[slot]] != key
@@ -147,7 +147,7 @@ def _scan_removals(
 ) -> float:
     """Where masks would be slow, one table of the whole family serves every removal."""
     levels, strata = score.tally.counts.levels, _strata(score, parents)
-    key, stride = _key(score, y, parents), 1
+    key, stride = family_key(score.random, y, parents), 1
     for out in range(len(parents), -1 if strata * levels[y] > _FEW_CELLS else len(parents), -1):
         # The first turn removes nothing.
         size = levels[parents[out]] if out < len(parents) else 1
@@ -208,14 +208,6 @@ def _sweep(score: CategoricalScore, y: int, parents: np.ndarray) -> None:
         for level in range(len(misfits) if is_last else 0):
             misfits[level] += terms[in_stratum[level]]
             in_stratum[level] = 0
-
-
-@routine
-def _key(score: CategoricalScore, y: int, parents: np.ndarray) -> int:
-    key = score.random[0, y]
-    for parent in parents:
-        key += score.random[1, parent]
-    return key
 
 
 @routine

@@ -26,3 +26,22 @@ def targets_one_by_one(score: Score, parents: np.ndarray, costs: np.ndarray) -> 
 @routine
 def is_candidate(x: int, y: int, parents: np.ndarray) -> bool:
     return x != y and not is_among(x, parents)
+
+
+@routine
+def insert_sorted(items: np.ndarray, size: int, item: int) -> int:
+    place = size
+    while place > 0 and items[place - 1] > item:
+        items[place] = items[place - 1]
+        place -= 1
+    items[place] = item
+    return size + 1
+
+
+@routine
+def family_key(random: np.ndarray, y: int, parents: np.ndarray) -> int:
+    """A hash that ignores the parents' order. `random` has a row for y and a row for parents."""
+    key = random[0, y]
+    for parent in parents:
+        key += random[1, parent]
+    return key

@@ -13,7 +13,6 @@ from andrey.tables.checks import refuse_non_finite, require_continuous
 from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
 
-_RIDGE = 1e-13  # lets parents that determine each other be solved for
 _TILE = 128  # working in tiles keeps the cache warm, whether rows or columns are contiguous
 _CELLS_PER_BLOCK = 2**18
 _ROWS_PER_BLOCK_AT_MOST = 4096
@@ -73,12 +72,6 @@ def standardise(table: Table, columns: np.ndarray) -> np.ndarray:
     profile, standard = profile_of(table), np.empty((table.rows, len(columns)))
     _centre(table.values, 0, columns, profile.mean[columns], profile.deviation[columns], standard)
     return standard
-
-
-def slopes(correlation: np.ndarray, y: int, parents: list[int]) -> np.ndarray:
-    """The standardised coefficients of the regression of y on its parents."""
-    rows = correlation[parents]
-    return np.linalg.solve(rows[:, parents] + _RIDGE * np.eye(len(parents)), rows[:, y])
 
 
 @kernel

@@ -54,7 +54,7 @@ def groups_of(table: Table, columns: np.ndarray, e: Embedding) -> Groups:
         # A gap in the category is one more level.
         codes = {v: np.nan_to_num(table.values[:, columns[v]] + 1).astype(int) for v in wide}
         for members in sets[1:]:
-            left, shares = _within(values, [codes[v] for v in members], table.weights)
+            left, shares = less_means(values, [codes[v] for v in members], table.weights)
             within.append(correlate_blocks(left, table.weights, is_contrast))
             log_shares.append(np.log(shares))
             used.append(_freedom([codes[v] for v in members]))
@@ -62,8 +62,11 @@ def groups_of(table: Table, columns: np.ndarray, e: Embedding) -> Groups:
     return Groups(bit, masks, np.array(within), np.array(log_shares), np.array(used, float))
 
 
-def _within(
-    values: np.ndarray, groupings: list[np.ndarray], weights: np.ndarray | None
+def less_means(
+    values: np.ndarray,
+    groupings: list[np.ndarray],
+    weights: np.ndarray | None,
+    sweeps: int = _MOST_SWEEPS,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each column less the means of the groups, and the share of its variance that this leaves."""
     left, shares = np.array(values, order="F"), np.empty(values.shape[1])
@@ -74,7 +77,7 @@ def _within(
         before = mass @ (rest - np.average(rest, weights=mass)) ** 2
         sizes = [np.maximum(np.bincount(codes, mass), 1e-300) for codes in groupings]
         # Alternating projections, which one grouping needs only once.
-        for _ in range(_MOST_SWEEPS if len(groupings) > 1 else 1):
+        for _ in range(sweeps if len(groupings) > 1 else 1):
             change = 0.0
             for codes, size in zip(groupings, sizes, strict=True):
                 means = np.bincount(codes, mass * rest) / size

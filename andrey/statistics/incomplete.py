@@ -18,7 +18,7 @@ _ROWS_PER_COLUMN = 3  # with fewer, the regressions that fill the gaps would fit
 _WORK_PER_BLOCK = 2**26
 
 
-def expected_covariance(standard: np.ndarray) -> np.ndarray:
+def expected_covariance(standard: np.ndarray, most_rounds: int = _MOST_ROUNDS) -> np.ndarray:
     """`standard` has columns of about mean 0 and variance 1, with NaN in the gaps."""
     rows, d = standard.shape
     is_gap = np.isnan(standard)
@@ -33,7 +33,7 @@ def expected_covariance(standard: np.ndarray) -> np.ndarray:
 
     mean, covariance, spreads = np.zeros(d), np.eye(d), np.zeros(d)
     progress = Progress()
-    for number in range(_MOST_ROUNDS):
+    for number in range(most_rounds):
         precision = np.linalg.inv(covariance + ridge * np.eye(d))
         products, sums = fixed_products.copy(), fixed_sums.copy()
         for start in range(0, len(incomplete), step):
@@ -51,6 +51,13 @@ def expected_covariance(standard: np.ndarray) -> np.ndarray:
         if change < _SHARE_OF_SAMPLING_ERROR / math.sqrt(rows):
             break
     return covariance
+
+
+def with_expected_gaps(centred: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """The same rows, with each gap's expectation, given the rest of its row, in its place."""
+    d = len(covariance)
+    _fill_gaps(centred, np.zeros(d), np.linalg.inv(covariance), 0.0, np.zeros((d, d)))
+    return centred
 
 
 @kernel

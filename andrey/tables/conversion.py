@@ -49,13 +49,16 @@ def from_columns(
     """`decimal` settles numbers in text that could be read two ways, such as 1,234."""
     check_size(rows, len(names))
     values = np.empty((rows, len(names)), order="F")
-    levels, settled = [], set()
+    levels, settled, orders = [], set(), {}
     for name, column, out in zip(names, columns, values.T, strict=True):
-        column_levels, is_declared = _fill(name, _as_arrow(column), decimal, out)
+        arrow = _as_arrow(column)
+        column_levels, is_declared = _fill(name, arrow, decimal, out)
+        if column_levels and (order := _declared_order(column, arrow)):
+            orders[name] = tuple(level for level in order if level in column_levels)
         levels.append(column_levels)
         if is_declared:
             settled.add(name)
-    return Table(names, values, tuple(levels), frozenset(settled))
+    return Table(names, values, tuple(levels), frozenset(settled), orders=orders)
 
 
 def column_table(name: str, column: Any) -> Table:
@@ -91,6 +94,14 @@ def _from_frame(frame: Any) -> Table:
     if all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes.values):
         return Table(names, frame.to_numpy(float), (None,) * len(names))
     return from_columns(names, (column for _, column in frame.items()), len(frame))
+
+
+def _declared_order(column: Any, arrow: Any) -> list[str]:
+    """The levels of an ordered categorical, spelt as `_fill` spells them."""
+    if getattr(arrow.type, "ordered", False):
+        return arrow.unify_dictionaries().chunk(0).dictionary.cast("string").to_pylist()
+    is_ordered = getattr(getattr(column, "dtype", None), "ordered", False)
+    return list(map(str, column.dtype.categories)) if is_ordered else []
 
 
 def _as_arrow(column: Any) -> Any:

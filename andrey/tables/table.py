@@ -32,6 +32,7 @@ class Findings(NamedTuple):
     coded: tuple[str, ...] = ()  # columns of numbers that were taken as categories
     skewed: tuple[str, ...] = ()
     transform: str | None = None
+    outlying_rows: tuple[int, ...] | None = None  # those set aside, from 1; None if none was sought
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,9 @@ class Table:
     knowledge: Knowledge | None = None  # what its file held, for a fit that is given none
     excluded: tuple[str, ...] = ()  # columns that `select` took out, which knowledge may still name
     weights: np.ndarray | None = None  # a sampling weight for each row, all positive
+    # The declared scales, each with its levels from the lowest, or with none if it holds numbers.
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    row_numbers: np.ndarray | None = None  # in the data as given, from 1, once some rows are gone
     is_counted: bool = False  # its rows were repeated by a column of counts
     steps: tuple[dict[str, Any], ...] = ()  # what `select` has done to it; see `andrey.data.steps`
     # The audit's summary of `values`, to spare another pass. No derived table inherits it.
@@ -97,7 +101,10 @@ class Table:
     def at_rows(self, rows: np.ndarray) -> "Table":
         """These rows with their weights, and all else as it is."""
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, values=self.values[rows], weights=weights)
+        numbers = (
+            np.arange(1, len(self.values) + 1) if self.row_numbers is None else self.row_numbers
+        )
+        return replace(self, values=self.values[rows], weights=weights, row_numbers=numbers[rows])
 
     def with_columns(self, changed: Mapping[int, tuple[Any, Levels]]) -> "Table":
         """A copy with other values and levels at these positions."""

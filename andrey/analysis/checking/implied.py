@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from andrey.analysis.effects.adjustment import reach
+from andrey.graphs.cycles import reach
 from andrey.graphs.marks import TAIL
 from andrey.graphs.mixed import is_parent, spouses, to_mixed
 from andrey.graphs.structure import GraphStructure

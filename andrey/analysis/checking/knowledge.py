@@ -9,7 +9,7 @@ import math
 from andrey.analysis.checking.result import Contradiction, GraphCheck
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import FORBIDDEN, Knowledge
-from andrey.methods.auto import auto
+from andrey.methods.default.auto import auto
 from andrey.notes import Note, Topic, note
 from andrey.tables.table import Table
 

@@ -1,13 +1,13 @@
 """Which variables to adjust for, so that a regression gives a total effect."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from andrey.errors import InputError
 from andrey.graphs.adjacency import graph_of
-from andrey.graphs.cycles import Node
+from andrey.graphs.cycles import reach
 from andrey.graphs.marks import ARROW, CIRCLE, NONE, TAIL
 from andrey.graphs.meek import apply_meek_rules
 from andrey.graphs.mixed import Mixed, ends_collider_path, is_parent, parents, to_mixed
@@ -46,18 +46,6 @@ def cases_of(graph: GraphStructure, x: int, y: int) -> list[Case]:
                 "effects. Give some of them a direction, as knowledge."
             )
     return cases
-
-
-def reach(starts: Iterable[Node], steps: Callable[[Node], Iterable[Node]]) -> set[Node]:
-    """The starts, and all that any number of steps lead to."""
-    queue = list(starts)
-    seen = set(queue)
-    for v in queue:
-        for u in steps(v):
-            if u not in seen:
-                seen.add(u)
-                queue.append(u)
-    return seen
 
 
 def _split(pdag: GraphStructure, x: int, y: int, assumed: Arrows) -> Iterator[Case]:

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from andrey.advice import option
-from andrey.analysis.effects.adjustment import Case, UnidentifiableError, cases_of, reach
+from andrey.analysis.effects.adjustment import Case, UnidentifiableError, cases_of
 from andrey.analysis.effects.regression import regress
 from andrey.analysis.effects.result import Estimate, Resampling
 from andrey.analysis.inputs import parents_by_name
 from andrey.analysis.stability.halves import Halves
 from andrey.errors import InputError
+from andrey.graphs.cycles import reach
 from andrey.graphs.frequencies import Resampled
 from andrey.graphs.structure import GraphStructure
 from andrey.messages import say

@@ -15,6 +15,7 @@ from andrey.methods.blind import Pairs, leave_open, list_pairs, named_pairs, sca
 from andrey.methods.constraints.colliders import Verdicts, sort_out
 from andrey.methods.constraints.passes import Passes, complete_skeleton
 from andrey.models import Model, model_for
+from andrey.models.choice import model_keywords
 from andrey.models.problem import Problem
 from andrey.notes import Topic, note
 from andrey.result import StructureOutput
@@ -51,23 +52,26 @@ class TestedProblem:
         threads: int | None,
         *,
         canonical: bool = True,
+        model: Model | None = None,
         **params: Any,
     ) -> "TestedProblem":
         """`shared` are the keywords of several methods, and `params` are this one's, to record.
 
-        With `canonical`, ties fall alike in any order of the columns.
+        With `canonical`, ties fall alike in any order of the columns. A `model` is one that is
+        already chosen.
         """
         knowledge = shared.get("knowledge")
         test: IndependenceTest
-        model = None
         if callable(params["indep_test"]):
             order = np.argsort(table.names) if canonical else np.arange(len(table.names))
-            problem = Problem.of(table, order, knowledge)
+            problem, model = Problem.of(table, order, knowledge), None
             test, params["indep_test"] = UserTest(params["indep_test"], order), "custom"
         else:
-            named: dict[str, Any] = {key: shared.get(key) for key in ("model", "score_func")}
+            named = model_keywords({**shared, **params})
             name = params["indep_test"]
-            model = model_for(table, knowledge, indep_test=name, canonical=canonical, **named)
+            model = model or model_for(
+                table, knowledge, indep_test=name, canonical=canonical, **named
+            )
             problem, test = model.problem, model.test(name)
             params["indep_test"] = name or model.default_test
         params["alpha"] = float(

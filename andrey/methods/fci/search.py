@@ -10,15 +10,20 @@ from andrey.graphs.marks import NONE, positions
 from andrey.independence.base import TestFunction
 from andrey.independence.skeleton import ADJACENT, Skeleton
 from andrey.methods.constraints.tested import TestedProblem
+from andrey.methods.default.reading import read
+from andrey.methods.default.verdict import described
 from andrey.methods.entry import method
 from andrey.methods.fci.distant import MOST_SETS, remove_distant_links
 from andrey.methods.fci.orientation import orient
 from andrey.methods.fci.separators import Separator, Separators
 from andrey.methods.fci.start import complete_start, scored_start
-from andrey.methods.keywords import KnowledgeKeywords, ScoreKeywords
+from andrey.methods.keywords import ScoreKeywords, TestKeywords
 from andrey.methods.orders.annealing import anneal
+from andrey.methods.orders.quick import find_dag
 from andrey.methods.scored import ScoredProblem
 from andrey.models import model_for
+from andrey.models.choice import model_keywords
+from andrey.models.problem import Problem
 from andrey.models.tags import TESTS
 from andrey.notes import Topic, note
 from andrey.result import StructureOutput
@@ -36,7 +41,7 @@ def fci(
     collider_rule: str | None = None,
     max_depth: int | None = None,
     threads: int | None = None,
-    **shared: Unpack[KnowledgeKeywords],
+    **shared: Unpack[TestKeywords],
 ) -> StructureOutput:
     """Learn a PAG by testing conditional independence, allowing for unmeasured common causes.
 
@@ -73,6 +78,19 @@ def gfci(
     The keywords are those of `pc` and of `auto`.
     """
     clock = Clock(time_limit)
+    found: dict[str, Any] = {}
+    is_set = any(v is not None for v in (alpha, indep_test, shared.get("lambda_value")))
+    # A hidden cause can make a DAG need an arrow that is no causal one, and may be forbidden. So
+    # the model and the score search do without the knowledge, which the later stages apply.
+    if is_set:
+        name = None if callable(indep_test) else indep_test
+        free = model_for(data, indep_test=name, **model_keywords({**shared, "alpha": alpha}))
+        free = free.for_scoring(find_dag, clock)
+    else:
+        reading = read(data, {**shared, "knowledge": None}, clock, is_for_pags=True)
+        free, found = reading.model, {"model": described(reading, reading.model)}
+    known = Problem.of(free.problem.table, free.problem.columns, shared.get("knowledge"))
+    problem = replace(free.problem, knowledge=known.knowledge, rules=known.rules)
     tested = TestedProblem.of(
         "gfci",
         data,
@@ -82,22 +100,18 @@ def gfci(
         indep_test=indep_test,
         collider_rule=collider_rule,
         max_depth=max_depth,
+        model=replace(free, problem=problem),
     )
-    named: dict[str, Any] = {key: shared.get(key) for key in ("model", "score_func")}
-    model = tested.model or model_for(data, **named)
-    # A hidden cause can make a DAG need an arrow that is no causal one, and may be forbidden. So
-    # the score search runs without the knowledge, which the later stages apply.
-    free = replace(model, problem=model.problem.without_knowledge())
     scored = ScoredProblem.over(free, shared, clock=clock, time_limit=time_limit, seed=seed)
     tested.params |= scored.for_classes().params
     best, search = anneal(scored, tested.passes.threads, clock.share(_SHARE_FOR_SCORES))
 
-    columns, number = model.problem.columns, np.empty(len(data.names), int)
+    columns, number = free.problem.columns, np.empty(len(data.names), int)
     number[tested.problem.columns] = np.arange(len(tested.problem.columns))
     tags = TESTS.get(tested.params["indep_test"])
-    same_model = tags is not None and tags.shares_the_scores_model
+    same_model = tags is not None and (tags.shares_the_scores_model or not free.is_equivalent)
     start = scored_start(tested, best, number[columns], same_model=same_model)
-    return _test_and_orient(tested, *start, search=f"{search}, then tests")
+    return _test_and_orient(tested, *start, search=f"{search}, then tests", **found)
 
 
 def _test_and_orient(

@@ -10,15 +10,13 @@ from typing import Any
 import numpy as np
 from numba.extending import register_jitable
 
-from andrey.compiled import ROUTINE_OPTIONS, kernel, routine
+from andrey.compiled import ROUTINE_OPTIONS, kernel, routine, summing
 
 EVEN_WEIGHT, ODD_WEIGHT, GAUSSIAN_LOG_COSH = 79.047, 7.4129, 0.37457
 
 # Series are padded with zeros, which add nothing to either sum, to whole vectors of this length.
 PADDING = 64
 
-# A sum vectorises only if its terms may be added in any order.
-_summing = register_jitable(**ROUTINE_OPTIONS, fastmath=True)
 _inlined = register_jitable(**ROUTINE_OPTIONS, fastmath={"contract", "nnan"}, forceinline=True)
 
 _BLOCK = 960  # keeps single-precision sums accurate, and a product of factors up to 2 finite
@@ -54,7 +52,7 @@ def negentropy(log_cosh: float, odd: float) -> float:
     return EVEN_WEIGHT * (log_cosh - GAUSSIAN_LOG_COSH) ** 2 + ODD_WEIGHT * odd**2
 
 
-@_summing
+@summing
 def rough_negentropy(x: np.ndarray, y: np.ndarray, slope: float, scale: float, rows: int) -> float:
     """Of `(x - slope * y) * scale`, for single-precision series."""
     b, s = _single(slope), _single(scale)
@@ -71,7 +69,7 @@ def rough_negentropy(x: np.ndarray, y: np.ndarray, slope: float, scale: float, r
     return negentropy(log_cosh / rows, odd / rows)
 
 
-@_summing
+@summing
 def precise_negentropy(
     x: np.ndarray, y: np.ndarray, slope: float, scale: float, rows: int
 ) -> float:
@@ -89,7 +87,7 @@ def precise_negentropy(
     return negentropy(log_cosh / rows, odd / rows)
 
 
-@_summing
+@summing
 def dot(x: np.ndarray, y: np.ndarray) -> float:
     total = 0.0
     for k in range(len(x)):
@@ -97,7 +95,7 @@ def dot(x: np.ndarray, y: np.ndarray) -> float:
     return total
 
 
-@_summing
+@summing
 def residual_squares(x: np.ndarray, y: np.ndarray, slope: float) -> float:
     total = 0.0
     for k in range(len(x)):

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from andrey.compiled import kernel
+from andrey.errors import InputError
 from andrey.graphs.adjacency import Graph, copy_graph, graph_of
 from andrey.graphs.equivalence import find_extension
 from andrey.knowledge import REQUIRED
@@ -54,6 +55,11 @@ def xges(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
 def _run(
     name: str, phases: Callable[[Search, Score, Worker], None], scored: ScoredProblem
 ) -> StructureOutput:
+    if not scored.model.is_equivalent:
+        raise InputError(
+            f"The model {scored.model.name!r} tells equivalent DAGs apart, so {name} cannot search "
+            "their classes with it. The methods boss, grasp, hc and tabu can."
+        )
     s, score = new_search(scored, scored.rules == REQUIRED, is_class=True), scored.new_score()
     run_alone(
         lambda worker: phases(s, score, worker),

@@ -15,6 +15,7 @@ from andrey.methods.operators.state import (
     REVERSES,
     Search,
 )
+from andrey.scores.derived import insert_sorted
 from andrey.scores.interface import TIE, Score, family_cost, scan_additions
 from andrey.workers import Worker, must_stop
 
@@ -37,7 +38,7 @@ def rate(s: Search, score: Score, y: int, kinds: int, floor: float, worker: Work
     pool_size = 0
     for v in g.neighbours[: g.degree[y], y]:
         if is_undirected(g, v, y) and s.rules[v, y] != FORBIDDEN:
-            pool_size = _insert_sorted(pool, pool_size, v)
+            pool_size = insert_sorted(pool, pool_size, v)
 
     count = 0
     while count >= 0 and not must_stop(worker.stop):
@@ -45,7 +46,7 @@ def rate(s: Search, score: Score, y: int, kinds: int, floor: float, worker: Work
         size = parents_of(g, y, _NOBODY, family)
         for i in range(count):
             clique[i] = pool[picked[i]]
-            size = _insert_sorted(family, size, clique[i])
+            size = insert_sorted(family, size, clique[i])
         if not s.has_rules or _leaves_no_forbidden_child(s, y, clique):
             cost = family_cost(score, y, family[:size])
             if kinds & DELETES:
@@ -128,7 +129,7 @@ def _rate_reversals(
             is_valid &= not s.reached[other]
         if is_valid:
             gain = cost - family_cost(score, x, others)
-            gain += family_cost(score, x, trial[: _insert_sorted(trial, len(others), y)])
+            gain += family_cost(score, x, trial[: insert_sorted(trial, len(others), y)])
             _offer(s, REVERSE, x, y, gain - _cost_with(s, score, y, family, x), clique, floor)
 
 
@@ -202,7 +203,7 @@ def parents_of(g: Graph, y: int, without: int, family: np.ndarray) -> int:
     size = 0
     for v in g.neighbours[: g.degree[y], y]:
         if v != without and is_directed(g, v, y):
-            size = _insert_sorted(family, size, v)
+            size = insert_sorted(family, size, v)
     return size
 
 
@@ -211,14 +212,4 @@ def _cost_with(s: Search, score: Score, y: int, family: np.ndarray, x: int) -> f
     trial = s.nodes[_TRIAL]
     for i in range(len(family)):
         trial[i] = family[i]
-    return family_cost(score, y, trial[: _insert_sorted(trial, len(family), x)])
-
-
-@routine
-def _insert_sorted(items: np.ndarray, size: int, item: int) -> int:
-    place = size
-    while place > 0 and items[place - 1] > item:
-        items[place] = items[place - 1]
-        place -= 1
-    items[place] = item
-    return size + 1
+    return family_cost(score, y, trial[: insert_sorted(trial, len(family), x)])

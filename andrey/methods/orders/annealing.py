@@ -57,7 +57,7 @@ class _Team:
     """Chains that take each step apart, and then all go on from the best of them."""
 
     def __init__(self, scored: ScoredProblem, threads: int, clock: Clock) -> None:
-        self._chains = [Chain(scored, scored.params["seed"], number) for number in range(_CHAINS)]
+        self._chains = [scored.new_chain(number) for number in range(_CHAINS)]
         self._threads = threads
         self._clock = clock
         self._cost = math.inf

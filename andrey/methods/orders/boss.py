@@ -4,16 +4,14 @@ from typing import Any, Unpack
 
 from andrey.methods.entry import method
 from andrey.methods.keywords import ScoreKeywords
-from andrey.methods.orders.chain import Chain
+from andrey.methods.orders.chain import BRIEF_VARIABLES, KICKS_AT_LEAST
 from andrey.methods.orders.output import order_output
 from andrey.methods.orders.state import Ordering
 from andrey.methods.scored import ScoredProblem
 from andrey.result import StructureOutput
 from andrey.workers import Worker, run_alone
 
-BRIEF_VARIABLES = 30
 _RESTARTS = 4
-_KICKS_AT_LEAST = 50
 
 
 @method
@@ -33,14 +31,14 @@ def boss(
 
 
 def search_orders(scored: ScoredProblem, restarts: int) -> Ordering:
-    chain, d = Chain(scored, scored.params["seed"]), len(scored.rules)
+    chain, d = scored.new_chain(), len(scored.rules)
 
     def task(worker: Worker) -> None:
         chain.search(worker)
         for _ in range(restarts if d else 0):
             if worker.stop[0]:
                 return
-            chain.restart(worker, max(d, _KICKS_AT_LEAST))
+            chain.restart(worker, max(d, KICKS_AT_LEAST))
 
     run_alone(
         task,

@@ -5,9 +5,13 @@ import numpy as np
 from andrey.methods.orders.descent import BEST, descend, disturb
 from andrey.methods.orders.start import start_from, start_greedily
 from andrey.methods.orders.state import Ordering, new_ordering, new_saved, restore, save
-from andrey.methods.scored import ScoredProblem
+from andrey.models.problem import Problem
+from andrey.scores.bound import BoundScore
 from andrey.scores.interface import TIE
 from andrey.workers import Worker
+
+BRIEF_VARIABLES = 30  # with a quick score, a search of so many needs no thread
+KICKS_AT_LEAST = 50  # in a restart, which otherwise has one for each variable
 
 # Both are in units of the penalty for one edge.
 _GIVE_UP = 3.0  # after a kick, a variable is not moved on past a loss this large
@@ -17,12 +21,21 @@ _HEAT = 0.3  # a needless edge is then kept after one kick in thirty
 class Chain:
     """Between calls, `state` is the best order that this chain has met."""
 
-    def __init__(self, scored: ScoredProblem, seed: int, number: int = 0) -> None:
-        self.state = new_ordering(scored.problem, scored.max_parents, seed, number)
+    def __init__(
+        self,
+        problem: Problem,
+        score: BoundScore,
+        penalty: float,
+        max_parents: int,
+        seed: int,
+        number: int = 0,
+    ) -> None:
+        """`penalty` is about what a needless edge costs. Each `number` draws its own choices."""
+        self.state = new_ordering(problem, max_parents, seed, number)
         self._saved = new_saved(self.state, 2)
-        self._score = scored.new_score()
-        self._tiers = scored.problem.tiers()
-        self._penalty = scored.penalty
+        self._score = score
+        self._tiers = problem.tiers()
+        self._penalty = penalty
 
     @property
     def cost(self) -> float:

@@ -8,7 +8,7 @@ from andrey.compiled import kernel, routine
 from andrey.knowledge import FORBIDDEN
 from andrey.methods.entry import method
 from andrey.methods.keywords import ScoreKeywords
-from andrey.methods.orders.boss import BRIEF_VARIABLES
+from andrey.methods.orders.chain import BRIEF_VARIABLES
 from andrey.methods.orders.moves import tuck
 from andrey.methods.orders.output import order_output
 from andrey.methods.orders.start import start_greedily

@@ -9,6 +9,7 @@ from andrey.compiled import lean_kernel, routine
 from andrey.knowledge import FORBIDDEN, REQUIRED
 from andrey.models.problem import Problem
 from andrey.scores.interface import TIE, Score, family_cost, scan_additions, scan_removals
+from andrey.statistics.residuals import causal_order
 
 NOBODY = -1
 
@@ -64,6 +65,17 @@ def new_ordering(problem: Problem, max_parents: int, seed: int, chain: int = 0) 
         flags=np.zeros(d, bool),
         nodes=np.empty(d, int),
     )
+
+
+def ordering_of(dag: list[list[int]], problem: Problem, max_parents: int) -> Ordering:
+    """The order and the families alone, for a search to start from. The DAG obeys the rules."""
+    s = new_ordering(problem, max_parents, 0)
+    s.order[:] = causal_order(dag)
+    s.place[:] = s.order.argsort()
+    for y, parents in enumerate(dag):
+        kept = sorted(parents, key=lambda x: s.rules[x, y] != REQUIRED)[:max_parents]
+        s.parents[y, : len(kept)], s.size[y] = kept, len(kept)
+    return s
 
 
 def families_of(s: Ordering) -> list[list[int]]:

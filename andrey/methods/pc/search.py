@@ -15,7 +15,7 @@ from andrey.methods.constraints.colliders import Verdicts, judge_triples
 from andrey.methods.constraints.reconcile import reconcile
 from andrey.methods.constraints.tested import TestedProblem
 from andrey.methods.entry import method
-from andrey.methods.keywords import KnowledgeKeywords
+from andrey.methods.keywords import TestKeywords
 from andrey.methods.pc.textbook import orient_by_textbook
 from andrey.models.classes import add_known_arrows, known_arrows, mark_known_class
 from andrey.models.problem import Problem
@@ -32,7 +32,7 @@ def pc(
     collider_rule: str | None = None,
     max_depth: int | None = None,
     threads: int | None = None,
-    **shared: Unpack[KnowledgeKeywords],
+    **shared: Unpack[TestKeywords],
 ) -> StructureOutput:
     """Learn a CPDAG by testing conditional independence.
 

@@ -1,0 +1,188 @@
+"""Rows that lie far from all the others, when their numbers are taken together.
+
+A few of them can make or hide any edge. A long tail is no such thing: its farthest rows follow on
+from the next farthest. So rows are set aside only beyond a gap that no tail like the others'
+leaves.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from andrey.advice import option
+from andrey.errors import quoted
+from andrey.notes import Topic, note
+from andrey.statistics.groups import less_means
+from andrey.statistics.incomplete import expected_covariance, with_expected_gaps
+from andrey.statistics.ranks import looks_normal, normal_scores
+from andrey.tables.profile import profile_of, remember_profile
+from andrey.tables.table import Table
+
+_FEWEST_ROWS = 50
+_MOST_SET_ASIDE = 0.08  # of the rows
+_TRIMMED = 0.12  # the covariances come from the other rows
+_TAIL = 0.1  # the share of the rows from which the length of the tail is judged
+_FALSE_ALARMS = 0.002  # for each table
+_JOINT = 0.2  # what the other values must add to the distance that the farthest one gives
+_LEAST_GAP = 1.3  # as a ratio of squared distances
+_ROWS_PER_COLUMN = 4  # with fewer, the distance ignores the correlations
+_MOST_TIES = 0.5
+_MOST_CELLS_RANKED = 5_000_000
+_RIDGE = 1e-9
+_EM_ROUNDS = 12
+
+
+def without_outliers(table: Table) -> Table:
+    """For an audited table. Its findings and notes name the rows."""
+    assert table.findings is not None
+    if table.findings.outlying_rows is not None:
+        return table
+    rows = _outlying_rows(table) if len(table.values) >= _FEWEST_ROWS else np.zeros(0, int)
+    numbers = sorted((rows + 1 if table.row_numbers is None else table.row_numbers[rows]).tolist())
+    findings = table.findings._replace(outlying_rows=tuple(numbers))
+    if not numbers:
+        return remember_profile(replace(table, findings=findings), profile_of(table))
+    kept = table.take_rows(np.delete(np.arange(table.rows), rows))
+    profile = profile_of(kept)
+    # What the audit saw of single columns may have been these rows.
+    normal = {
+        name for name, is_normal in zip(kept.names, looks_normal(profile), strict=True) if is_normal
+    }
+    notes = [said for said in table.notes if said.code != "far_outliers"]
+    findings = findings._replace(skewed=tuple(v for v in findings.skewed if v not in normal))
+    said = _rows_set_aside(sorted(set(numbers)))
+    kept = replace(kept, settled=table.settled, findings=findings, notes=(*notes, said))
+    return remember_profile(kept, profile)
+
+
+def _outlying_rows(table: Table) -> np.ndarray:
+    p = profile_of(table)
+    columns = [j for j in np.flatnonzero(p.span).tolist() if not table.levels[j]]
+    is_odd = ~looks_normal(p)
+    columns = [j for j in columns if not (is_odd[j] and _is_mostly_one_value(table.values[:, j]))]
+    if len(columns) < 2:
+        return np.zeros(0, int)
+    series = table.values.T[columns]
+    series -= p.mean[columns, None]
+    series /= p.deviation[columns, None]
+    found = _far_rows(_within_levels(table, series))
+    if not len(found) and is_odd[columns].any() and series.size <= _MOST_CELLS_RANKED:
+        # Long tails hide a row that is far out in every column.
+        for v in np.flatnonzero(is_odd[columns]):
+            series[v] = normal_scores(series[v])
+        found = _far_rows(_within_levels(table, series))
+    return found[~_are_a_level(table, found)]
+
+
+def _is_mostly_one_value(values: np.ndarray) -> bool:
+    """Its other values would all look far out."""
+    seen = values[~np.isnan(values)]
+    return np.mean(seen == np.partition(seen, len(seen) // 2)[len(seen) // 2]) > _MOST_TIES
+
+
+def _within_levels(table: Table, series: np.ndarray) -> np.ndarray:
+    """A category may shift its rows as far as it likes."""
+    codes = [
+        np.nan_to_num(table.values[:, j] + 1).astype(int)
+        for j, levels in enumerate(table.levels)
+        if levels
+    ]
+    if not codes or sum(c.max() for c in codes) > table.rows / 4:
+        return series
+    return less_means(series.T, codes, None, sweeps=3)[0].T
+
+
+def _are_a_level(table: Table, rows: np.ndarray) -> np.ndarray:
+    """Rows that make up most of a level are what that level is like."""
+    found = np.zeros(len(rows), bool)
+    for j in (j for j, levels in enumerate(table.levels) if levels and len(rows)):
+        codes = np.nan_to_num(table.values[:, j] + 1).astype(int)
+        own = codes[rows]
+        found |= 2 * np.bincount(own)[own] > np.bincount(codes)[own]
+    return found
+
+
+def _far_rows(series: np.ndarray) -> np.ndarray:
+    """Those beyond a gap, less any that one value alone puts there. Ranks can deal with those."""
+    d, rows = series.shape
+    distances = _distances(series)
+    # No Gaussian row lies so far out (Laurent and Massart 2000).
+    odds = math.log(rows / _FALSE_ALARMS)
+    far = np.median(distances) * (1 + 2 * math.sqrt(odds / d) + 2 * odds / d)
+    found = _beyond_a_gap(distances, far)
+    if not len(found):
+        return found
+    bulk = series[:, distances <= np.quantile(distances, 1 - _TRIMMED)]
+    sizes = (series[:, found].T - np.nanmean(bulk, axis=1)) / np.maximum(
+        np.nanstd(bulk, axis=1), 1e-9
+    )
+    alone = np.nan_to_num(sizes**2).max(axis=1)
+    return found[distances[found] - alone > np.maximum(far / 2, _JOINT * alone)]
+
+
+def _distances(series: np.ndarray) -> np.ndarray:
+    """Each row's squared Mahalanobis distance from the bulk of the others (Rousseeuw and Van
+    Driessen 1999). Outliers would inflate the covariances that judge them, so the far rows have no
+    part in those."""
+    d, rows = series.shape
+    is_gap = np.isnan(series)
+    has_gaps = bool(is_gap.any())
+    plain = np.nan_to_num(series) if has_gaps else series
+    seen = np.maximum(d - is_gap.sum(axis=0), 1)
+    distances = np.einsum("ij,ij->j", plain, plain) * d / seen
+    if rows < _ROWS_PER_COLUMN * d:
+        return distances
+    # A wide table gets one round, since its outliers stand out in the first place.
+    for _ in range(3 if d <= 50 and not has_gaps else 2 if d <= 100 else 1):
+        is_bulk = distances <= np.partition(distances, -int(_TRIMMED * rows))[-int(_TRIMMED * rows)]
+        bulk = series[:, is_bulk]
+        if has_gaps:
+            centre = np.nansum(bulk, axis=1, keepdims=True) / np.maximum(
+                (~is_gap[:, is_bulk]).sum(axis=1, keepdims=True), 1
+            )
+            covariance = expected_covariance(
+                (bulk - centre).T.copy(), _EM_ROUNDS
+            ) + _RIDGE * np.eye(d)
+            centred = with_expected_gaps((series - centre).T.copy(), covariance).T
+        else:
+            centre = bulk.mean(axis=1, keepdims=True)
+            bulk -= centre
+            covariance, centred = (
+                bulk @ bulk.T / bulk.shape[1] + _RIDGE * np.eye(d),
+                series - centre,
+            )
+        whitened = np.linalg.inv(np.linalg.cholesky(covariance)) @ centred
+        distances = np.einsum("ij,ij->j", whitened, whitened)
+        # As if each row of the bulk had been left out of it too.
+        distances[is_bulk] /= np.maximum(1 - distances[is_bulk] / is_bulk.sum(), 0.01)
+    return distances
+
+
+def _beyond_a_gap(distances: np.ndarray, far: float) -> np.ndarray:
+    """Down a tail that falls as a power, k times the gap below the k-th farthest row, on a scale of
+    logarithms, is exponential with one mean (Rényi 1953). A lighter tail has smaller gaps."""
+    rows, order = len(distances), distances.argsort()[::-1]
+    logs = np.log(np.maximum(distances[order], 1e-300))
+    most, tail = int(_MOST_SET_ASIDE * rows), max(int(_TAIL * rows), 15)
+    ranks = np.arange(1, most + tail + 1)
+    gaps = logs[: most + tail] - logs[1 : most + tail + 1]
+    sums = np.cumsum(ranks * gaps)
+    ranks, gaps, usual = ranks[:most], gaps[:most], (sums[tail:] - sums[:most]) / tail
+    # The false alarms are shared out among the ranks, and `usual` is itself an estimate.
+    limit = tail * ((_FALSE_ALARMS / (ranks * (ranks + 1))) ** (-1 / tail) - 1)
+    is_gap = (
+        (ranks * gaps > limit * usual)
+        & (gaps > math.log(_LEAST_GAP))
+        & (distances[order[:most]] > far)
+    )
+    return order[: ranks[is_gap].max(initial=0)]
+
+
+@note(Topic.OUTLIERS)
+def _rows_set_aside(rows: list[int]) -> str:
+    which = f"data rows {quoted(rows, 20)}" if rows[1:] else f"data row {rows[0]}"
+    return (
+        f"Set aside, as far from all the other rows: {which}. A few such rows can make or hide any "
+        f"edge. If they are sound, {option('outliers', 'keep')} keeps them."
+    )

@@ -1,0 +1,1 @@
+"""The default method: examine the table, choose a model, search, and orient."""

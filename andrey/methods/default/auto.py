@@ -1,0 +1,85 @@
+"""The default method: what `andrey.fit` runs unless it is told otherwise."""
+
+from dataclasses import replace
+from typing import Any, Unpack
+
+from andrey.errors import InputError
+from andrey.methods.default.reading import read
+from andrey.methods.default.verdict import described, notes_on_fit
+from andrey.methods.entry import method
+from andrey.methods.keywords import ScoreKeywords
+from andrey.methods.orders.annealing import anneal
+from andrey.methods.orders.boss import search_orders
+from andrey.methods.orders.output import order_output
+from andrey.methods.orders.state import families_of
+from andrey.methods.scored import ScoredProblem
+from andrey.models.curved import CurvedModel, obstacle_to_curves
+from andrey.result import StructureOutput
+from andrey.workers import Clock, thread_budget
+
+
+@method
+def auto(
+    data: Any,
+    *,
+    directions: str | None = None,
+    restarts: int | None = None,
+    time_limit: float | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    **shared: Unpack[ScoreKeywords],
+) -> StructureOutput:
+    """Examine the table, choose a model of it, and search for the graph that fits best.
+
+    Parameters
+    ----------
+    model : {"linear", "rank", "curved"}, optional
+        The model, in place of the method's own choice. It is then taken as it is: no row is set
+        aside, and no factor is sought, unless `outliers` or `factors` asks for that.
+    factors : int, optional
+        The number of hidden factors, or 0 for none.
+    outliers : {"drop", "keep"}, optional
+        What to do with rows that are far from all the others.
+    directions : {"shape", "independence"}, optional
+        Whether arrows may also rest on curves and non-Gaussian noise.
+    lambda_value : float, optional
+        The multiple of the textbook BIC penalty. By default it suits the table.
+    restarts : int, optional
+        So many restarts of BOSS, in place of annealing until that stops paying.
+    time_limit : float, optional
+        Work for this many seconds, and return the best graph so far. Without it, the same data and
+        seed always give the same graph.
+
+    Returns
+    -------
+    StructureOutput
+        A CPDAG, or a PDAG if knowledge or shapes direct more edges. `metadata["model"]` says what
+        was chosen, and why.
+    """
+    clock = Clock(time_limit)
+    reading = read(data, shared, clock)
+    if directions is None:
+        has_shapes = reading.lines or not reading.model.is_equivalent
+        directions = "shape" if has_shapes else "independence"
+    own = {"directions": directions, "restarts": restarts, "time_limit": time_limit, "seed": seed}
+    asked = {**shared, **reading.settings._asdict()}
+    scored = ScoredProblem.over(reading.model, asked, clock=clock, **own).for_classes()
+    if restarts is None:
+        best, search = anneal(scored, thread_budget(threads), clock)
+    else:
+        best, search = search_orders(scored, restarts), f"BOSS, restarted {restarts} times"
+
+    model, problem = scored.model, scored.problem
+    dag = model.pruned(families_of(best))
+    if shared.get("model") is None:
+        problem.notes += notes_on_fit(model, dag)
+    if directions == "independence":
+        scored = replace(scored, marks_shapes=False)
+    elif model.is_equivalent:
+        if obstacle := obstacle_to_curves(problem.table):
+            raise InputError(f"Finding directions from shapes {obstacle}.")
+        lines = reading.lines or CurvedModel.over(problem, is_straight=True).with_gaps_drawn(dag, 0)
+        scored = replace(scored, model=lines)
+    found = described(reading, model)
+    result = order_output(scored, best, "auto", search=search, model=found)
+    return result.with_attribute("strength", problem.by_name(model.strengths(dag)))

@@ -1,0 +1,84 @@
+"""Whether a table has hidden factors, and how many."""
+
+import numpy as np
+
+from andrey.methods.default.penalty import mean_absent_gain
+from andrey.methods.orders.quick import find_dag
+from andrey.models import Families, Model
+from andrey.models.factors import MOST_PARENTS, FactorSearch, Solution, cost_without, solved
+from andrey.models.numbers import numbers_of
+from andrey.workers import Clock
+
+_FEWEST_COLUMNS, _FEWEST_ROWS = 10, 50
+_MOST_FACTORS = 12
+_COLUMNS_FOR_A_FACTOR = 4
+_DENSE = 1.9  # edges for each variable
+_MISFIT = 1.3  # the mean gain of an absent edge, which chance puts at 1
+_MOST_PARENTS_WITHOUT = 40
+_PATIENCE = {1: 2, -1: 1}
+_SHARE_OF_NOISE = 0.6  # strong factors leave the others less than their share of the variance
+_WORTH_POLISHING, _MARGIN = 0.2, 2.0  # in edges; the first for each variable
+_SPARSER, _CHEAP_COLUMNS = 0.6, 60
+_RESTARTS = 4
+
+
+def with_any_factors(
+    whole: Model, dag: Families, evidence: dict[str, float], clock: Clock
+) -> Model:
+    """Factors are tried where a first DAG is dense or fits badly, and kept if the BIC is better."""
+    if whole.blocks is None or whole.is_number.sum() < _FEWEST_COLUMNS or whole.rows < _FEWEST_ROWS:
+        return whole
+    numbers = numbers_of(whole)
+    model, d = numbers.model, len(numbers.variables)
+    settings = model.settings({})
+    if d < len(dag) or whole.problem.knowledge is not None:
+        dag = find_dag(model, settings, MOST_PARENTS, clock)
+    if sum(map(len, dag)) < _DENSE * d and mean_absent_gain(model, dag) < _MISFIT:
+        return whole
+    search = FactorSearch(model, find_dag, clock)
+    if not (counts := _plausible_counts(search.variances, model.rows, d)):
+        return whole
+    best = _best_count(search, counts, clock)
+    plain, penalty = cost_without(model, dag), model.edge_penalty(settings)
+    if best.cost < plain + _WORTH_POLISHING * d * penalty:
+        best = search.polished(best)
+    # The first DAG had one descent and few parents. A graph that is truly dense needs more of both.
+    is_sparse = sum(map(len, best.dag)) < _SPARSER * sum(map(len, dag)) and d > _CHEAP_COLUMNS
+    if best.cost < plain and not is_sparse:
+        most = min(_MOST_PARENTS_WITHOUT, int(model.rows) // 4)
+        plain = cost_without(
+            model, find_dag(model, settings, most, clock, start=dag, restarts=_RESTARTS)
+        )
+    evidence["factors"] = plain - best.cost
+    return solved(whole, numbers, best.fit) if plain - best.cost > _MARGIN * penalty else whole
+
+
+def _plausible_counts(variances: np.ndarray, rows: float, d: int) -> list[int]:
+    """The likeliest first: by how far the variances of the principal components fall after each."""
+    # Noise alone gives none above this (Marchenko and Pastur 1967).
+    edge = (1 + (len(variances) / rows) ** 0.5) ** 2
+    most = min(
+        int((variances > _SHARE_OF_NOISE * edge).sum()), _MOST_FACTORS, d // _COLUMNS_FOR_A_FACTOR
+    )
+    falls = variances[:most] / np.maximum(variances[1 : most + 1], 1e-12)
+    return (np.argsort(-falls, kind="stable") + 1).tolist()
+
+
+def _best_count(search: FactorSearch, counts: list[int], clock: Clock) -> Solution:
+    """From the likeliest count, upwards while that pays, and then downwards.
+
+    Too many factors leave a sparse graph, which is quick to find, and too few a dense one.
+    """
+    best, count = search.first(counts[0]), counts[0]
+    for step in (1, -1):
+        misses, trial = 0, count + step
+        while trial in counts and misses < _PATIENCE[step] and not clock.has_run_out():
+            found = search.first(trial)
+            if found.cost < best.cost:
+                best, misses = found, 0
+            else:
+                misses += 1
+            trial += step
+        if best.fit.loadings.shape[1] > count:
+            break
+    return best

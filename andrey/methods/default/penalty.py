@@ -1,0 +1,54 @@
+"""A penalty that suits the density of the graph and the size of its effects.
+
+The usual one keeps chance edges out of a sparse graph, and is too strict where effects are small
+and many. Then far more of the absent edges nearly earn it than chance would give.
+"""
+
+import math
+
+import numpy as np
+
+from andrey.models import Families, Model, ScoreSettings
+from andrey.statistics.residuals import absent_gains
+
+_LOWEST = 0.8  # of the textbook's
+_STEPS = 12
+_FEWEST_ABSENT = 20
+# A search has more ways to find a chance edge than one fixed order offers.
+_FREEDOM = 1.3
+_BEYOND_CHANCE = 2.5  # standard deviations
+
+
+def gains_of_absent_edges(model: Model, dag: Families) -> np.ndarray:
+    """By chance, each is a chi-square of one degree. A model with categories has none."""
+    if model.blocks is None or not model.is_number.all():
+        return np.zeros(0)
+    gains = absent_gains(model.blocks[0], dag, model.rows)
+    if model.scarcity.size:
+        gains /= model.scarcity
+    return gains[~np.isnan(gains)]
+
+
+def mean_absent_gain(model: Model, dag: Families) -> float:
+    gains = gains_of_absent_edges(model, dag)
+    return float(gains.mean()) if len(gains) >= _FEWEST_ABSENT else 1.0
+
+
+def adapted(model: Model, dag: Families) -> ScoreSettings:
+    """`dag` is a good one under the model's default settings."""
+    usual = model.settings({})
+    gains, log_rows = gains_of_absent_edges(model, dag), math.log(model.rows)
+    highest = best = model.edge_penalty(usual)
+    most = 0.0
+    for penalty in np.linspace(highest, _LOWEST * log_rows, _STEPS)[1:]:
+        found = np.count_nonzero((penalty < gains) & (gains <= highest))
+        by_chance = _FREEDOM * len(gains) * (_tail(penalty) - _tail(highest))
+        is_real = found > by_chance + _BEYOND_CHANCE * math.sqrt(by_chance) + 1
+        # The true edges that it would let in, less the false ones.
+        if is_real and found - 2 * by_chance > most:
+            best, most = penalty, found - 2 * by_chance
+    return usual._replace(lambda_value=float(best) / log_rows) if most else usual
+
+
+def _tail(chi_square: float) -> float:
+    return math.erfc(math.sqrt(chi_square / 2))

@@ -1,0 +1,76 @@
+"""Telling ordered scales from mere codes, among columns that hold a few whole numbers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from andrey.statistics.embedding import blocks_of
+from andrey.statistics.ranks import normal_scores
+from andrey.statistics.sample import canonical_sample
+from andrey.tables.profile import profile_of
+from andrey.tables.table import Table
+from andrey.tables.types import as_numbers
+
+_MOST_ROWS = 20_000
+_LINKED = 20.0  # beyond its degrees of freedom, a chi-square this large is a link
+_MOST_OFF_THE_SCALE = 0.15  # of what a scale's levels say of other columns
+_MOST_CODES_AMONG_SCALES = 0.2  # in a table with no measurement
+_LEAST_SCALES = 0.4
+
+
+def with_scales_as_numbers(table: Table) -> Table:
+    """The audited table, with the columns of codes that behave as scales turned back to numbers."""
+    assert table.findings is not None
+    coded = [j for j, name in enumerate(table.names) if name in table.findings.coded]
+    coded = [j for j in coded if len(table.levels[j] or ()) > 2]
+    if not coded:
+        return table
+    verdicts = _are_scales(table, coded)
+    varied = np.flatnonzero(profile_of(table).span)
+    if all(table.levels[j] for j in varied) and not table.orders:
+        # Among categories alone, tables of counts fit anything, so the scales must be plain.
+        scales, codes = verdicts.count(True), verdicts.count(False)
+        if (
+            codes > _MOST_CODES_AMONG_SCALES * scales
+            or len(coded) - codes < _LEAST_SCALES * len(varied)
+            or not scales
+        ):
+            return table
+    chosen = [j for j, is_scale in zip(coded, verdicts, strict=True) if is_scale is not False]
+    names = [table.names[j] for j in chosen]
+    findings = table.findings._replace(
+        coded=tuple(v for v in table.findings.coded if v not in names)
+    )
+    orders = {**table.orders, **dict.fromkeys(names, ())}
+    return replace(as_numbers(table, chosen), findings=findings, orders=orders)
+
+
+def _are_scales(table: Table, coded: list[int]) -> list[bool | None]:
+    """Whether the other columns rise or fall along its levels. None if none depends on it."""
+    varied = np.flatnonzero(profile_of(table).span)
+    if table.rows > _MOST_ROWS:
+        table = canonical_sample(
+            table, np.array(sorted(varied, key=table.names.__getitem__)), _MOST_ROWS
+        )
+    is_ordered = [not table.levels[j] or j in coded for j in varied]
+    ordered, others = varied[is_ordered], varied[np.logical_not(is_ordered)]
+    scores = [normal_scores(table.values[:, j]) for j in ordered]
+    series = np.vstack([*scores, blocks_of(table, others)[0].T])
+    series = np.nan_to_num(series - np.nanmean(series, axis=1, keepdims=True))
+    series /= np.maximum(np.linalg.norm(series, axis=1, keepdims=True), 1e-300)
+
+    verdicts: list[bool | None] = []
+    for j in coded:
+        own = int(np.searchsorted(ordered, j))
+        is_level = table.values[:, j] == np.arange(len(table.levels[j] or ()))[:, None]
+        sums = is_level.astype(float) @ series.T
+        whole = table.rows * (sums**2 / np.maximum(is_level.sum(axis=1), 1)[:, None]).sum(axis=0)
+        along = table.rows * (series @ series[own]) ** 2
+        freedom = len(is_level) - 1
+        is_linked = whole > freedom + _LINKED
+        is_linked[own] = False
+        off = (whole - along - (freedom - 1))[is_linked].sum()
+        by_chance = 4 * np.sqrt(2 * (freedom - 1) * is_linked.sum()) + _LINKED / 2
+        is_off = off > max(_MOST_OFF_THE_SCALE * whole[is_linked].sum(), by_chance)
+        verdicts.append(not is_off if is_linked.any() else None)
+    return verdicts

@@ -1,0 +1,117 @@
+"""Normal scores, and the correlations of the Gaussian variables behind coarse columns."""
+
+import functools
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from andrey.tables.profile import Profile
+
+_TERMS = 40  # of the series of a correlation; enough for two flags up to 0.97
+_MOST_STEPS = (
+    64  # a column with more distinct values is as good as its latent variable, but for ties
+)
+UNTIED_TERMS = np.eye(_TERMS)[0]
+_MOST_CORRELATION = 0.98
+_LEAST_EIGENVALUE = 0.01
+_CLEARLY_NOT_NORMAL = 4.5  # standard errors of skewness or kurtosis
+
+
+def normal_scores(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """Each value becomes the mean of a standard normal over the ranks that it takes. Gaps stay."""
+    scores, seen = np.full(len(values), np.nan), np.flatnonzero(~np.isnan(values))
+    order = seen[values[seen].argsort()]
+    is_new = np.append(True, np.diff(values[order]) > 0)
+    if is_new.all() and weights is None:
+        scores[order] = _untied_scores(len(order))
+        return scores
+    places = is_new.cumsum() - 1
+    sizes = np.bincount(places, None if weights is None else weights[order])
+    scores[order] = _level_scores(sizes / sizes.sum())[places]
+    return scores
+
+
+@functools.lru_cache(maxsize=8)
+def _untied_scores(rows: int) -> np.ndarray:
+    return _level_scores(np.full(rows, 1 / rows))
+
+
+def _level_scores(shares: np.ndarray) -> np.ndarray:
+    heights = np.concatenate([[0], _density(_thresholds(shares)), [0]])
+    return -np.diff(heights) / shares
+
+
+def _thresholds(shares: np.ndarray) -> np.ndarray:
+    below = np.clip(shares.cumsum()[:-1], 1e-15, 1 - 1e-15)
+    if len(below) < 20_000:  # importing SciPy would take longer than this does
+        return np.array(list(map(NormalDist().inv_cdf, below.tolist())))
+
+    from scipy.special import ndtri
+
+    return ndtri(below)
+
+
+def _density(z: np.ndarray) -> np.ndarray:
+    return np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+
+
+def looks_normal(p: Profile) -> np.ndarray:
+    """For each column, by its skewness and kurtosis. A constant one does."""
+    with np.errstate(all="ignore"):
+        skew, tails = p.skewness / np.sqrt(6 / p.seen), (p.kurtosis - 3) / np.sqrt(24 / p.seen)
+        # The kurtosis of few normal values has a long upper tail.
+        limit = _CLEARLY_NOT_NORMAL * (1 + 20 / np.sqrt(p.seen) * (tails > 0))
+    return ~((np.abs(skew) > _CLEARLY_NOT_NORMAL) | (np.abs(tails) > limit)) | (p.span == 0)
+
+
+def hermite_terms(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """A column's standardised scores, as a series in Hermite polynomials of its latent variable.
+
+    The first term is the correlation of the two. An untied column has no other.
+    """
+    is_seen = ~np.isnan(values)
+    places = np.unique(values[is_seen], return_inverse=True)[1]
+    sizes = np.bincount(places, None if weights is None else weights[is_seen])
+    shares, terms = sizes / sizes.sum(), np.zeros(_TERMS)
+    if shares.max() < 1 / _MOST_STEPS:
+        return UNTIED_TERMS
+    scores, thresholds = _level_scores(shares), _thresholds(shares)
+    jumps = np.diff(scores) * _density(thresholds) / math.sqrt(shares @ scores**2)
+    before, hermite = np.zeros(len(jumps)), np.ones(len(jumps))
+    for k in range(1, _TERMS + 1):
+        terms[k - 1] = jumps @ hermite / math.sqrt(k)
+        before, hermite = hermite, (thresholds * hermite - math.sqrt(k - 1) * before) / math.sqrt(k)
+    return terms
+
+
+def latent_correlations(observed: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """The polychoric and polyserial correlations that give these correlations of scores.
+
+    By Mehler's formula, an observed one is the sum over k of both columns' terms k, times the
+    latent one to the power k. That rises with the latent one, so bisection finds it.
+    """
+    is_coarse = terms[:, 0] < 1
+    xs, ys = np.nonzero(np.triu(is_coarse[:, None] | is_coarse, 1))
+    products, wanted = (terms[xs] * terms[ys]).T, observed[xs, ys]
+    limit = np.maximum(_MOST_CORRELATION, np.abs(wanted))
+    low, high = -limit, limit
+    for _ in range(30):
+        middle, total = (low + high) / 2, np.zeros(len(xs))
+        for product in products[::-1]:
+            total = (total + product) * middle
+        is_short = total < wanted
+        low, high = np.where(is_short, middle, low), np.where(is_short, high, middle)
+    latent = observed.copy()
+    latent[xs, ys] = latent[ys, xs] = (low + high) / 2
+    return _positive_definite(latent, min(_LEAST_EIGENVALUE, np.linalg.eigvalsh(observed)[0]))
+
+
+def _positive_definite(matrix: np.ndarray, least: float) -> np.ndarray:
+    """Correlations estimated pair by pair need not fit together."""
+    variances, axes = np.linalg.eigh(matrix)
+    if variances[0] >= least:
+        return matrix
+    matrix = (axes * np.maximum(variances, least)) @ axes.T
+    deviations = np.sqrt(matrix.diagonal())
+    return matrix / np.outer(deviations, deviations)
