@@ -69,3 +69,15 @@ def test_it_refuses_what_is_not_rows_of_numbers():
         andrey.pc(frame.assign(kind=pd.Series(["a", "b"] * 50)), indep_test="rcot")
     with pytest.raises(andrey.InputError, match="needs rows"):
         andrey.fit(frame.corr(), sample_size=100, method="pc", indep_test="rcot")
+
+
+@pytest.mark.parametrize("alpha", [0.05, 0.003, 1e-5])
+def test_the_rough_answer_is_on_the_side_of_the_exact_one(alpha):
+    values = simulate("nonlinear_anm_er", d=25, n=300, degree=3).table.values
+    test, rng, spared = RandomFeatureTest(values), np.random.default_rng(0), 0
+    for _ in range(400):
+        x, y, *given = rng.choice(25, rng.integers(2, 5), replace=False).tolist()
+        rough, exact = test.rough_log_p(x, y, given, alpha), test.log_p(x, y, given)
+        assert (rough > math.log(alpha)) == (exact > math.log(alpha))
+        spared += rough != exact
+    assert spared > 300

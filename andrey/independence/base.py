@@ -9,7 +9,9 @@ from numbers import Real
 
 import numpy as np
 
+from andrey.compiled import kernel
 from andrey.errors import InputError
+from andrey.graphs.marks import index_pairs
 from andrey.independence.skeleton import (
     ADJACENT,
     Skeleton,
@@ -44,6 +46,10 @@ class IndependenceTest(ABC):
         """A chi-square statistic, its degrees of freedom, and `log_p`."""
         raise NotImplementedError
 
+    def rough_log_p(self, x: int, y: int, given: Sequence[int], alpha: float) -> float:
+        """Any value on the same side of ln alpha as `log_p`. That may be cheaper to find."""
+        return self.log_p(x, y, given)
+
     def weighed_log_p(
         self, skeleton: Skeleton, x: int, y: int, given: Sequence[int], alpha: float
     ) -> float:
@@ -63,12 +69,17 @@ class IndependenceTest(ABC):
     def remove_edges(self, skeleton: Skeleton, size: int, alpha: float, worker: Worker) -> None:
         """Remove each edge whose ends are separated by `size` neighbours of one of them."""
         removed_at = skeleton.removed_at
-        for x, y in np.argwhere(removed_at == ADJACENT).tolist():
-            if removed_at[x, y] != ADJACENT or REQUIRED in skeleton.rules[[x, y], [y, x]]:
+        is_required = skeleton.rules == REQUIRED
+        is_open = (removed_at == ADJACENT) & ~is_required & ~is_required.T
+        pools = functools.cache(lambda x: _pool(skeleton, x, x, size).tolist())
+        for x, y in index_pairs(is_open if size else np.triu(is_open)):
+            if removed_at[x, y] != ADJACENT:
                 continue
-            for given in combinations(_pool(skeleton, x, y, size), size):
+            for given in combinations([v for v in pools(x) if v != y] if size else [], size):
                 worker.done[0] += 1
-                log_p = self.weighed_log_p(skeleton, x, y, given, alpha)
+                log_p = self.rough_log_p(x, y, given, alpha)
+                if size and skeleton.seen.size and log_p > math.log(alpha):
+                    log_p = self.weighed_log_p(skeleton, x, y, given, alpha)
                 record_test(skeleton, x, y, given, log_p, math.log(alpha))
                 if removed_at[x, y] != ADJACENT:
                     break
@@ -101,19 +112,21 @@ class IndependenceTest(ABC):
                 survey.separating[t, side] += log_p > math.log(alpha)
 
 
-def _pool(skeleton: Skeleton, x: int, partner: int, level: int) -> list[int]:
-    pool = np.empty(len(skeleton.rules), int)
-    return pool[: gather_pool(skeleton, x, partner, level, pool)].tolist()
+@kernel
+def _pool(skeleton: Skeleton, x: int, partner: int, size: int) -> np.ndarray:
+    """For the sets of `size` in a pass, where the partner is x itself, or else in a survey."""
+    pool = np.empty(len(skeleton.rules), np.int64)
+    if partner == x:
+        return pool[: gather_pool(skeleton, x, x, size, pool)]
+    return pool[: gather_surveyed(skeleton, x, partner, size, pool)]
 
 
 def _surveyed_sets(skeleton: Skeleton, x: int, y: int, largest: int) -> Iterator[tuple[int, ...]]:
     level = int(skeleton.removed_at[x, y])
-    pool = np.empty(len(skeleton.rules), int)
     for end, partner in ((x, y), (y, x)):
         for size in range(max(level, largest) + 1):
             if size == level or size <= largest:
-                count = gather_surveyed(skeleton, end, partner, size, pool)
-                yield from combinations(pool[:count].tolist(), size)
+                yield from combinations(_pool(skeleton, end, partner, size).tolist(), size)
 
 
 class UserTest(IndependenceTest):

@@ -163,6 +163,8 @@ def log_tail(value: float, freedom: float) -> float:
     a, x = freedom / 2, np.rint(value * 2**24) / 2**25
     if a <= 0 or x <= 0:
         return 0.0
+    if freedom == 1 and x < 500:
+        return math.log(math.erfc(math.sqrt(x)))
     scale = a * math.log(x) - x - math.lgamma(a)
     step = 0
     if x < a + 1:

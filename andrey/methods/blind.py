@@ -20,7 +20,7 @@ from andrey.knowledge import FORBIDDEN
 from andrey.models.problem import Problem
 from andrey.notes import Topic, note
 from andrey.statistics.association import shared_variance
-from andrey.statistics.gaps import shared_rows
+from andrey.statistics.gaps import gap_counts, shared_rows
 
 Pairs = list[tuple[int, int]]
 
@@ -38,6 +38,8 @@ def scarce_pairs(problem: Problem, linked: np.ndarray) -> Pairs:
     That is a handful, or far fewer than showed the edges to a common neighbour, and too few to
     show a path through it.
     """
+    if 4 * max(gap_counts(problem.table).values(), default=0) <= problem.table.rows:
+        return []  # any two columns share half of the rows
     shared = shared_rows(problem.table, problem.columns)
     is_scarce = np.triu((2 * shared < problem.table.rows) & ~linked, 1)
     is_blind = is_scarce & (shared < _FEWEST_ROWS)
