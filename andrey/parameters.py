@@ -81,6 +81,23 @@ def _read_knowledge(path: str) -> object:
     return Knowledge.read(path)
 
 
+def _is_targets(value: Any) -> bool:
+    kinds = str | list | tuple | set | frozenset
+    return isinstance(value, Mapping) and all(isinstance(item, kinds) for item in value.values())
+
+
+def _read_targets(path: str) -> object:
+    import tomllib
+
+    from andrey.files import read_text
+
+    try:
+        content = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not a TOML file: {error}.") from None
+    return content["targets"] if isinstance(content.get("targets"), dict) else content
+
+
 def _is_graph(value: object) -> bool:
     from andrey.graphs.structure import GraphStructure
 
@@ -133,6 +150,8 @@ COLUMN_KEYWORDS = (
     "sample_size",
     "counts",
     "weights",
+    "environment",
+    "targets",
 )
 READING_KEYWORDS = ("encoding", "delimiter", "decimal", "skip_rows", "header", "sheet")
 
@@ -205,6 +224,14 @@ PARAMETERS = {
     ),
     "counts": _column("The column that says how many observations each row stands for."),
     "weights": _column("The column of sampling weights."),
+    "environment": _column("The column that names each row's experiment, site or regime."),
+    "targets": Parameter(
+        'A TOML file with a line such as drug = ["x3"] for each environment whose targets are '
+        "known.",
+        "a dict from environments to lists of the columns that were set",
+        _is_targets,
+        _read_targets,
+    ),
     "encoding": Parameter(
         "The text's encoding, such as cp1251.", "the name of an encoding", _is_encoding, str
     ),

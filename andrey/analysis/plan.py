@@ -24,6 +24,8 @@ class Step(msgspec.Struct, omit_defaults=True):
     sample_size: int | None = None
     counts: str | None = None
     weights: str | None = None
+    environment: str | None = None
+    targets: dict[str, list[str] | str] | None = None
 
 
 class _Request(msgspec.Struct):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from andrey.data.environments import Targets, with_environments, with_targets
 from andrey.data.rows import with_counts, with_weights
 from andrey.data.scales import Scales, with_scales
 from andrey.data.steps import record
@@ -35,6 +36,8 @@ def select(
     sample_size: int | None = None,
     counts: str | None = None,
     weights: str | None = None,
+    environment: str | None = None,
+    targets: Targets | None = None,
 ) -> Table:
     """Keep `columns` less `exclude`, and fix the type of those `categorical` and `continuous`.
 
@@ -45,6 +48,8 @@ def select(
     sample_size: the table is a covariance or correlation matrix of so many rows.
     counts: the column that says how many observations each row stands for.
     weights: the column of sampling weights.
+    environment: the column that names each row's experiment, site or regime.
+    targets: for each environment where that is known, the columns that were set in it.
     """
     named = {"columns": columns, "exclude": exclude}
     named |= {"categorical": categorical, "continuous": continuous}
@@ -60,6 +65,7 @@ def select(
         "transform": transform,
     }
     choice |= {"sample_size": sample_size, "counts": counts, "weights": weights}
+    choice |= {"environment": environment, "targets": targets}
     check_parameters(**choice)
     table = as_table(data)
     if step := record(table, choice):
@@ -72,6 +78,8 @@ def select(
         raise InputError(
             "A covariance matrix has no rows to drop, weigh, rank or take as categories."
         )
+    if environment is not None and (table.covariance or weights):
+        raise InputError("Environments need rows of equal weight, not covariances or weights.")
     if drop_rows is not None:
         table = _without_rows(table, list(drop_rows))
     if missing is not None:
@@ -83,6 +91,8 @@ def select(
     ]
     if len(roles) > 1:
         raise InputError("Give counts or weights, not both.")
+    regimes = [table.names[j] for j in _positions(table, "environment", environment)]
+    roles += regimes
     kept = _positions(table, "columns", columns and [*columns, *roles]) or range(len(table.names))
     dropped = set(_positions(table, "exclude", exclude))
     to_levels = _positions(table, "categorical", categorical)
@@ -96,11 +106,15 @@ def select(
     offered = dict.fromkeys((*table.excluded, *table.names))
     if kept != list(range(len(table.names))):
         table = table.take(kept)
-    if roles:
+    if regimes:
+        table = with_environments(table, regimes[0])
+    if roles := [name for name in roles if name not in regimes]:
         table = (with_weights if counts is None else with_counts)(table, roles[0])
     if len(table.excluded) + len(table.names) < len(offered):
         remaining = set(table.names)
         table = replace(table, excluded=tuple(name for name in offered if name not in remaining))
+    if targets is not None:
+        table = with_targets(table, targets)
     if transform is None:
         return table
 

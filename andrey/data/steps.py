@@ -42,6 +42,8 @@ def still_to_do(table: Table, step: Mapping[str, Any]) -> dict[str, Any]:
     for role in ("counts", "weights"):
         if step.get(role) in table.names:
             choice[role] = step[role]
+    if step.get("environment") in table.names:
+        choice["environment"] = step["environment"]
     if "weights" in step and "weights" not in choice and table.weights is None:
         raise InputError(
             f"The graph was fitted with the weights {step['weights']!r}, which the data lack."

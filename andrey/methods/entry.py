@@ -30,6 +30,7 @@ def method(function: Function) -> Function:
         choice = {key: keywords.pop(key) for key in COLUMN_KEYWORDS if key in keywords}
         described.check(keywords)
         table = select(data, **choice) if choice else as_table(data)
+        described.check_rows(table.environments is not None)
         if described.takes_knowledge:
             ends = keywords.pop("first", None), keywords.pop("last", None)
             known = with_ends(keywords.get("knowledge") or table.knowledge, *ends)

@@ -1,7 +1,7 @@
 """The keywords that several methods share. `andrey.parameters` has their meanings and values."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 if TYPE_CHECKING:
     from andrey.knowledge import Knowledge
@@ -24,6 +24,8 @@ class TableKeywords(TypedDict, total=False):
     sample_size: int | None
     counts: str | None
     weights: str | None
+    environment: str | None
+    targets: Mapping[Any, Iterable[str] | str] | None
 
 
 class KnowledgeKeywords(TableKeywords, total=False):

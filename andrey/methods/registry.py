@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from andrey.advice import option
 from andrey.errors import InputError, quoted, suggestion
 from andrey.methods.keywords import KNOWLEDGE_KEYWORDS, SCORE_KEYWORDS
 from andrey.parameters import check_parameters
@@ -25,6 +26,7 @@ class Method:
     options: tuple[str, ...]
     data_types: tuple[str, ...] = ("continuous", "categorical", "mixed")
     takes_knowledge: bool = True
+    takes_environments: bool = False
     claims_directions: bool = True  # False if its arrows follow from a choice, as of a tree's root
     needs_non_gaussian_noise: bool = False
     # Settings in place of the recorded ones, when it is fitted again to each half of the rows.
@@ -36,6 +38,14 @@ class Method:
 
     def keywords(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.options)) + KNOWLEDGE_KEYWORDS * self.takes_knowledge
+
+    def check_rows(self, has_environments: bool) -> None:
+        if has_environments and not self.takes_environments:
+            able = [method.name for method in METHODS.values() if method.takes_environments]
+            raise InputError(
+                f"The method {self.name!r} assumes that all rows come from one system. For "
+                f"{option('environment')}, use {quoted(able)}."
+            )
 
     def check(self, params: Mapping[str, object]) -> None:
         """Raise for a keyword that this method lacks, or a value that it does not allow."""

@@ -11,6 +11,7 @@ from andrey.errors import InputError, quoted
 from andrey.graphs.marks import MAX_NODES
 from andrey.knowledge import Knowledge
 from andrey.notes import Note
+from andrey.tables.environments import Environments
 
 MAX_CELLS = 2_000_000_000
 MAX_ROWS = 200_000_000
@@ -54,6 +55,7 @@ class Table:
     # The declared scales, each with its levels from the lowest, or with none if it holds numbers.
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     row_numbers: np.ndarray | None = None  # in the data as given, from 1, once some rows are gone
+    environments: Environments | None = None  # where rows come from several experiments or sites
     is_counted: bool = False  # its rows were repeated by a column of counts
     steps: tuple[dict[str, Any], ...] = ()  # what `select` has done to it; see `andrey.data.steps`
     # The audit's summary of `values`, to spare another pass. No derived table inherits it.
@@ -104,7 +106,8 @@ class Table:
         numbers = (
             np.arange(1, len(self.values) + 1) if self.row_numbers is None else self.row_numbers
         )
-        return replace(self, values=self.values[rows], weights=weights, row_numbers=numbers[rows])
+        taken = replace(self, values=self.values[rows], weights=weights, row_numbers=numbers[rows])
+        return replace(taken, environments=self.environments and self.environments.at_rows(rows))
 
     def with_columns(self, changed: Mapping[int, tuple[Any, Levels]]) -> "Table":
         """A copy with other values and levels at these positions."""

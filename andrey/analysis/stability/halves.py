@@ -18,18 +18,29 @@ class Halves(NamedTuple):
     order: np.ndarray  # the rows, in an order that their content fixes
     seed: int
     fingerprint: int  # of that content
+    strata: np.ndarray | None = None  # the environment of each of `order`, which is halved too
 
     @classmethod
     def of(cls, table: Table, seed: int) -> "Halves":
         by_content, by_name = _row_keys(table)
-        return cls(np.lexsort((by_name, by_content)), seed, int(by_content.sum()))
+        order = np.lexsort((by_name, by_content))
+        strata = None if table.environments is None else table.environments.codes[order]
+        return cls(order, seed, int(by_content.sum()), strata)
 
     def rows(self, number: int) -> np.ndarray:
         """Numbers 2k and 2k + 1 share no row (Shah and Samworth 2013)."""
         pair, side = divmod(number, 2)
         size = len(self.order) // 2
         shuffled = np.random.default_rng([self.seed, pair]).permutation(len(self.order))
+        if self.strata is not None:
+            return self.order[np.sort(_by_stratum(shuffled, self.strata)[side : 2 * size : 2])]
         return self.order[np.sort(shuffled[side * size : (side + 1) * size])]
+
+
+def _by_stratum(shuffled: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """Grouped by stratum, in the order in which the shuffle meets them, whatever their names."""
+    _, first, codes = np.unique(strata[shuffled], return_index=True, return_inverse=True)
+    return shuffled[first[codes].argsort(kind="stable")]
 
 
 def _row_keys(table: Table) -> tuple[np.ndarray, np.ndarray]:
