@@ -93,6 +93,11 @@ def edge_test_lines(tests: Sequence[dict[str, Any]]) -> list[str]:
     return ["", "Tests:", *lines]
 
 
+def figure(value: float) -> str:
+    """Three digits, without an exponent where a reader would expect none."""
+    return f"{value:,.0f}" if 99.95 <= abs(value) < 1e15 else f"{value:.3g}"
+
+
 def percent(share: float) -> str:
     """Rounded down, so that 89.5% does not pass for stable."""
     return f"{int(100 * share + 1e-9)}%" if not 0 < share < 0.01 else "<1%"

@@ -162,6 +162,10 @@ PARAMETERS = {
         "Significance level of each test. By default it follows from the table's size.",
         optional=True,
     ),
+    "adjust": _columns("Adjust for these columns, in place of the graph's choice."),
+    "direct": Parameter(
+        "", "True or False", lambda value: isinstance(value, bool), bool, optional=False
+    ),
     "confidence": _share("The level of an interval."),
     "threshold": _share("The share of resamples that must have an edge.", may_be_one=True),
     "resamples": _whole(2, "Halves of the rows to refit.", most=100_000, optional=False),

@@ -43,8 +43,8 @@ def trials(study, seed):
     for mask in ((totals != 0) & ~np.eye(len(totals), dtype=bool), is_decoy):
         for x, y in rng.permutation(np.argwhere(mask))[:PAIRS]:
             intervals = [
-                andrey.effect(out, data, cause=f"x{x}", outcome=f"x{y}").interval
-                for out in (result, stability)
+                andrey.effect(stability, data, cause=f"x{x}", outcome=f"x{y}", bootstrap=n).interval
+                for n in (0, None)
             ]
             covered = [one[0] <= totals[x, y] <= one[1] if one else np.nan for one in intervals]
             yield totals[x, y] != 0, *covered, *(np.ptp(one or np.nan) for one in intervals)
@@ -52,7 +52,7 @@ def trials(study, seed):
 
 def main() -> None:
     logging.getLogger("andrey").setLevel("WARNING")
-    heads = "Data", "True effect", "Intervals", "Graph as given", "Bootstrap", "Their mean widths"
+    heads = "Data", "True effect", "Intervals", "Graph as certain", "Default", "Their mean widths"
     print("|", " | ".join(heads), "|\n" + "| --- " * len(heads) + "|")
     for name, study in STUDIES.items():
         rows = np.array([row for seed in SEEDS for row in trials(study, seed)], float)

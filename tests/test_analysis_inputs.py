@@ -87,4 +87,7 @@ def test_damaged_metadata_are_refused(collider, damage):
 def test_a_result_on_ranks_is_checked_on_ranks(collider):
     out, ranked = andrey.fit(np.exp(collider), transform="rank"), select(collider, transform="rank")
     assert andrey.check(out, np.exp(collider)).edges == andrey.check(out, ranked).edges
-    assert "normal scores" in str(andrey.effect(out, np.exp(collider), **QUESTION))
+    own_units = andrey.effect(None, np.exp(collider), adjust=[], **QUESTION).estimate
+    for data in (np.exp(collider), select(np.exp(collider), transform="rank")):
+        assert andrey.effect(out, data, adjust=[], **QUESTION).estimate == pytest.approx(own_units)
+    assert andrey.effect(out, np.exp(collider), bootstrap=4, **QUESTION).step == 1

@@ -14,7 +14,7 @@ from plain_effects import collider_table, exact_table, random_weights, slope, to
 
 import andrey
 from andrey import GraphStructure, InputError
-from andrey.analysis.effects.adjustment import UnidentifiableError, cases_of
+from andrey.analysis.effects.adjustment import Search, UnidentifiableError
 
 
 def graph(text, kind="dag", labels=None):
@@ -36,7 +36,7 @@ def test_in_a_dag_the_effect_is_that_of_the_paths_and_no_valid_set_is_more_preci
     for x, y in permutations(range(d), 2):
         (found,) = effect(as_graph(arrows), data, x, y).estimates
         assert found.value == pytest.approx(truth[x, y], abs=1e-8)
-        if found.adjustment is not None:
+        if found.has_path:
             fits = [slope(covariance, x, y, z) for z in subsets(set(range(d)) - {x, y})]
             least = min(variance for value, variance in fits if abs(value - truth[x, y]) < 1e-9)
             own = slope(covariance, x, y, [int(name[1:]) for name in found.adjustment])[1]
@@ -101,7 +101,7 @@ def test_a_pag_gives_a_set_exactly_if_one_adjusts_in_all_its_mags():
         members, pag = list(equivalent_mags(mag.to_numpy())), mag.to_pag()
         for x, y in permutations(range(6), 2):
             try:
-                (case,) = cases_of(pag, x, y)
+                (case,) = Search(x, y).cases(pag)
             except UnidentifiableError:
                 case = None
             if not any(ancestry(member)[x, y] for member in members):
@@ -122,7 +122,7 @@ def test_with_hidden_causes_an_identified_effect_is_the_true_one():
         for x, y in permutations(range(8), 2):
             if (value := effect(pag, data, x, y).estimate) is not None:
                 assert value == pytest.approx(total_effects(weights)[x, y], abs=1e-8)
-                nonzero += value != 0
+                nonzero += abs(value) > 1e-8
     assert nonzero > 20
 
 
@@ -196,7 +196,7 @@ def test_the_bootstrap_widens_the_interval_to_what_other_graphs_allow(collider):
     )
 
     none = effect(stability, collider, 0, 1)
-    assert none.estimate == 0
+    assert not none.estimates[0].has_path
     assert none.interval[0] < 0 < none.interval[1]
     with pytest.raises(InputError, match="not the data"):
         effect(stability, collider[1:], 0, 3)
@@ -207,8 +207,8 @@ def test_a_pag_that_the_data_contradict_nearby_has_no_interval(collider):
     assert effect(stability, collider, 2, 3).interval is not None
     wrong = graph("x0 o-> x2, x1 o-> x2", "pag", collider.columns)
     found = effect(replace(stability, structure=wrong), collider, 2, 3)
-    assert (found.estimate, found.interval) == (0, None)
-    assert "contradict the graph" in found.notes[0]
+    assert (found.estimate, found.interval) == (None, None)
+    assert "contradict the graph" in found.reason
 
 
 def test_too_many_possible_effects_are_not_listed():
@@ -224,12 +224,16 @@ def test_the_command(run, collider, tmp_path):
     document = json.loads(run(*question, "--bootstrap", 20, "--format", "json").stdout)
     assert document["contrasts"][0]["estimates"][0]["value"] == pytest.approx(0.5, abs=0.08)
     assert document["resampling"]["resamples"] == 20
+    assert "adjusting for 'x0' and 'x1'" in run(*question, "--adjust", "x0,x1").stdout
+    assert "directly changes" in run(*question, "--direct", "--last", "x3").stdout
     assert "not identifiable" in run(*question, "--graph", "g.csv").stdout
     for options, complaint in [
         (["--outcome", "x33"], "did you mean 'x3'"),
         (["--outcome", "x2"], "both"),
+        (["--adjust", "x2"], "neither the cause"),
+        (["--event", "yes"], "holds amounts"),
         (["--confidence", 95], "between 0 and 1"),
-        (["--bootstrap", 0], "whole number"),
+        (["--bootstrap", 1], "whole number"),
         (["--graph", "g.csv", "--bootstrap", 9], "records no method"),
         (["--graph", "g.csv", "--hidden"], "do not apply"),
     ]:

@@ -1,5 +1,6 @@
 """A graph and the columns of a table that it speaks of."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from andrey.advice import option
@@ -16,29 +17,39 @@ from andrey.tables.conversion import as_table
 from andrey.tables.table import Table
 
 
-def graph_and_table(graph: GraphLike, data: Any) -> tuple[GraphStructure, Table]:
-    """The table has the graph's columns in its order, and is treated as the result's own was."""
+def graph_and_table(
+    graph: GraphLike, data: Any, also: Sequence[str] = ()
+) -> tuple[GraphStructure, Table]:
+    """The table has the graph's columns in its order, and is treated as the result's own was.
+
+    Columns named in `also` follow those, and are kept however many levels they have.
+    """
     structure, table, plan = _analysable(graph), as_table(data), plan_of(graph)
     for step in plan.steps:
         if rest := still_to_do(table, step):
             table = select(table, **rest)
     if lacking := [name for name in structure.labels if name not in table.names]:
         raise InputError(f"The data lack the columns {quoted(lacking)}.")
-    choice: dict[str, Any] = {"columns": structure.labels}
+    choice: dict[str, Any] = {"columns": [*structure.labels, *also]}
     if plan.categorical is not None:
         untyped = {*plan.categorical, *plan.left_out}
         choice["categorical"] = plan.categorical
         choice["continuous"] = [name for name in structure.labels if name not in untyped]
+    groups = [
+        n for n, levels in zip(table.names, table.levels, strict=True) if levels and n in also
+    ]
+    if groups := [name for name in groups if name not in choice.get("continuous", ())]:
+        choice["categorical"] = [*choice.get("categorical", ()), *groups]
     if not (table.findings and table.findings.transform):
         choice["transform"] = plan.transform
     return structure, select(table, **choice)
 
 
 def graph_and_audited_table(
-    graph: GraphLike, data: Any, indep_test: str | None = None
+    graph: GraphLike, data: Any, indep_test: str | None = None, also: Sequence[str] = ()
 ) -> tuple[GraphStructure, Table]:
     """The same, once it has passed the checks that precede a fit."""
-    structure, table = graph_and_table(graph, data)
+    structure, table = graph_and_table(graph, data, also)
     table = audited(table, finds_codes=finds_codes(indep_test))
     plan = plan_of(graph)
     if plan.missing and plan.rows == table.rows:

@@ -68,7 +68,6 @@ def facts_of(study: Study) -> dict[str, Any]:
         "method": plan_of(result).method,
         "rows": study.table.rows,
         "has_rows": len(study.table.values) > 0,
-        "is_ranked": result.metadata.get("transform") == "rank",
         "allows_hidden": allows_hidden,
         "links": links,
         "meanings": {
@@ -143,7 +142,7 @@ def _sized_effects(study: Study) -> list[tuple[Effect, Contrast]]:
     found = []
     for effect in study.effects:
         for contrast in effect.contrasts:
-            if contrast.interval and all(estimate.value for estimate in contrast.estimates):
+            if contrast.interval and all(estimate.has_path for estimate in contrast.estimates):
                 low, high = contrast.interval
                 found.append(((low <= 0 <= high, low < 0 < high), (effect, contrast)))
     return [pair for _, pair in sorted(found, key=lambda entry: entry[0])]

@@ -17,7 +17,7 @@ from andrey.data import Table, select
 from andrey.errors import InputError, printable, suggestion
 from andrey.files import StrPath, write_atomically
 from andrey.knowledge import Knowledge
-from andrey.listing import percent
+from andrey.listing import figure, percent
 from andrey.messages import say
 from andrey.methods.registry import METHODS, find_method, fit
 from andrey.parameters import COLUMN_KEYWORDS, check_parameters
@@ -128,7 +128,7 @@ def _render(study: Study, title: str, command: str) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "printable": printable, "number": _number}
+    environment.filters |= {"percent": percent, "printable": printable, "number": figure}
     script = resources.files("andrey.reporting").joinpath("templates/report.js").read_text("utf-8")
     versions = {"Andrey": VERSION, "Python": platform.python_version()}
     return environment.get_template("report.html").render(
@@ -160,11 +160,6 @@ def _picture(study: Study) -> dict[str, Any]:
         return {"svg": Markup(picture.svg), "svg_failure": None}
     except InputError as error:
         return {"svg": None, "svg_failure": str(error)}
-
-
-def _number(value: float) -> str:
-    """Three digits, without an exponent where a reader would expect none."""
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"
 
 
 def _digest(table: Table) -> str:

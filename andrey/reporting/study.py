@@ -13,7 +13,7 @@ from andrey.analysis.checking.rivals import Rival, fit_rivals
 from andrey.analysis.effects.result import Effect
 from andrey.analysis.effects.total import effect
 from andrey.analysis.inputs import claimed, graph_and_audited_table
-from andrey.analysis.stability.bootstrap import bootstrap
+from andrey.analysis.stability.bootstrap import bootstrap, default_resamples
 from andrey.errors import InputError
 from andrey.graphs.cycles import reach
 from andrey.graphs.marks import ARROW
@@ -65,8 +65,11 @@ class Study:
             return
         say(f"Estimating the effects on {outcome!r}.")
         self.causes = possible_causes(self.graph, outcome)
+        halves = None if self.result.resampled else 0  # those that it has, and no others
         for cause in self.causes[:MOST_CAUSES]:
-            ask = partial(effect, self.result, self.data, cause=cause, outcome=outcome)
+            ask = partial(
+                effect, self.result, self.data, cause=cause, outcome=outcome, bootstrap=halves
+            )
             if found := self._attempt("effects", ask):
                 self.effects.append(found)
 
@@ -92,14 +95,6 @@ class Study:
                 reasons.append(str(error))
                 say(f"Note: Left out of the report: {error}")
             return None
-
-
-def default_resamples(table: Table) -> int:
-    """Fewer for a large table. The size decides and not the clock, so that a report repeats."""
-    pairs = len(table.names) ** 2
-    # Correlations are computed once for each fit, but categories are counted at every step.
-    work = pairs * (table.rows if any(table.levels) else 100 + table.rows / 1000)
-    return 200 if work <= 5e6 else 50 if work <= 5e7 else 20
 
 
 def possible_causes(graph: GraphStructure, outcome: str) -> list[str]:

@@ -34,6 +34,8 @@ class Findings(NamedTuple):
     skewed: tuple[str, ...] = ()
     transform: str | None = None
     outlying_rows: tuple[int, ...] | None = None  # those set aside, from 1; None if none was sought
+    # For each transformed column: its distinct new values in order, above the old ones.
+    originals: Mapping[str, np.ndarray] | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,98 +1,175 @@
-"""The coefficients of a cause in the regression of an outcome, with their standard errors."""
+"""The regression of an outcome on its cause and on what is adjusted for.
+
+The model is additive. A column of numbers enters as a line, and as a spline if the outcome clearly
+bends with it. A category enters level by level, however many levels it has.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from andrey.analysis.effects.curves import Spline, chance_of_bends
+from andrey.analysis.effects.question import Question
+from andrey.analysis.effects.span import Span, lengths
 from andrey.errors import InputError, quoted
 from andrey.statistics.correlation import correlate
-from andrey.tables.table import Table
+
+MOST_DENSE_LEVELS = 30  # a category with more is absorbed
 
 _MOST_CELLS = 2 * 10**8
-_NEGLIGIBLE = 1e-10  # as a share of a column's length
+_NEGLIGIBLE = 1e-8  # as a share of a column's length
+# A needless bend in a covariate costs little, and a missed one biases the effect.
+_LEVEL_FOR_COVARIATES, _LEVEL_FOR_THE_CAUSE = 0.01, 0.001
 
 
-class Slopes(NamedTuple):
-    """One entry for a continuous cause, and otherwise one for each level after the first."""
+class Fit(NamedTuple):
+    """The coefficients of the cause's columns: its indicators, or its line and any bends."""
 
-    values: np.ndarray
-    errors: np.ndarray
+    coefficients: np.ndarray  # of columns of length 1
+    covariance: np.ndarray
+    scales: np.ndarray  # the length that each column had
+    known: np.ndarray  # orthonormal rows that span the sums of coefficients that the data fix
+    unit: float  # of the outcome
     rows: int
     freedom: int
 
+    def change(self, shift: np.ndarray) -> tuple[float, float] | None:
+        """The outcome's change and its standard error, if the cause's columns move by `shift`.
 
-def regress(table: Table, x: int, y: int, given: Sequence[int], rows: np.ndarray | None) -> Slopes:
-    """Least squares on those of `rows`, or of all, that are complete in these columns.
-
-    The errors are HC3 (MacKinnon and White 1985), which allow for noise of uneven size.
-    """
-    columns = [x, y, *given]
-    if table.covariance is not None:
-        return _from_covariances(table, columns)
-    values = table.values[:, columns] if rows is None else table.values[rows[:, None], columns]
-    values = values[~np.isnan(values).any(axis=1)]
-    names = [table.names[j] for j in columns]
-    if not np.isfinite(values).all():
-        raise InputError(f"There are infinite values among {quoted(names)}.")
-    widths = [len(table.levels[j] or "  ") - 1 for j in columns]
-    if len(values) < sum(widths) + 3 or len(values) * sum(widths) > _MOST_CELLS:
-        raise InputError(
-            f"{len(values):,} complete rows of {quoted(names)} do not suit a regression with "
-            f"{sum(widths):,} coefficients."
+        None if what is adjusted for determines that move.
+        """
+        weights = shift[: len(self.scales)] / self.scales
+        size = np.abs(weights).max()
+        weights = weights / size
+        if np.abs(weights - weights @ self.known.T @ self.known).max() > 1e-6:
+            return None
+        error = np.sqrt(max(weights @ self.covariance @ weights, 0))
+        return float(weights @ self.coefficients * size * self.unit), float(
+            error * size * self.unit
         )
-    causes, outcome, *covariates = (
-        _standardised(column[:, None] == np.arange(1, width + 1) if table.levels[j] else column)
-        for j, column, width in zip(columns, values.T, widths, strict=True)
-    )
 
-    constant = np.full((len(values), 1), len(values) ** -0.5)
-    basis, sizes, _ = np.linalg.svd(np.hstack([constant, *(c.unit for c in covariates)]), False)
-    basis = basis[:, sizes > _NEGLIGIBLE]
-    own, sizes, turn = np.linalg.svd(causes.unit - basis @ (basis.T @ causes.unit), False)
-    if not len(sizes) or sizes.min() <= _NEGLIGIBLE:
-        fault = f"does not vary once {quoted(names[2:])} are fixed" if given else "does not vary"
-        raise InputError(f"In the rows where {names[1]!r} is known, {names[0]!r} {fault}.")
-    weights = own / sizes @ turn  # the slopes are these sums of the outcome
-    basis = np.hstack([basis, own])
-    residuals = outcome.unit[:, 0] - basis @ (basis.T @ outcome.unit[:, 0])
-    freedom = len(values) - basis.shape[1]
-    free = 1 - (basis**2).sum(axis=1)
+
+class Regressions:
+    """Those of one question. Each set of covariates is fitted once."""
+
+    def __init__(self, question: Question) -> None:
+        self._question, self._table = question, question.table
+        self._fits: dict[tuple[int, ...], Fit] = {}
+        self._splines: dict[int, Spline] = {}
+
+    def fit(self, given: tuple[int, ...]) -> Fit:
+        """Least squares on the rows that are complete in these columns."""
+        if given not in self._fits:
+            has_rows = self._table.covariance is None
+            self._fits[given] = self._from_rows(given) if has_rows else self._from_matrix(given)
+        return self._fits[given]
+
+    def spline(self, j: int) -> Spline:
+        if j not in self._splines:
+            self._splines[j] = Spline.of(self._table.values[:, j])
+        return self._splines[j]
+
+    def _from_rows(self, given: Sequence[int]) -> Fit:
+        question, table = self._question, self._table
+        x, names = question.x, [table.names[j] for j in (question.x, question.y, *given)]
+        is_complete = ~np.isnan(table.values[:, [x, question.y, *given]]).any(axis=1)
+        column = {j: table.values[is_complete, j] for j in (x, *given)}
+        rows = int(is_complete.sum())
+        absorbed = [j for j in given if len(table.levels[j] or ()) > MOST_DENSE_LEVELS]
+        dense = [j for j in given if j not in absorbed]
+        width = sum(len(table.levels[j] or "  ") - 1 for j in (x, *dense))
+        too_few = InputError(
+            f"{rows:,} complete rows of {quoted(names)} do not suit a regression on so many "
+            "numbers and levels."
+        )
+        if rows < width + 4 or rows * width > _MOST_CELLS:
+            raise too_few
+
+        weights = np.ones(rows) if table.weights is None else table.weights[is_complete]
+        roots = np.sqrt(weights)[:, None]
+        outcome = question.outcomes[is_complete]
+        unit = float(np.ptp(outcome)) or 1.0
+        outcome = (outcome - outcome.min()) / unit * roots[:, 0]
+        span = Span(roots[:, 0], [column[j] for j in absorbed])
+        if dense:
+            span.add(roots * np.hstack([self._terms(j, column[j], table.levels[j]) for j in dense]))
+        causes = roots * self._terms(x, column[x], question.levels)
+
+        numeric = [j for j in dense if not table.levels[j]] + [x] * (not question.levels)
+        bends = {j: roots * self.spline(j).bends(column[j]) for j in numeric}
+        for j in _curved(span, causes, outcome, bends, x):
+            if j == x:
+                causes = np.hstack([causes, bends[x]])
+            else:
+                span.add(bends[j])
+        if rows < span.rank + causes.shape[1] + 2:
+            raise too_few
+        return _solve(span, causes, outcome, unit)
+
+    def _terms(self, j: int, values: np.ndarray, levels: Sequence[str] | None) -> np.ndarray:
+        if levels:
+            return values[:, None] == np.arange(len(levels))
+        line = self.spline(j).line(values)
+        return line - np.median(line)  # or a far outlier would make it look constant
+
+    def _from_matrix(self, given: Sequence[int]) -> Fit:
+        """Without rows, the error is the textbook's, for noise of one size."""
+        table, columns = self._table, (self._question.x, self._question.y, *given)
+        correlation = correlate(table)
+        place = {column: k for k, column in enumerate(correlation.columns.tolist())}
+        if constant := [table.names[j] for j in columns if j not in place]:
+            raise InputError(f"{quoted(constant)} must vary.")
+        x, y, *others = (place[j] for j in columns)
+        inverse = np.linalg.inv(correlation.matrix[np.ix_([x, *others], [x, *others])])
+        shared = correlation.matrix[y, [x, *others]]
+        freedom = table.rows - len(columns)
+        variance = inverse[:1, :1] * max(1 - shared @ inverse @ shared, 0) / freedom
+        scales, unit = correlation.deviations[[x]], float(correlation.deviations[y])
+        return Fit(inverse[:1] @ shared, variance, scales, np.eye(1), unit, table.rows, freedom)
+
+
+def _curved(
+    span: Span, causes: np.ndarray, outcome: np.ndarray, bends: dict[int, np.ndarray], x: int
+) -> list[int]:
+    """The columns with which the outcome bends. The cause may only claim what the others leave."""
+    waiting = {j: columns for j, columns in bends.items() if columns.shape[1]}
+    model, found = span.copy(), []
+    model.add(causes)
+    # A large bend hides smaller ones, so the rest are tried again once it is in the model.
+    while waiting:
+        residuals = model.residuals(outcome[:, None])[:, 0]
+        if np.linalg.norm(residuals) < _NEGLIGIBLE * np.linalg.norm(outcome):
+            break
+        chances = {j: chance_of_bends(model, residuals, waiting[j]) for j in waiting}
+        clear = [j for j in waiting if j != x and chances[j] < _LEVEL_FOR_COVARIATES]
+        if not clear and chances.get(x, 1) < _LEVEL_FOR_THE_CAUSE:
+            clear = [x]
+        if not clear:
+            break
+        model.add(np.hstack([waiting.pop(j) for j in clear]))
+        found += clear
+    return found
+
+
+def _solve(span: Span, causes: np.ndarray, outcome: np.ndarray, unit: float) -> Fit:
+    """The errors are HC3 (MacKinnon and White 1985), a sandwich for noise of uneven size.
+
+    Towards absorbed groups they are HC2, since HC3 would double the variance in groups of two.
+    """
+    scales = lengths(causes)
+    own, sizes, turn = np.linalg.svd(span.residuals(causes / scales), full_matrices=False)
+    is_kept = sizes > _NEGLIGIBLE
+    own, sizes, turn = own[:, is_kept], sizes[is_kept], turn[is_kept]
+    sums = own / sizes @ turn  # the coefficients are these sums of the outcome
+    outcome = span.residuals(outcome[:, None])[:, 0]
+    residuals = outcome - own @ (own.T @ outcome)
+    freedom = len(outcome) - span.rank - own.shape[1]
+
+    leverage = np.einsum("ij,ij->i", span.basis, span.basis) + np.einsum("ij,ij->i", own, own)
+    free = span.free_of_groups - leverage
     # A row that is alone in its level is fitted exactly, so it borrows the others' noise.
     is_alone = free < 1e-8
-    noise = np.where(
-        is_alone, residuals @ residuals / freedom, (residuals / np.where(is_alone, 1, free)) ** 2
-    )
-    units = outcome.length / causes.length
-    slopes, errors = outcome.unit[:, 0] @ weights, np.sqrt(noise @ weights**2)
-    return Slopes(slopes * units, errors * units, len(values), freedom)
-
-
-class _Standardised(NamedTuple):
-    unit: np.ndarray  # centred columns of length 1, or 0 for a constant
-    length: np.ndarray
-
-
-def _standardised(block: np.ndarray) -> _Standardised:
-    block = block.reshape(len(block), -1).astype(float)
-    block -= block[0].copy()
-    span = np.abs(block).max(axis=0)
-    block /= np.where(span > 0, span, 1)  # or the squares could overflow
-    block -= block.mean(axis=0)
-    length = np.linalg.norm(block, axis=0)
-    return _Standardised(block / np.where(length > 0, length, 1), length * span)
-
-
-def _from_covariances(table: Table, columns: list[int]) -> Slopes:
-    """Without rows, the error is the textbook's, for noise of one size."""
-    correlation = correlate(table)
-    place = {column: k for k, column in enumerate(correlation.columns.tolist())}
-    if constant := [table.names[j] for j in columns if j not in place]:
-        raise InputError(f"{quoted(constant)} must vary.")
-    x, y, *given = (place[j] for j in columns)
-    inverse = np.linalg.inv(correlation.matrix[np.ix_([x, *given], [x, *given])])
-    shared = correlation.matrix[y, [x, *given]]
-    freedom = table.rows - len(columns)
-    error = np.sqrt(inverse[0, :1] * max(1 - shared @ inverse @ shared, 0) / freedom)
-    units = correlation.deviations[y] / correlation.deviations[x]
-    return Slopes(inverse[:1] @ shared * units, error * units, table.rows, freedom)
+    inflated = span.free_of_groups * (residuals / np.where(is_alone, 1, free)) ** 2
+    noise = np.where(is_alone, residuals @ residuals / freedom, inflated)
+    return Fit(outcome @ sums, sums.T * noise @ sums, scales, turn, unit, len(outcome), freedom)

@@ -4,8 +4,22 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from andrey.errors import InputError, quoted
+from andrey.listing import figure
 
 Arrow = tuple[str, str]
+
+_MOST_SHOWN = 8  # possible effects, or ways to one of them
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The change in the outcome as the cause goes from `start` to `end`, and its interval."""
+
+    start: float
+    end: float
+    value: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -16,18 +30,21 @@ class Estimate:
     low: float
     high: float
     standard_error: float
-    adjustment: tuple[str, ...] | None  # None if no causal path leaves the effect anything but 0
+    adjustment: tuple[str, ...] | None  # None if the order of the two leaves the effect at 0
     assuming: tuple[tuple[Arrow, ...], ...]  # it holds if all the arrows of any one entry do
     rows: int
+    has_path: bool = True  # False if the graph shows no link, which does not make the effect 0
+    curve: tuple[Stretch, ...] = ()  # if the effect bends; `value` is then its average
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """One change of the cause: a rise by one unit, or a switch from the baseline to `level`."""
+    """One change of the cause: a rise, or a switch from the baseline to `level`."""
 
     level: str | None
     estimates: tuple[Estimate, ...]  # every possible effect, from the lowest
     interval: tuple[float, float] | None  # over all of them, and over the resamples' graphs
+    reason: str | None = None  # why this change has no estimate, though others have
 
 
 @dataclass(frozen=True)
@@ -42,7 +59,7 @@ class Resampling:
 
 @dataclass(frozen=True)
 class Effect:
-    """The total effect of `cause` on `outcome`. `print` it for what it means."""
+    """The effect of `cause` on `outcome`. `print` it for what it means."""
 
     cause: str
     outcome: str
@@ -55,6 +72,9 @@ class Effect:
     open_edges: tuple[Arrow, ...]  # their directions would settle the effect
     resampling: Resampling | None
     notes: tuple[str, ...]
+    direct: bool = False
+    step: float = 1.0  # a rise that lies within a numeric cause's range; the words are for this
+    per: float = 1.0  # the rise that the estimates are for: 1, or for a chance a smaller step
 
     @property
     def estimates(self) -> tuple[Estimate, ...]:
@@ -78,67 +98,98 @@ class Effect:
 
     def describe(self) -> str:
         """The finding. `str` adds the notes."""
-        subject = f"The effect of {self.cause!r} on {self.outcome!r}"
+        subject = f"The {'direct ' * self.direct}effect of {self.cause!r} on {self.outcome!r}"
         if self.status == "unidentifiable":
             return f"{subject} is not identifiable by adjustment. {self.reason}"
         lines = []
+        estimates = [estimate for contrast in self.contrasts for estimate in contrast.estimates]
         if self.status == "open":
             edges = ", ".join(f"{a!r} --- {b!r}" for a, b in self.open_edges)
             plural = "s" * (len(self.open_edges) > 1)
             lines.append(f"{subject} is open. The direction{plural} of {edges} would settle it.")
+        elif not estimates[0].has_path and estimates[0].adjustment is not None:
+            lines.append(
+                f"No {'direct ' * self.direct}link from {self.cause!r} to {self.outcome!r} was "
+                "detected, but a weak one may have been missed. By regression:"
+            )
         for contrast in self.contrasts:
-            lines += self._contrast_lines(contrast)
+            lines += self._lines_of(contrast)
         if self.resampling:
             count, without_path, unidentified, failed = asdict(self.resampling).values()
             lines.append(
-                f"Of {count} resampled graphs, {without_path} have no causal path"
+                f"This allows for {count} resampled graphs, of which {without_path} show no link"
                 + f", {unidentified} leave the effect unidentifiable" * (unidentified > 0)
                 + f", {failed} could not be fitted" * (failed > 0)
                 + "."
             )
         return "\n".join(lines)
 
-    def _contrast_lines(self, contrast: Contrast) -> list[str]:
-        action = f"Raising {self.cause!r} by 1"
+    def shown(self, value: float) -> float:
+        """An estimate as the words give it: for one step, and a chance in percentage points."""
+        return value * (self.step / self.per) * (1 if self.event is None else 100)
+
+    def _lines_of(self, contrast: Contrast) -> list[str]:
+        action = f"Raising {self.cause!r} by {figure(self.step)}"
         if contrast.level is not None:
             action = f"Switching {self.cause!r} from {self.baseline!r} to {contrast.level!r}"
+        if contrast.reason:
+            return [f"{action} has no estimate. {contrast.reason}"]
         target = repr(self.outcome)
         if self.event is not None:
             target = f"the chance that {target} is {self.event!r}"
+        changes = f"{action} {'directly ' * self.direct}changes {target} by"
         if self.status == "identified":
-            lines = [f"{action} changes {target} by {self._amount(contrast.estimates[0])}."]
-        else:
-            lines = [f"{action} changes {target} by one of these:"]
-            lines += [f"  If {_conditions(e)}: {self._amount(e)}." for e in contrast.estimates]
-        if self.resampling:
-            span = _span(*contrast.interval) if contrast.interval else "unbounded"
+            (only,) = contrast.estimates
+            return [f"{changes} {self._amount(only, contrast.interval)}.", *self._curve(only, "  ")]
+        lines = [f"{changes} one of these:"]
+        for e in contrast.estimates[:_MOST_SHOWN]:
+            lines.append(f"  If {self._conditions(e)}: {self._amount(e, (e.low, e.high))}.")
+            lines += self._curve(e, "    ") if len(contrast.estimates) <= 2 else []
+        if rest := contrast.estimates[_MOST_SHOWN:]:
             lines.append(
-                f"  With the uncertainty of the graph, the {self._percent} interval is {span}."
+                f"  And {len(rest):,} more, up to {self._size(self.shown(rest[-1].value))}."
             )
-        return lines
+        return [*lines, f"  Over all of these, the {self._interval(contrast.interval, 'is ')}."]
 
-    def _amount(self, estimate: Estimate) -> str:
+    def _amount(self, estimate: Estimate, interval: tuple[float, float] | None) -> str:
         if estimate.adjustment is None:
-            return "0, as the graph has no causal path"
+            wider = f" ({self._interval(interval)})" if interval != (0, 0) else ""
+            return f"0{wider}, as {self.cause!r} does not come first"
         return (
-            f"{estimate.value:+.3g} ({self._percent} interval {_span(estimate.low, estimate.high)})"
-            f", adjusting for {quoted(estimate.adjustment, 12) or 'nothing'}"
+            f"{self._size(self.shown(estimate.value))}{' on average' * bool(estimate.curve)} "
+            f"({self._interval(interval)}), adjusting for "
+            f"{quoted(estimate.adjustment, 12) or 'nothing'}"
+            + "; no link was detected"
+            * (self.status == "open" and not estimate.has_path)
         )
 
-    @property
-    def _percent(self) -> str:
-        return f"{100 * self.confidence:g}%"
+    def _curve(self, estimate: Estimate, indent: str) -> list[str]:
+        scale = 1 if self.event is None else 100
+        return [f"{indent}The effect is curved:"] * bool(estimate.curve) + [
+            f"{indent}  from {figure(s.start)} to {figure(s.end)}: {self._size(scale * s.value)} "
+            f"({figure(scale * s.low)} to {figure(scale * s.high)})"
+            for s in estimate.curve
+        ]
+
+    def _size(self, shown: float) -> str:
+        return (
+            f"{'+' * (shown > 0)}{figure(shown)}{' percentage points' * (self.event is not None)}"
+        )
+
+    def _interval(self, interval: tuple[float, float] | None, verb: str = "") -> str:
+        ends = " to ".join(figure(self.shown(end)) for end in interval or ()) or "unbounded"
+        return f"{100 * self.confidence:g}% interval {verb}{ends}"
+
+    def _conditions(self, estimate: Estimate) -> str:
+        def condition(arrows: tuple[Arrow, ...]) -> str:
+            listed = " and ".join(f"{a!r} --> {b!r}" for a, b in arrows)
+            is_first = all(a == self.cause for a, _ in arrows)
+            return f"{self.cause!r} comes first ({listed})" if is_first else listed
+
+        options = [condition(arrows) for arrows in estimate.assuming[:3]]
+        return ", or if ".join(options) + ", or in other cases" * (len(estimate.assuming) > 3)
 
     def _only_contrast(self) -> Contrast:
         if len(self.contrasts) > 1:
             raise InputError(f"{self.cause!r} has an effect for each level: see `contrasts`.")
         return self.contrasts[0]
-
-
-def _span(low: float, high: float) -> str:
-    return f"{low:.3g} to {high:.3g}"
-
-
-def _conditions(estimate: Estimate) -> str:
-    options = (" and ".join(f"{a!r} --> {b!r}" for a, b in one) for one in estimate.assuming)
-    return ", or if ".join(options)

@@ -1,120 +1,260 @@
-"""The total effect of one variable on another, in a linear model."""
+"""The effect of one variable on another, by regression on what a graph says to adjust for."""
 
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from andrey.analysis.checking.graph import MOST_VARIABLES, check
-from andrey.analysis.effects.adjustment import UnidentifiableError, cases_of
-from andrey.analysis.effects.query import Query
+import numpy as np
+
+from andrey.advice import option
+from andrey.analysis.effects import remarks
+from andrey.analysis.effects.adjustment import Case, Search, UnidentifiableError
+from andrey.analysis.effects.directions import with_other_directions
+from andrey.analysis.effects.earlier import linked_columns
+from andrey.analysis.effects.estimation import Estimator, Switch
+from andrey.analysis.effects.question import Question, refuse_unusable
 from andrey.analysis.effects.result import Contrast, Effect
+from andrey.analysis.effects.uncertainty import Survey
 from andrey.analysis.inputs import claimed, graph_and_audited_table
 from andrey.analysis.plan import plan_of
 from andrey.analysis.stability.bootstrap import bootstrap as resample
-from andrey.errors import InputError, suggestion
+from andrey.analysis.stability.bootstrap import default_resamples
+from andrey.analysis.stability.halves import Halves
+from andrey.data.ranks import in_own_units
+from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.structure import GraphStructure
+from andrey.knowledge import Knowledge, comes_after
 from andrey.parameters import check_parameters
-from andrey.result import GraphLike, StructureOutput
+from andrey.result import GraphLike, StructureOutput, as_result
+from andrey.tables.conversion import as_table
+from andrey.tables.table import Table
 
 
 def effect(
-    out: GraphLike,
+    out: GraphLike | None,
     data: Any,
     *,
     cause: str,
     outcome: str,
+    adjust: Iterable[str] | None = None,
+    direct: bool = False,
+    baseline: str | float | None = None,
+    event: str | float | None = None,
     confidence: float = 0.95,
     bootstrap: int | None = None,
     seed: int = 0,
     threads: int | None = None,
     scheduler: Any = None,
 ) -> Effect:
-    """Estimate how `outcome` changes if `cause` is set, by regression on the optimal set.
+    """Estimate how `outcome` changes if `cause` is set, in the outcome's own units.
 
-    Where open edges matter, every possible effect is given. Where hidden causes may bias every
-    adjustment, the result says that the effect is not identifiable.
+    Where open or unsure directions matter, every possible effect is given. Where hidden causes may
+    bias every adjustment, the result says that the effect is not identifiable.
 
-    bootstrap: refit the graph on so many halves of the rows, so that the interval includes its
-        uncertainty. A result of `andrey.bootstrap` brings its own halves.
-    seed, threads, scheduler: as for `andrey.bootstrap`.
+    Parameters
+    ----------
+    out : result or graph
+        It chooses what to adjust for. With `adjust`, it may be None.
+    data : table
+        The rows that the graph speaks of.
+    cause, outcome : str
+        Names of columns.
+    adjust : list of str, optional
+        Adjust for these columns, in place of the graph's choice.
+    direct : bool
+        Give the direct effect, holding the outcome's other causes fixed.
+    baseline : optional
+        The level of a categorical cause to compare the others with. By default, the first.
+    event : optional
+        The level of a categorical outcome whose chance is meant. By default, the second of two.
+    confidence : float
+        The level of the intervals.
+    bootstrap : int, optional
+        A learnt graph is refitted to so many halves of the rows, for its uncertainty: by default
+        200, or fewer for a large table. A result of `andrey.bootstrap` brings its own. With 0, the
+        graph is taken as certain.
+    seed, threads, scheduler
+        As for `andrey.bootstrap`.
+
+    Returns
+    -------
+    Effect
+        `print` it for the finding in words; `estimate` and `interval` hold the figures.
     """
+    check_parameters(adjust=adjust, direct=direct, seed=seed, threads=threads)
+    if adjust is not None:
+        adjust = list(dict.fromkeys(map(str, [adjust] if isinstance(adjust, str) else adjust)))
+    if out is None:
+        if adjust is None:
+            raise InputError(f"Give a graph, or say what to adjust for with {option('adjust')}.")
+        check_question(as_table(data).names, cause, outcome, adjust, confidence, bootstrap)
+        out = GraphStructure.from_edges([], kind="dag", labels=[cause, outcome])
     graph = claimed(out)
-    check_question(graph.labels, cause, outcome, confidence, bootstrap, scheduler)
-    table = graph_and_audited_table(out, data)[1]
-    query = Query.of(table, cause, outcome, float(confidence))
-    if bootstrap is not None:
-        if plan_of(out).method is None:
-            raise InputError("bootstrap runs the method again, but this graph records no method.")
-        out = resample(
-            out, data, resamples=bootstrap, seed=seed, threads=threads, scheduler=scheduler
-        )
+    check_question(graph.labels, cause, outcome, None, confidence, bootstrap)
+    if adjust is not None:
+        check_question(as_table(data).names, cause, outcome, adjust, confidence, bootstrap)
+    searched = graph_and_audited_table(out, data, also=adjust or ())[1]
+    table = in_own_units(searched)
+    question = Question.of(table, cause, outcome, baseline, event)
+    estimator = Estimator(question, float(confidence))
+    search = Search(question.x, question.y, direct)
+    if adjust is not None:
+        return _as_told(graph, search, estimator, adjust)
 
+    plan = plan_of(out)
+    if bootstrap and plan.method is None:
+        raise InputError("bootstrap runs the method again, but this graph records no method.")
+    search = replace(search, is_learnt=plan.method is not None)
+    search = _with_knowledge(search, question, plan.knowledge)
+    if search.is_ruled_out:
+        return _effect(search, estimator, search.cases(graph))
     try:
-        cases, reason = cases_of(graph, query.x, query.y), None
+        cases = search.cases(graph)
     except UnidentifiableError as error:
-        cases, reason = [], str(error)
-    estimates = query.estimates(cases)
-    bounds = [(min(e.low for e in own), max(e.high for e in own)) for own in estimates if own]
-    resampling, doubts = None, []
-    if cases and isinstance(out, StructureOutput) and out.resampled:
-        resampled, resampling = query.resample(
-            out.resampled, out.metadata["stability"]["resamples"]
-        )
-        doubts = _misfit_nearby(graph, query)
-        pairs = zip(bounds, [] if doubts else resampled, strict=False)
-        bounds = [(min(a[0], b[0]), max(a[1], b[1])) for a, b in pairs]
+        return _declined(search, estimator, str(error))
 
-    levels, events = table.levels[query.x], table.levels[query.y]
-    changes = levels[1:] if levels else (None,)
-    intervals = bounds if bounds else [None] * len(changes)
-    edges = dict.fromkeys(a + b - query.x for case in cases for a, b in case.assumed)
-    is_open = len(estimates[0]) > 1
-    return Effect(
-        cause=table.names[query.x],
-        outcome=table.names[query.y],
-        status="unidentifiable" if reason else "open" if is_open else "identified",
-        reason=reason,
-        confidence=query.confidence,
-        baseline=levels[0] if levels else None,
-        event=events[-1] if events else None,
-        contrasts=tuple(map(Contrast, changes, estimates, intervals)),
-        open_edges=tuple((table.names[query.x], table.names[v]) for v in edges if is_open),
-        resampling=resampling,
-        notes=(*doubts, *query.notes(graph, estimates[0], resampling)),
-    )
-
-
-def _misfit_nearby(graph: GraphStructure, query: Query) -> list[str]:
-    """A note, if the data contradict a PAG around the cause or the outcome.
-
-    Where paths nearly cancel, tests remove a true edge in every half alike, and the marks near it
-    go wrong. Resampling cannot show that, but the independences that the graph implies do.
-    """
-    if graph.kind != "pag" or len(graph.labels) > MOST_VARIABLES:
-        return []
-    cause, outcome = graph.labels[query.x], graph.labels[query.y]
-    near = {cause, outcome}.union(*(pair for pair in graph.skeleton() if cause in pair))
-    return [
-        f"The data contradict the graph near this effect ({pair}), so no interval can be trusted."
-        for pair in check(graph, query.table).violations
-        if not near.isdisjoint((pair.source, pair.target))
-    ][:1]
+    shared = {"seed": seed, "threads": threads, "scheduler": scheduler}
+    resampled, notes = _resampled(as_result(out), data, searched, bootstrap, shared)
+    survey, allows_hidden = None, graph.kind in ("mag", "pag")
+    if resampled and resampled.resampled:
+        total = resampled.metadata["stability"]["resamples"]
+        survey = Survey.of(graph, resampled.resampled.refits, total, search, estimator)
+        doubt = survey.why_unbounded(confidence)
+        if allows_hidden and (doubt := doubt or remarks.misfit_nearby(graph, searched, search)):
+            return replace(_declined(search, estimator, doubt), resampling=survey.counts)
+        if doubt:
+            notes.append(f"The interval is unbounded. {doubt}")
+        if not allows_hidden:
+            widened = with_other_directions(cases, graph, search, survey.unsure)
+            others = list(filter(estimator.can_estimate, widened[len(cases) :]))
+            cases = widened[: len(cases)] + others if others else cases
+    found = _effect(search, estimator, cases, survey)
+    notes += remarks.on_a_reversal(found, graph, search, estimator)
+    return replace(found, notes=(*remarks.on_the_rows(found, question, allows_hidden), *notes))
 
 
 def check_question(
-    names: tuple[str, ...],
+    names: Sequence[str],
     cause: str,
     outcome: str,
+    adjust: Sequence[str] | None,
     confidence: float,
     bootstrap: int | None,
-    scheduler: Any,
 ) -> None:
     """Refuse what can be refused before any graph is fitted."""
-    for role, name in (("cause", cause), ("outcome", outcome)):
+    roles = [("cause", cause), ("outcome", outcome), *(("adjust", name) for name in adjust or ())]
+    for role, name in roles:
         if not isinstance(name, str) or name not in names:
             raise InputError(f"{role}: there is no variable {name!r}{suggestion(name, names)}.")
     if cause == outcome:
         raise InputError(f"{cause!r} cannot be both the cause and the outcome.")
+    if {cause, outcome}.intersection(adjust or ()):
+        raise InputError("adjust must name neither the cause nor the outcome.")
     check_parameters(confidence=confidence)
-    if bootstrap is not None:
+    if bootstrap is not None and bootstrap != 0:
         check_parameters(resamples=bootstrap)
-    elif scheduler is not None:
-        raise InputError("A scheduler only serves the bootstrap. Give the number of resamples.")
+
+
+def _as_told(
+    graph: GraphStructure, search: Search, estimator: Estimator, adjust: list[str]
+) -> Effect:
+    table = estimator.question.table
+    given = tuple(sorted(map(table.names.index, adjust)))
+    for j in given:
+        refuse_unusable(table, j)
+    found = _effect(search, estimator, [Case((), True, given)])
+    notes = remarks.on_the_rows(found, estimator.question, allows_hidden=False)
+    return replace(found, notes=(*notes, *remarks.on_mediators(graph, search, given)))
+
+
+def _with_knowledge(search: Search, question: Question, knowledge: Knowledge | None) -> Search:
+    if knowledge is None:
+        return search
+    x, y, is_after = search.x, search.y, comes_after(knowledge, question.table.names)
+    if is_after[x, y]:
+        return replace(search, is_ruled_out=True)
+    if search.is_direct:
+        before = np.flatnonzero(is_after[y]).tolist()
+        return replace(search, earlier=linked_columns(question, set(before) - {x}))
+    earlier = linked_columns(question, np.flatnonzero(is_after[x]).tolist())
+    return replace(
+        search, earlier=earlier, later=frozenset(np.flatnonzero(is_after[:, x]).tolist())
+    )
+
+
+def _resampled(
+    result: StructureOutput, data: Any, table: Table, count: int | None, shared: dict[str, Any]
+) -> tuple[StructureOutput | None, list[str]]:
+    """The result with its resampled graphs; or None, and a note that says so."""
+    certain = "This takes the graph as certain."
+    if count is None and result.resampled:
+        if Halves.of(table, result.resampled.seed).fingerprint != result.resampled.fingerprint:
+            raise InputError("These are not the data that were resampled. Run the bootstrap again.")
+        return result, []
+    if count == 0 or plan_of(result).method is None:
+        return None, [certain]
+    try:
+        return resample(result, data, resamples=count or default_resamples(table), **shared), []
+    except InputError as error:
+        if count or shared["scheduler"] is not None:
+            raise
+        return None, [f"{certain} {error}"]
+
+
+def _effect(
+    search: Search, estimator: Estimator, cases: list[Case], survey: Survey | None = None
+) -> Effect:
+    question, names = estimator.question, estimator.question.table.names
+    switches = estimator.switches(cases)
+    contrasts = tuple(_contrast(estimator, cases, switch, survey) for switch in switches)
+    if cases and not any(contrast.estimates for contrast in contrasts):
+        raise InputError(
+            f"The effect of {names[search.x]!r} on {names[search.y]!r} has no estimate. "
+            f"{contrasts[0].reason}"
+        )
+    is_open = any(len(contrast.estimates) > 1 for contrast in contrasts)
+    # The cause is named first in each of its edges, and otherwise the outcome last.
+    edges = dict.fromkeys(
+        (a, b) if a == search.x or (b == search.y and search.is_direct) else (b, a)
+        for case in cases
+        for a, b in case.assumed
+    )
+    return Effect(
+        cause=names[search.x],
+        outcome=names[search.y],
+        status="open" if is_open else "identified",
+        reason=None,
+        confidence=estimator.confidence,
+        baseline=question.levels[switches[0][1]] if question.levels and switches[0] else None,
+        event=question.event,
+        contrasts=contrasts,
+        open_edges=tuple((names[a], names[b]) for a, b in edges if is_open),
+        resampling=survey.counts if survey else None,
+        notes=(),
+        direct=search.is_direct,
+        step=question.step,
+        per=question.per,
+    )
+
+
+def _declined(search: Search, estimator: Estimator, reason: str) -> Effect:
+    return replace(_effect(search, estimator, []), status="unidentifiable", reason=reason)
+
+
+def _contrast(
+    estimator: Estimator, cases: list[Case], switch: Switch, survey: Survey | None
+) -> Contrast:
+    question = estimator.question
+    level = question.levels[switch[0]] if question.levels and switch else None
+    if not cases:
+        return Contrast(level, (), None)
+    if not (estimates := estimator.estimates(cases, switch)):
+        given = sorted({question.table.names[v] for c in cases for v in c.adjustment or ()})
+        fixed = f" once these are fixed: {quoted(given)}" if given else ""
+        return Contrast(level, (), None, f"In the complete rows, it does not vary{fixed}.")
+    ends = [end for estimate in estimates for end in (estimate.low, estimate.high)]
+    if survey and survey.why_unbounded(estimator.confidence):
+        return Contrast(level, estimates, None)
+    if survey:
+        ends += survey.interval(estimator, switch) or ()
+    return Contrast(level, estimates, (min(ends), max(ends)))

@@ -20,6 +20,7 @@ from andrey.methods.registry import find_method, fit
 from andrey.notes import Topic, as_metadata, note
 from andrey.parameters import COLUMN_KEYWORDS, check_parameters
 from andrey.result import StructureOutput
+from andrey.tables.table import Table
 from andrey.workers import thread_budget
 
 
@@ -61,6 +62,14 @@ def bootstrap(
         else:
             outcomes = refit_on_cluster(refitter, resamples, client)
     return _summarise(result, refitter, outcomes)
+
+
+def default_resamples(table: Table) -> int:
+    """Fewer for a large table. The size decides and not the clock, so that a report repeats."""
+    pairs = len(table.names) ** 2
+    # Correlations are computed once for each fit, but categories are counted at every step.
+    work = pairs * (table.rows if any(table.levels) else 100 + table.rows / 1000)
+    return 200 if work <= 5e6 else 50 if work <= 5e7 else 20
 
 
 def _fit_whole(data: Any, keywords: dict[str, Any], **shared: Any) -> StructureOutput:

@@ -1,0 +1,61 @@
+"""A column of numbers as a line and its bends, and the test of whether an outcome needs those."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from andrey.analysis.effects.span import Span, lengths, orthonormal
+
+_FEWEST_ROWS = 100
+_MOST_BENDS = 10
+_TAIL = 0.02  # beyond this share of the rows at either end, a curve goes on straight
+
+
+class Spline(NamedTuple):
+    """A natural cubic spline, with knots at quantiles."""
+
+    low: float
+    span: float
+    knots: np.ndarray  # as shares of the span; none where the rows or the values are too few
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Spline":
+        values = values[~np.isnan(values)]
+        low, span = float(values.min()), float(np.ptp(values)) or 1.0
+        bends = min(round(len(values) ** 0.25), _MOST_BENDS)
+        knots = np.unique(
+            np.quantile((values - low) / span, np.linspace(_TAIL, 1 - _TAIL, bends + 2))
+        )
+        return cls(
+            low, span, knots if len(knots) > 2 and len(values) >= _FEWEST_ROWS else knots[:0]
+        )
+
+    def line(self, values: np.ndarray) -> np.ndarray:
+        """One column from 0 to 1, so that no square overflows."""
+        return ((values - self.low) / self.span)[:, None]
+
+    def bends(self, values: np.ndarray) -> np.ndarray:
+        """Its other columns (Hastie, Tibshirani and Friedman 2009, section 5.2.1)."""
+        if not len(self.knots):
+            return np.empty((len(values), 0))
+        reach = self.knots[-1] - self.knots[0]
+        knots = (self.knots[:-1] - self.knots[0]) / reach
+        places = (self.line(values) - self.knots[0]) / reach
+        past = np.clip(places - knots, 0, 1 - knots)
+        # Past the last knot the cubes would cancel, so the line that they leave is written out.
+        cubes = past * past * past / (1 - knots) + 3 * (1 - knots) * np.maximum(places - 1, 0)
+        return cubes[:, :-1] - cubes[:, -1:]
+
+    def columns(self, values: np.ndarray) -> np.ndarray:
+        return np.hstack([self.line(values), self.bends(values)])
+
+
+def chance_of_bends(span: Span, residuals: np.ndarray, bends: np.ndarray) -> float:
+    """The p-value of a score test of these columns, for noise that may be of uneven size."""
+    from scipy.special import chdtrc
+
+    scores = orthonormal(span.residuals(bends / lengths(bends))) * residuals[:, None]
+    scores = orthonormal(scores / lengths(scores))
+    if not scores.shape[1]:
+        return 1.0
+    return float(chdtrc(scores.shape[1], np.sum(scores.sum(axis=0) ** 2)))
