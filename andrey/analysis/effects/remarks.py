@@ -1,5 +1,7 @@
 """The notes of an effect: what it assumes, and what in this table puts it in doubt."""
 
+from typing import Any
+
 import numpy as np
 
 from andrey.advice import is_offered, option
@@ -40,6 +42,18 @@ def on_the_rows(found: Effect, question: Question, allows_hidden: bool) -> list[
                 "an interval for that."
             )
     return notes
+
+
+def on_outliers(metadata: dict[str, Any]) -> list[str]:
+    """A note, if the search set rows aside. An effect is one on all the rows that it is given."""
+    match metadata:
+        case {"model": {"outlying_rows": [_, *_] as rows}}:
+            advice = option("drop_rows", rows if len(rows) <= _FEW_ROWS else None)
+            return [
+                f"The search set aside {len(rows):,} outlying row{'s' * (len(rows) > 1)}, but this "
+                f"estimate uses every row. If they are errors, fit again with {advice}."
+            ]
+    return []
 
 
 def on_a_reversal(

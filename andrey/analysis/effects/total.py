@@ -130,6 +130,7 @@ def effect(
             cases = widened[: len(cases)] + others if others else cases
     found = _effect(search, estimator, cases, survey)
     notes += remarks.on_a_reversal(found, graph, search, estimator)
+    notes += remarks.on_outliers(as_result(out).metadata)
     return replace(found, notes=(*remarks.on_the_rows(found, question, allows_hidden), *notes))
 
 
