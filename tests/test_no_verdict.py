@@ -65,7 +65,7 @@ def test_weak_edges_need_more_shared_rows_than_strong_ones(method):
         )
     strong = andrey.fit(apart(COLLIDER, "a", "b", 400), method=method)
     assert all(">" in mark and end == "z" for _, mark, end in strong.structure.edges())
-    assert not says(strong, "Too few rows")
+    assert not says(strong, "No edge joins")
 
 
 @pytest.mark.parametrize("method", ["pc", "fci", "gfci"])
@@ -146,3 +146,17 @@ def test_an_edge_without_rows_has_no_p_value_and_is_not_pruned(tmp_path):
     assert "a --> b: too few rows" in str(tested)
     tested.save(tmp_path / "tested.json")
     assert andrey.load(tmp_path / "tested.json").metadata == tested.metadata
+
+
+def test_a_graph_that_must_have_a_collider_at_such_a_pair_can_be_checked():
+    causes = {name: [] for name in "pqrs"} | {"a": ["p", "q"], "b": ["r", "s", "a"]}
+    frame = field(causes)
+    for wave, unasked in enumerate(["rsb", "pqrs", "pqa"]):
+        frame.loc[wave::3, list(unasked)] = np.nan
+    edges = [(v, "-->", w) for w in "ab" for v in causes[w][:2]] + [("a", "---", "b")]
+    graph = andrey.GraphStructure.from_edges(edges, kind="pdag")
+    assert len(andrey.independence_test(graph, frame, given_parents=True).tests) == 5
+    assert andrey.graph_score(graph, frame) < 0
+    found = andrey.check(graph, frame)
+    assert found.tests
+    assert found.passed

@@ -10,6 +10,7 @@ from andrey.analysis.plan import plan_of
 from andrey.errors import InputError, quoted
 from andrey.graphs.marks import Edge
 from andrey.graphs.structure import GraphStructure
+from andrey.methods.blind import extendable
 from andrey.networks.estimation import Column, estimate
 from andrey.networks.frames import as_frame, typed_levels
 from andrey.networks.network import BayesianNetwork
@@ -77,7 +78,8 @@ def fit_parameters(
 
     nodes = {}
     categorical = {name for name, column in columns.items() if column.levels}
-    for name, parents in parents_by_name(_directed(structure, categorical)).items():
+    dag = _directed(extendable(structure, table), categorical)
+    for name, parents in parents_by_name(dag).items():
         if name in columns:
             (own, *given), weights = _complete_rows([columns[v] for v in (name, *parents)], table)
             nodes[name] = estimate(own, given, weights, equivalent_sample_size or 0.0)

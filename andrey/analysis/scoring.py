@@ -7,6 +7,7 @@ import numpy as np
 from andrey.analysis.inputs import graph_and_audited_table
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.equivalence import extension_order
+from andrey.methods.blind import extendable
 from andrey.methods.operators.greedy import dag_cost
 from andrey.methods.scored import ScoredProblem
 from andrey.parameters import check_parameters
@@ -38,7 +39,7 @@ def graph_score(
     structure, table = graph_and_audited_table(graph, data)
     scored = ScoredProblem.of(table, params)
     columns = scored.problem.columns
-    g = graph_of(structure.to_dag().to_numpy()[np.ix_(columns, columns)])
+    g = graph_of(extendable(structure, table).to_dag().to_numpy()[np.ix_(columns, columns)])
     order = extension_order(g)
     assert order is not None
     maker = scored.model.scores(scored.settings, int(g.degree.max(initial=0)))

@@ -10,17 +10,20 @@ from itertools import combinations
 
 import numpy as np
 
-from andrey.graphs.adjacency import graph_of
-from andrey.graphs.equivalence import is_cpdag
+from andrey.graphs.adjacency import graph_of, unshielded_triples
+from andrey.graphs.equivalence import dag_marks, extension_order, is_cpdag
 from andrey.graphs.marks import ARROW, CIRCLE, NONE, TAIL, index_pairs
 from andrey.graphs.meek import apply_meek_rules
 from andrey.graphs.mixed import Mixed, to_matrix, to_mixed
+from andrey.graphs.structure import GraphStructure
 from andrey.graphs.zhang import add_arrowheads, add_tails
 from andrey.knowledge import FORBIDDEN
+from andrey.methods.constraints.reconcile import reconcile
 from andrey.models.problem import Problem
 from andrey.notes import Topic, note
 from andrey.statistics.association import shared_variance
 from andrey.statistics.gaps import gap_counts, shared_rows
+from andrey.tables.table import Table
 
 Pairs = list[tuple[int, int]]
 
@@ -80,6 +83,24 @@ def leave_open(
     return opened, kind
 
 
+def extendable(graph: GraphStructure, table: Table) -> GraphStructure:
+    """The graph, or one DAG in its place if it needs a collider that `leave_open` has erased.
+
+    New colliders go to the pairs that share the fewest rows. The table has the graph's columns.
+    """
+    marks = graph.to_numpy()
+    if graph.kind != "pdag" or graph.defect or not gap_counts(table):
+        return graph
+    if extension_order(graph_of(marks)) is not None:
+        return graph
+    by_name = np.argsort(graph.labels)  # so that ties fall alike in any order of the columns
+    g, shared = graph_of(marks[np.ix_(by_name, by_name)]), shared_rows(table, by_name)
+    triples = unshielded_triples(g)
+    triples = triples[np.argsort(-shared[triples[:, 0], triples[:, 2]], kind="stable")]
+    order = by_name[reconcile(g, triples, np.zeros(len(triples), bool))]
+    return GraphStructure(dag_marks(marks, order), "dag", graph.labels)
+
+
 def _close_pdag(sure: np.ndarray, pairs: Pairs) -> np.ndarray:
     g = graph_of(sure)
     # The rules walk the lists of neighbours, and read marks to learn who is adjacent.
@@ -130,6 +151,6 @@ def list_pairs(pairs: list[list[str]], count: int) -> str:
 @note(Topic.EVIDENCE)
 def _blind_pairs(pairs: list[list[str]], count: int) -> str:
     return (
-        f"Too few rows have values in both to tell whether these are linked: "
+        "The rows with values in both are too few, or too alike, to tell whether these are linked: "
         f"{list_pairs(pairs, count)}. No edge joins them, and no direction rests on that."
     )

@@ -9,6 +9,7 @@ from andrey.analysis.inputs import graph_and_audited_table, parents_by_name
 from andrey.errors import InputError
 from andrey.graphs.structure import GraphStructure
 from andrey.independence.verdict import is_verdict
+from andrey.methods.blind import extendable
 from andrey.models import model_for
 from andrey.parameters import check_parameters
 from andrey.result import TEST_FIELDS, GraphLike, StructureOutput, as_result
@@ -41,7 +42,7 @@ def independence_test(
     test, name = model.test(indep_test, yates=True), indep_test or model.default_test
     number = {label: v for v, label in enumerate(model.problem.names())}
     has_dag = given_parents and graph.kind in ("cpdag", "pdag")
-    parents = parents_by_name(graph.to_dag() if has_dag else graph)
+    parents = parents_by_name(extendable(graph, table).to_dag() if has_dag else graph)
 
     records: list[dict[str, Any]] = []
     for a, mark, b in graph.edges():

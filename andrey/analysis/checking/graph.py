@@ -17,7 +17,7 @@ from andrey.errors import InputError
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import Knowledge, for_columns
 from andrey.messages import say
-from andrey.methods.blind import PAIRS_KEPT, list_pairs
+from andrey.methods.blind import PAIRS_KEPT, extendable, list_pairs
 from andrey.notes import Topic, note
 from andrey.parameters import check_parameters
 from andrey.result import GraphLike
@@ -51,7 +51,8 @@ def check(
 
     tester = Tester(table, indep_test)
     left_out = set(range(len(graph.labels))).difference(tester.searched)
-    implications = Implications(graph, np.array([*tester.searched, *left_out], int))
+    order = np.array([*tester.searched, *left_out], int)
+    implications = Implications(extendable(graph, tester.table), order)
     absent, tests, untested = _test_absences(graph.labels, implications, tester)
     edges = _test_edges(graph, implications, tester)
 
