@@ -26,7 +26,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-LIBRARIES = {name: name for name in ("numpy", "scipy", "numba")} | {"sklearn": "scikit-learn"}
+LIBRARIES = {name: name for name in ("numpy", "scipy", "numba")} | {
+    "sklearn": "scikit-learn",
+    "numba_cuda": "numba-cuda",
+}
 WARMING_FILE = "warming"  # lies beside the job file during the warm-up, for a kill to leave behind
 
 _warmed: set[str] = set()
