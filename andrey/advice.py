@@ -38,6 +38,10 @@ def reading_option(keyword: str) -> str:
     return option(keyword) if _commands else f"read_table(path, {keyword}=...)"
 
 
+def is_command() -> bool:
+    return bool(_commands)
+
+
 def is_offered(keyword: str) -> bool:
     """False if a command is running that lacks this option, so that advice must not name it."""
     return not _commands or keyword in _commands[-1]

@@ -1,10 +1,14 @@
 """A result as text: its edges, what their marks mean, and what its analyses found."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from andrey.advice import is_command, option
 from andrey.errors import printable
+from andrey.graphs.formats.content import PerEdge
 from andrey.graphs.frequencies import STABLE, EdgeFrequency
+from andrey.graphs.marks import Edge
+from andrey.graphs.questions import best_questions
 from andrey.graphs.roles import ROLES, having, roles_in
 from andrey.graphs.structure import GraphStructure
 
@@ -27,15 +31,34 @@ MEANINGS = {
 MEANINGS["mag"] = MEANINGS["pag"]
 MEANINGS["pdag"] = MEANINGS["cpdag"]
 
+_GROUNDS = {
+    "curve": "by its curve",
+    "spread": "by the spread of its noise",
+    "noise": "by the shape of its noise",
+}
+SURE = 0.9  # the confidence from which a link or an arrow is stated
 _WORTH_PRINTING = 0.5  # the share of resamples, for a pair that the graph lacks
 
 
-def edge_lines(graph: GraphStructure, metadata: dict[str, Any]) -> list[str]:
-    edges = graph.edges()
+def shown_edges(graph: GraphStructure, attributes: Mapping[str, PerEdge]) -> list[Edge]:
+    direction = attributes.get("direction", {})
+    blank = "o-o" if graph.kind in ("mag", "pag") else "---"
+    return [
+        Edge(a, blank if direction.get((a, b), 1.0) < SURE else mark, b)
+        for a, mark, b in graph.edges()
+    ]
+
+
+def edge_lines(
+    graph: GraphStructure, attributes: Mapping[str, PerEdge], metadata: dict[str, Any]
+) -> list[str]:
+    edges = shown_edges(graph, attributes)
     kind = "Graph with feedback" if metadata.get("feedback") else graph.kind.upper()
     lines = [f"{kind}: {len(graph.labels)} variables, {len(edges)} edges", ""]
-    width = min(40, max((len(printable(edge.source)) for edge in edges), default=0))
-    lines += [f"  {printable(a):>{width}} {mark} {printable(b)}" for a, mark, b in edges]
+    left, right = (min(40, max((len(printable(e[k])) for e in edges), default=0)) for k in (0, 2))
+    for (a, mark, b), best in zip(edges, graph.edges(), strict=True):
+        remark = _remark(best, attributes)
+        lines.append(f"  {printable(a):>{left}} {mark} {printable(b):<{right}}  {remark}".rstrip())
     linked = {name for a, _, b in edges for name in (a, b)}
     if alone := [printable(name) for name in graph.labels if name not in linked]:
         lines.append(f"  No edges: {', '.join(alone)}")
@@ -44,8 +67,56 @@ def edge_lines(graph: GraphStructure, metadata: dict[str, Any]) -> list[str]:
         if names := having(roles, role):
             lines.append(f"  {role.capitalize()}: {', '.join(map(printable, names))}")
     used = {edge.mark for edge in edges}
-    meanings = [f"a {m} b: {text}." for m, text in MEANINGS[graph.kind].items() if m in used]
-    return [*lines, "", *meanings]
+    lines += ["", *(f"a {m} b: {text}." for m, text in MEANINGS[graph.kind].items() if m in used)]
+    if edges != graph.edges():
+        lines.append(
+            f"leans: the best estimate of a direction, with a confidence under {SURE:.0%}."
+        )
+    return lines
+
+
+def _remark(edge: Edge, attributes: Mapping[str, PerEdge]) -> str:
+    link, direction, grounds = (
+        attributes.get(key, {}).get(edge[::2]) for key in ("link", "direction", "grounds")
+    )
+    remarks = []
+    if isinstance(link, float) and link < SURE:
+        remarks.append(f"link {percent(link)}")
+    if isinstance(direction, float) and direction < SURE:
+        remarks.append(f"leans {edge.mark} {percent(direction)}")
+    elif grounds in _GROUNDS:
+        remarks.append(_GROUNDS[grounds])
+    return "; ".join(remarks)
+
+
+def unchecked_lines(
+    graph: GraphStructure, attributes: Mapping[str, PerEdge], metadata: dict[str, Any]
+) -> list[str]:
+    """For the arrows of a method that gives no confidences."""
+    is_checked = {"link", "stability"} & attributes.keys() or "algorithm" not in metadata
+    if is_checked or not any(">" in edge.mark for edge in graph.edges()):
+        return []
+    how = option("bootstrap", 200) if is_command() else "andrey.bootstrap"
+    return [
+        "These arrows are unchecked, and some may be chance. The default method gives each a "
+        f"confidence, and {how} says how often each is found again."
+    ]
+
+
+def question_lines(graph: GraphStructure, attributes: Mapping[str, PerEdge]) -> list[str]:
+    """For a result with confidences that leaves directions open."""
+    if "link" not in attributes or not (
+        questions := best_questions(shown_edges(graph, attributes))
+    ):
+        return []
+    lines = ["", "What you know would settle more directions:"]
+    for name, if_first, if_last in questions:
+        lines += [
+            f"  Does {printable(name)} come before the other columns, or after them?",
+            f"    Before: {option('first', [name])} settles {if_first}. "
+            f"After: {option('last', [name])} settles {if_last}.",
+        ]
+    return lines
 
 
 def method_lines(metadata: dict[str, Any]) -> list[str]:

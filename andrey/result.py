@@ -14,7 +14,7 @@ from andrey.files import StrPath, write_atomically
 from andrey.graphs.formats import WRITERS, Content, document, read_content
 from andrey.graphs.formats.content import PerEdge
 from andrey.graphs.frequencies import EdgeFrequency, Resampled, consensus_graph
-from andrey.graphs.marks import MIRROR
+from andrey.graphs.marks import MIRROR, Edge
 from andrey.graphs.roles import measured_part, roles_in
 from andrey.graphs.structure import GraphStructure
 from andrey.parameters import check_parameters
@@ -48,6 +48,19 @@ class StructureOutput:
         for name, values in {**always, **known, **self.attributes}.items():
             columns[name] = [values.get((a, b), np.nan) for a, _, b in edges]
         return pandas.DataFrame(columns)
+
+    def sure_edges(self) -> list[Edge]:
+        """The links of confidence 0.9 or more, each with an open mark unless its arrow is as sure.
+
+        Empty for a method that gives no confidences.
+        """
+        link = self.attributes.get("link", {})
+        shown = zip(self.structure.edges(), self.shown_edges(), strict=True)
+        return [edge for (a, _, b), edge in shown if link.get((a, b), 0.0) >= listing.SURE]
+
+    def shown_edges(self) -> list[Edge]:
+        """As `structure.edges()`, but an arrow of confidence under 0.9 has an open mark."""
+        return listing.shown_edges(self.structure, self.attributes)
 
     def parents(self, name: str) -> list[str]:
         """The variables with an arrow `-->` into this one."""
@@ -151,8 +164,10 @@ class StructureOutput:
 
     def describe(self) -> str:
         """The edges, what their marks mean, and the settings. `str` adds the notes."""
+        graph, attributes = self.structure, self.attributes
         lines = [
-            *listing.edge_lines(self.structure, self.metadata),
+            *listing.edge_lines(graph, attributes, self.metadata),
+            *listing.unchecked_lines(graph, attributes, self.metadata),
             *listing.method_lines(self.metadata),
         ]
         # A file that someone has edited may lack a part, which need not stop the rest.
@@ -161,7 +176,7 @@ class StructureOutput:
                 lines += listing.stability_lines(self.edges, self.metadata["stability"]["fitted"])
             if "edge_tests" in self.metadata:
                 lines += listing.edge_test_lines(self.metadata["edge_tests"])
-        return "\n".join(lines)
+        return "\n".join(lines + listing.question_lines(graph, attributes))
 
     @cached_property
     def _frequency_places(self) -> dict[frozenset[str], int]:

@@ -27,9 +27,11 @@ _FALSE_ALARMS = 0.002  # for each table
 _JOINT = 0.2  # what the other values must add to the distance that the farthest one gives
 _LEAST_GAP = 1.3  # as a ratio of squared distances
 _ROWS_PER_COLUMN = 4  # with fewer, the distance ignores the correlations
+_MOST_COLUMNS = 600  # likewise with more
+_FEW_COLUMNS = 100  # beyond, single precision is enough, and quicker
 _MOST_TIES = 0.5
 _MOST_CELLS_RANKED = 5_000_000
-_RIDGE = 1e-9
+_RIDGE, _SINGLE_RIDGE = 1e-9, 1e-3
 _EM_ROUNDS = 12
 
 
@@ -131,25 +133,26 @@ def _distances(series: np.ndarray) -> np.ndarray:
     plain = np.nan_to_num(series) if has_gaps else series
     seen = np.maximum(d - is_gap.sum(axis=0), 1)
     distances = np.einsum("ij,ij->j", plain, plain) * d / seen
-    if rows < _ROWS_PER_COLUMN * d:
+    if rows < _ROWS_PER_COLUMN * d or d > _MOST_COLUMNS:
         return distances
+    ridge: np.ndarray = _RIDGE * np.eye(d)
+    if d > _FEW_COLUMNS and not has_gaps:
+        series, ridge = series.astype(np.float32), _SINGLE_RIDGE * np.eye(d, dtype=np.float32)
     # A wide table gets one round, since its outliers stand out in the first place.
-    for _ in range(3 if d <= 50 and not has_gaps else 2 if d <= 100 else 1):
+    for _ in range(3 if d <= 50 and not has_gaps else 2 if d <= _FEW_COLUMNS else 1):
         is_bulk = distances <= np.partition(distances, -int(_TRIMMED * rows))[-int(_TRIMMED * rows)]
-        bulk = series[:, is_bulk]
+        bulk = series.compress(is_bulk, axis=1)
         if has_gaps:
             centre = np.nansum(bulk, axis=1, keepdims=True) / np.maximum(
                 (~is_gap[:, is_bulk]).sum(axis=1, keepdims=True), 1
             )
-            covariance = expected_covariance(
-                (bulk - centre).T.copy(), _EM_ROUNDS
-            ) + _RIDGE * np.eye(d)
+            covariance = expected_covariance((bulk - centre).T.copy(), _EM_ROUNDS) + ridge
             centred = with_expected_gaps((series - centre).T.copy(), covariance).T
         else:
             centre = bulk.mean(axis=1, keepdims=True)
             bulk -= centre
             covariance, centred = (
-                bulk @ bulk.T / bulk.shape[1] + _RIDGE * np.eye(d),
+                bulk @ bulk.T / bulk.shape[1] + ridge,
                 series - centre,
             )
         whitened = np.linalg.inv(np.linalg.cholesky(covariance)) @ centred

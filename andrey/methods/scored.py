@@ -1,7 +1,7 @@
 """What the score-based searches share: the score, its penalty, the parent limit and the result."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,11 @@ class ScoredProblem:
         if problem.knowledge is not None:
             scored.check_parent_limit(problem.rules == REQUIRED, "The knowledge requires")
         return scored
+
+    def with_settings(self, settings: ScoreSettings) -> "ScoredProblem":
+        maker = self.model.scores(settings, self.max_parents)
+        params = self.params | settings._asdict()
+        return replace(self, settings=settings, new_score=lambda: bind(maker()), params=params)
 
     def new_chain(self, number: int = 0) -> Chain:
         return Chain(

@@ -175,6 +175,17 @@ class Model(ABC):
             edge_cost = usual_cost if edge_cost is None else edge_cost
         return ScoreSettings(lambda_value and float(lambda_value), edge_cost, name, sample_size)
 
+    def relaxed(self, settings: ScoreSettings, amount: float) -> ScoreSettings:
+        """The default settings with so much less for each edge, if `settings` are no looser."""
+        usual = self.settings({})
+        if usual.edge_cost is not None and settings.edge_cost:
+            # Not quite 0, which would ask for the textbook's price of a table of counts.
+            return settings._replace(
+                edge_cost=min(settings.edge_cost, max(usual.edge_cost - amount, 1e-6))
+            )
+        lowered = (usual.lambda_value or 1.0) - amount / math.log(self.rows)
+        return settings._replace(lambda_value=min(settings.lambda_value or 1.0, lowered))
+
     def parameter_penalty(self, settings: ScoreSettings) -> float:
         return (settings.lambda_value or 0.0) * math.log(self.rows)
 

@@ -76,6 +76,10 @@ class RankModel(Wrapped):
         model = self if self.latent is not None else self._best_reading(find_dag, clock)
         return replace(model, inner=model.inner.for_scoring(find_dag, clock))
 
+    def as_read(self) -> "RankModel":
+        """With no column taken for the reading of a latent variable."""
+        return replace(self, latent=())
+
     def findings(self) -> dict[str, Any]:
         table = self.problem.table
         return {
@@ -84,7 +88,7 @@ class RankModel(Wrapped):
         }
 
     def _best_reading(self, find_dag: FindDag, clock: Clock) -> "RankModel":
-        table, as_read = self.problem.table, replace(self, latent=())
+        table, as_read = self.problem.table, self.as_read()
         if self.blocks is None:
             return as_read
         # All readings are compared with the flags as numbers, and so on one set of variables.

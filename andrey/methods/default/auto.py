@@ -4,18 +4,22 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from andrey.errors import InputError
+from andrey.methods.default.penalty import adapted
 from andrey.methods.default.reading import read
+from andrey.methods.default.sureness import rival_of, with_confidences
 from andrey.methods.default.verdict import described, notes_on_fit
 from andrey.methods.entry import method
 from andrey.methods.keywords import ScoreKeywords
 from andrey.methods.orders.annealing import anneal
 from andrey.methods.orders.boss import search_orders
 from andrey.methods.orders.output import order_output
-from andrey.methods.orders.state import families_of
+from andrey.methods.orders.state import Ordering, families_of
 from andrey.methods.scored import ScoredProblem
 from andrey.models.curved import CurvedModel, obstacle_to_curves
 from andrey.result import StructureOutput
 from andrey.workers import Clock, thread_budget
+
+_SHARE_FOR_A_SEARCH = 0.8  # of what is left of a time limit
 
 
 @method
@@ -45,7 +49,8 @@ def auto(
     lambda_value : float, optional
         The multiple of the textbook BIC penalty. By default it suits the table.
     restarts : int, optional
-        So many restarts of BOSS, in place of annealing until that stops paying.
+        So many restarts of BOSS, in place of annealing until that stops paying. This quick search
+        gives no confidences.
     time_limit : float, optional
         Work for this many seconds, and return the best graph so far. Without it, the same data and
         seed always give the same graph.
@@ -62,24 +67,37 @@ def auto(
         has_shapes = reading.lines or not reading.model.is_equivalent
         directions = "shape" if has_shapes else "independence"
     own = {"directions": directions, "restarts": restarts, "time_limit": time_limit, "seed": seed}
-    asked = {**shared, **reading.settings._asdict()}
-    scored = ScoredProblem.over(reading.model, asked, clock=clock, **own).for_classes()
-    if restarts is None:
-        best, search = anneal(scored, thread_budget(threads), clock)
-    else:
-        best, search = search_orders(scored, restarts), f"BOSS, restarted {restarts} times"
+    scored = ScoredProblem.over(reading.model, shared, clock=clock, **own).for_classes()
+    threads = thread_budget(threads)
+    best, search = _search(scored, threads, clock)
+    is_penalty_free = all(shared.get(key) is None for key in ("model", "lambda_value", "edge_cost"))
+    if is_penalty_free and not clock.has_run_out():
+        settings = adapted(scored.model, scored.settings, families_of(best))
+        if settings != scored.settings:
+            scored = scored.with_settings(settings)
+            best, search = _search(scored, threads, clock)
 
     model, problem = scored.model, scored.problem
     dag = model.pruned(families_of(best))
+    misfits = notes_on_fit(model, dag) if restarts is None else []
     if shared.get("model") is None:
-        problem.notes += notes_on_fit(model, dag)
-    if directions == "independence":
-        scored = replace(scored, marks_shapes=False)
-    elif model.is_equivalent:
+        problem.notes += misfits
+    marking = replace(scored, marks_shapes=directions == "shape")
+    if directions == "shape" and model.is_equivalent:
         if obstacle := obstacle_to_curves(problem.table):
             raise InputError(f"Finding directions from shapes {obstacle}.")
         lines = reading.lines or CurvedModel.over(problem, is_straight=True).with_gaps_drawn(dag, 0)
-        scored = replace(scored, model=lines)
-    found = described(reading, model)
-    result = order_output(scored, best, "auto", search=search, model=found)
-    return result.with_attribute("strength", problem.by_name(model.strengths(dag)))
+        marking = replace(marking, model=lines)
+    result = order_output(marking, best, "auto", search=search, model=described(reading, model))
+    result = result.with_attribute("strength", problem.by_name(model.strengths(dag)))
+    if restarts is not None:
+        return result
+    rival = rival_of(model, not misfits)
+    return with_confidences(result, scored, best, threads, clock, fits=not misfits, rival=rival)
+
+
+def _search(scored: ScoredProblem, threads: int, clock: Clock) -> tuple[Ordering, str]:
+    restarts = scored.params["restarts"]
+    if restarts is None:
+        return anneal(scored, threads, clock.share(_SHARE_FOR_A_SEARCH))
+    return search_orders(scored, restarts), f"BOSS, restarted {restarts} times"

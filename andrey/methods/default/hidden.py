@@ -13,11 +13,12 @@ _FEWEST_COLUMNS, _FEWEST_ROWS = 10, 50
 _MOST_FACTORS = 12
 _COLUMNS_FOR_A_FACTOR = 4
 _DENSE = 1.9  # edges for each variable
-_MISFIT = 1.3  # the mean gain of an absent edge, which chance puts at 1
+_MISFIT = 1.2  # the mean gain of an absent edge, which chance puts at 1
 _MOST_PARENTS_WITHOUT = 40
 _PATIENCE = {1: 2, -1: 1}
 _SHARE_OF_NOISE = 0.6  # strong factors leave the others less than their share of the variance
-_WORTH_POLISHING, _MARGIN = 0.2, 2.0  # in edges; the first for each variable
+_WORTH_OTHER_COUNTS, _WORTH_POLISHING = 1.5, 0.2  # in edges for each variable
+_MARGIN = 3.0  # in edges
 _SPARSER, _CHEAP_COLUMNS = 0.6, 60
 _RESTARTS = 4
 
@@ -38,17 +39,19 @@ def with_any_factors(
     search = FactorSearch(model, find_dag, clock)
     if not (counts := _plausible_counts(search.variances, model.rows, d)):
         return whole
-    best = _best_count(search, counts, clock)
     plain, penalty = cost_without(model, dag), model.edge_penalty(settings)
-    if best.cost < plain + _WORTH_POLISHING * d * penalty:
-        best = search.polished(best)
+    best = search.first(counts[0])
+    if best.cost < plain + _WORTH_OTHER_COUNTS * d * penalty:
+        best = _best_count(search, best, counts, clock)
+    is_close = best.cost < plain + _WORTH_POLISHING * d * penalty
     # The first DAG had one descent and few parents. A graph that is truly dense needs more of both.
     is_sparse = sum(map(len, best.dag)) < _SPARSER * sum(map(len, dag)) and d > _CHEAP_COLUMNS
-    if best.cost < plain and not is_sparse:
+    if is_close and not is_sparse:
         most = min(_MOST_PARENTS_WITHOUT, int(model.rows) // 4)
-        plain = cost_without(
-            model, find_dag(model, settings, most, clock, start=dag, restarts=_RESTARTS)
-        )
+        dag = find_dag(model, settings, most, clock, start=dag, restarts=_RESTARTS)
+        plain = cost_without(model, dag)
+    if best.cost < plain + _WORTH_POLISHING * d * penalty:
+        best = search.polished(best)
     evidence["factors"] = plain - best.cost
     return solved(whole, numbers, best.fit) if plain - best.cost > _MARGIN * penalty else whole
 
@@ -64,12 +67,12 @@ def _plausible_counts(variances: np.ndarray, rows: float, d: int) -> list[int]:
     return (np.argsort(-falls, kind="stable") + 1).tolist()
 
 
-def _best_count(search: FactorSearch, counts: list[int], clock: Clock) -> Solution:
+def _best_count(search: FactorSearch, best: Solution, counts: list[int], clock: Clock) -> Solution:
     """From the likeliest count, upwards while that pays, and then downwards.
 
     Too many factors leave a sparse graph, which is quick to find, and too few a dense one.
     """
-    best, count = search.first(counts[0]), counts[0]
+    count = counts[0]
     for step in (1, -1):
         misses, trial = 0, count + step
         while trial in counts and misses < _PATIENCE[step] and not clock.has_run_out():

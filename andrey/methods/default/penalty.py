@@ -13,6 +13,7 @@ from andrey.statistics.residuals import absent_gains
 
 _LOWEST = 0.8  # of the textbook's
 _STEPS = 12
+_CLIP = 10.0  # a few large gains are a search's slips, and no sign of a wrong model
 _FEWEST_ABSENT = 20
 # A search has more ways to find a chance edge than one fixed order offers.
 _FREEDOM = 1.3
@@ -31,12 +32,13 @@ def gains_of_absent_edges(model: Model, dag: Families) -> np.ndarray:
 
 def mean_absent_gain(model: Model, dag: Families) -> float:
     gains = gains_of_absent_edges(model, dag)
-    return float(gains.mean()) if len(gains) >= _FEWEST_ABSENT else 1.0
+    return float(np.minimum(gains, _CLIP).mean()) if len(gains) >= _FEWEST_ABSENT else 1.0
 
 
-def adapted(model: Model, dag: Families) -> ScoreSettings:
-    """`dag` is a good one under the model's default settings."""
-    usual = model.settings({})
+def adapted(model: Model, usual: ScoreSettings, dag: Families) -> ScoreSettings:
+    """`dag` is the best under the `usual` settings."""
+    if model.keywords().get("factors"):  # their fit has taken up what chance had left
+        return usual
     gains, log_rows = gains_of_absent_edges(model, dag), math.log(model.rows)
     highest = best = model.edge_penalty(usual)
     most = 0.0

@@ -8,9 +8,8 @@ import numpy as np
 
 from andrey.methods.default import shapes
 from andrey.methods.default.hidden import with_any_factors
-from andrey.methods.default.penalty import adapted
 from andrey.methods.orders.quick import find_dag
-from andrey.models import Families, Model, ScoreSettings, model_for
+from andrey.models import Families, Model, model_for
 from andrey.models.choice import notes_on_types
 from andrey.models.curved import CurvedModel, obstacle_to_curves
 from andrey.models.factors import MOST_PARENTS, FactorModel
@@ -33,7 +32,6 @@ _SHARE_OF_TIME = 0.6  # of a time limit
 @dataclass
 class Reading:
     model: Model  # ready for scoring
-    settings: ScoreSettings
     reason: str = ""  # for a model other than the plainest
     evidence: dict[str, float] = field(default_factory=dict)
     lines: CurvedModel | None = None  # lines with any noise, where that is clearly not Gaussian
@@ -53,9 +51,9 @@ def read(
     if is_named or len(model.problem.columns) < 2:
         model = FactorModel.over(model, factors) if factors else model
         model = model.for_scoring(find_dag, clock)
-        return Reading(model, model.settings(asked))
+        return Reading(model)
 
-    reading = Reading(model, model.settings(asked))
+    reading = Reading(model)
     dag = _choose_scale(reading, clock)
     straight, evidence = reading.model, reading.evidence
     found = straight.findings()
@@ -71,12 +69,8 @@ def read(
             reading.model = with_any_factors(straight, dag, evidence, clock)
         if not found.get("latent") and len(straight.problem.table.values) >= _FEWEST_ROWS:
             _look_for_shapes(reading, straight, dag, clock)
-    reading.settings = reading.model.settings(asked)
     if reading.model is not straight:
         reading.lines = None
-    is_penalty_free = asked.get("lambda_value") is None and asked.get("edge_cost") is None
-    if is_penalty_free and dag is not None and reading.model is straight:
-        reading.settings = adapted(straight, dag)
     return reading
 
 
@@ -172,11 +166,9 @@ def _look_for_shapes(reading: Reading, straight: Model, dag: Families, clock: Cl
     numbers = np.flatnonzero(~curved.is_category).tolist()
     fits = [curved.fits.of(y, best[y]) for y in numbers if best[y]]
     evidence["curves"] = sum(fit.bent for fit in fits)
-    if has_factors:
-        gain = sum(curved.fits.cost(y, start[y]) - curved.fits.cost(y, best[y]) for y in numbers)
-        is_better = evidence["curves"] + gain > evidence["factors"] * curved.rows / straight.rows
-    else:
-        is_better = evidence["curves"] > _MARGIN * curved.edge_penalty(settings)
+    # Beside factors, curves must explain more than those do.
+    bar = evidence["factors"] * curved.rows / straight.rows if has_factors else 0.0
+    is_better = evidence["curves"] > max(bar, _MARGIN * curved.edge_penalty(settings))
     if is_better:
         _take_notes(curved, straight)
         reading.reason = "lines with even noise fit clearly worse"

@@ -10,7 +10,7 @@ from andrey.notes import Note, Topic, note
 
 _MOST_EDGES_TESTED = 40
 _FEWEST_MISFITS, _MOST_MISFITS = 2, 0.25  # edges, and their share
-_MOST_MEAN_GAIN = 2.0  # of the absent edges, which chance puts at 1
+_MOST_MEAN_GAIN = 1.6  # of the absent edges, which chance puts at 1
 
 
 def described(reading: Reading, model: Model) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from andrey.independence.base import TestFunction
 from andrey.independence.skeleton import ADJACENT, Skeleton
 from andrey.methods.constraints.tested import TestedProblem
 from andrey.methods.default.reading import read
+from andrey.methods.default.sureness import with_confidences
 from andrey.methods.default.verdict import described
 from andrey.methods.entry import method
 from andrey.methods.fci.distant import MOST_SETS, remove_distant_links
@@ -111,7 +112,11 @@ def gfci(
     tags = TESTS.get(tested.params["indep_test"])
     same_model = tags is not None and (tags.shares_the_scores_model or not free.is_equivalent)
     start = scored_start(tested, best, number[columns], same_model=same_model)
-    return _test_and_orient(tested, *start, search=f"{search}, then tests", **found)
+    result = _test_and_orient(tested, *start, search=f"{search}, then tests", **found)
+    if is_set:
+        return result
+    # The knowledge still directs edges, whatever the DAGs drawn without it say.
+    return with_confidences(result, scored, best, tested.passes.threads, clock, rules=problem.rules)
 
 
 def _test_and_orient(

@@ -1,5 +1,7 @@
 """The moves of an order search: relocating a variable, replacing a parent, tucking an edge."""
 
+import math
+
 import numpy as np
 
 from andrey.compiled import routine
@@ -27,6 +29,32 @@ def relocate(s: Ordering, score: Score, v: int, give_up: float) -> None:
     is_tie = abs(left_change - right_change) <= TIE
     go_left = draw(s.random, 2) == 0 if is_tie else left_change < right_change
     _walk(s, score, v, left if go_left else right, np.inf, True)
+
+
+@routine
+def relocate_at_random(s: Ordering, score: Score, v: int, heat: float, give_up: float) -> None:
+    """Move `v` to a place drawn with a chance in proportion to exp(-cost / heat)."""
+    changes = s.changes
+    for place in range(len(changes)):
+        changes[place] = np.inf
+    changes[s.place[v]] = 0.0
+    lowest = min(
+        _walk(s, score, v, 0, give_up, False)[1],
+        _walk(s, score, v, len(changes) - 1, give_up, False)[1],
+    )
+    # Each change becomes the total weight up to its place. Most places cost what the last did.
+    total, weight, last = 0.0, 0.0, np.inf
+    for place in range(len(changes)):
+        if changes[place] != last:
+            last = changes[place]
+            # Rounded, so that the last digits of a cost decide no draw.
+            weight = math.exp(np.rint(16 * (lowest - last) / heat) / 16)
+        total += weight
+        changes[place] = total
+    drawn, goal = total * (draw(s.random, 2**30) + 0.5) / 2**30, 0
+    while changes[goal] < drawn:
+        goal += 1
+    _walk(s, score, v, goal, np.inf, True)
 
 
 @routine
@@ -79,6 +107,7 @@ def _walk(
             if step > 0:
                 helpful = s.flags
                 flag_helpful(s, score, v, mine[:size], helpful)
+        s.changes[place] = change
         if change <= best_change + TIE:
             if change < best_change - TIE or last_best != place - step:
                 first_best = place

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import lean_kernel, routine
+from andrey.graphs.adjacency import Graph, graph_of
 from andrey.knowledge import FORBIDDEN, REQUIRED
 from andrey.models.problem import Problem
 from andrey.scores.interface import TIE, Score, family_cost, scan_additions, scan_removals
@@ -31,6 +32,7 @@ class Ordering(NamedTuple):
     # Working space.
     families: np.ndarray  # two trial families
     numbers: np.ndarray  # two rows of d
+    changes: np.ndarray  # per place: what a walk found that moving there would cost
     flags: np.ndarray
     nodes: np.ndarray
 
@@ -62,6 +64,7 @@ def new_ordering(problem: Problem, max_parents: int, seed: int, chain: int = 0) 
         random=_first_word(seed, chain).copy(),
         families=np.empty((2, max_parents), int),
         numbers=np.empty((2, d)),
+        changes=np.empty(d),
         flags=np.zeros(d, bool),
         nodes=np.empty(d, int),
     )
@@ -76,6 +79,14 @@ def ordering_of(dag: list[list[int]], problem: Problem, max_parents: int) -> Ord
         kept = sorted(parents, key=lambda x: s.rules[x, y] != REQUIRED)[:max_parents]
         s.parents[y, : len(kept)], s.size[y] = kept, len(kept)
     return s
+
+
+def graph_of_order(s: Ordering) -> Graph:
+    """The skeleton of its DAG."""
+    children, slots = np.nonzero(np.arange(s.size.max(initial=0)) < s.size[:, None])
+    parents, linked = s.parents[children, slots], np.zeros(s.helpful.shape, np.int8)
+    linked[children, parents] = linked[parents, children] = 1
+    return graph_of(linked)
 
 
 def families_of(s: Ordering) -> list[list[int]]:

@@ -1,0 +1,90 @@
+"""How sure each link and each arrow is: its share among the DAGs that the data leave plausible.
+
+Those are drawn from the posterior, at the penalty that the graph's own density implies. The
+search's penalty is stricter, which suits a single best graph. But an arrow often rests on the
+absence of one edge, and where most pairs are linked, that absence is weak evidence.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from andrey.graphs.marks import ARROW, NONE
+from andrey.methods.orders.sampling import edge_chances, sweep
+from andrey.methods.orders.start import start_from
+from andrey.methods.orders.state import Ordering, graph_of_order, new_ordering, new_saved
+from andrey.methods.scored import ScoredProblem
+from andrey.models import ScoreSettings
+from andrey.models.classes import mark_known_class
+from andrey.workers import Clock, Worker, run_team
+
+_CHAINS = 2  # fixed, so that the result does not depend on the threads
+_FEWEST_SWEEPS, _MOST_SWEEPS = 12, 100  # of each chain
+_RELOCATIONS = 4000  # for each chain, within those limits
+_SQUARED_EFFECT = 0.1  # a partial correlation that is typical of an edge, squared
+_LEAST_PENALTY = 2.0
+
+
+class Shares(NamedTuple):
+    """Of the DAGs drawn, for each of some pairs `(x, y)`."""
+
+    forward: np.ndarray  # the class has x --> y
+    backward: np.ndarray
+    open: np.ndarray
+
+    @property
+    def link(self) -> np.ndarray:
+        return self.forward + self.backward + self.open
+
+
+def weigh(
+    scored: ScoredProblem, best: Ordering, pairs: np.ndarray, threads: int, clock: Clock
+) -> Shares | None:
+    """None if the time ran out before any DAG was drawn."""
+    problem, d = scored.problem, len(scored.rules)
+    if not len(pairs):
+        return Shares(*np.zeros((3, 0)))
+    maker = scored.with_settings(_for_posterior(scored, int(best.size.sum()))).new_score
+    sweeps = min(max(_RELOCATIONS // d, _FEWEST_SWEEPS), _MOST_SWEEPS)
+    xs, ys = pairs.T
+    counts = np.zeros((_CHAINS, 4, len(pairs)))
+
+    def task(worker: Worker) -> None:
+        for number in range(worker.number, _CHAINS, worker.team):
+            s, score = (
+                new_ordering(problem, scored.max_parents, scored.params["seed"], _CHAINS + number),
+                maker(),
+            )
+            start_from(s, score, best, worker)
+            saved, chances = new_saved(s, 1), np.empty(len(pairs))
+            for _ in range(sweeps):
+                sweep(s, score, saved, worker)
+                if worker.stop[0]:
+                    return
+                g = graph_of_order(s)
+                mark_known_class(g, s.order, problem)
+                at_x, at_y = g.marks[xs, ys], g.marks[ys, xs]
+                is_open = (at_x != NONE) & (at_x != ARROW) & (at_y != ARROW)
+                edge_chances(s, score, pairs, chances)
+                counts[number, :3] += chances * np.array([at_y == ARROW, at_x == ARROW, is_open])
+                counts[number, 3] += 1
+
+    def report(done: int) -> str:
+        return f"Weighing the edges: {done / (_CHAINS * sweeps * d):.0%}"
+
+    run_team(task, min(threads, _CHAINS), report, clock=clock)
+    *found, drawn = counts.sum(axis=0)
+    # Half a draw is held back, since no number of draws shows that a thing is certain.
+    return Shares(*(share / (drawn + 0.5) for share in found)) if drawn[0] else None
+
+
+def _for_posterior(scored: ScoredProblem, edges: int) -> ScoreSettings:
+    """An edge pays for its coefficient (Kass and Raftery 1995), and for the odds against it."""
+    model, settings, d = scored.model, scored.settings, len(scored.rules)
+    if settings.lambda_value is None:
+        return settings  # a Bayesian score has its own prior
+    odds = (d * (d - 1) / 2 - edges + 1) / (edges + 1)
+    wanted = max(math.log(1 + _SQUARED_EFFECT * model.rows) + 2 * math.log(odds), _LEAST_PENALTY)
+    usual = math.log(model.rows) + model.cost_of_width
+    return model.relaxed(settings, max(usual - wanted, 0.0))

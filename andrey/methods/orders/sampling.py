@@ -1,0 +1,54 @@
+"""Drawing orders by their posterior chance, each with its best DAG (Friedman and Koller 2003)."""
+
+import math
+
+import numpy as np
+
+from andrey.compiled import lean_kernel
+from andrey.knowledge import REQUIRED
+from andrey.methods.orders.moves import relocate_at_random, tuck
+from andrey.methods.orders.state import Ordering, Saved, draw, restore, save, total_cost
+from andrey.scores.interface import Score, scan_removals
+from andrey.workers import Worker, must_stop
+
+HEAT = 2.0  # a cost is -2 times a logarithm
+_GIVE_UP = 8 * HEAT
+
+
+@lean_kernel
+def sweep(s: Ordering, score: Score, saved: Saved, worker: Worker) -> None:
+    """Draw each variable's place afresh, and offer to reverse one of its edges.
+
+    A single variable seldom can move past its parent, so reversals take its ancestors along.
+    """
+    for v in range(len(s.order)):
+        if must_stop(worker.stop):
+            return
+        relocate_at_random(s, score, v, HEAT, _GIVE_UP)
+        if s.size[v] > 0:
+            save(s, saved, 0)
+            parent = s.parents[v, draw(s.random, s.size[v])]
+            bearable = -HEAT * math.log((draw(s.random, 2**30) + 0.5) / 2**30)
+            if tuck(s, score, parent, v) and total_cost(s) > saved.cost[0] + bearable:
+                restore(s, score, saved, 0)
+        worker.done[0] += 1
+
+
+@lean_kernel
+def edge_chances(s: Ordering, score: Score, pairs: np.ndarray, chances: np.ndarray) -> None:
+    """For each pair that the DAG joins, the chance of its edge given the rest. Otherwise 0.
+
+    An order's best DAG has every edge that earns its penalty, however narrowly.
+    """
+    gains = s.numbers[1]
+    for k in range(len(pairs)):
+        x, y = pairs[k, 0], pairs[k, 1]
+        if s.place[x] > s.place[y]:
+            x, y = y, x
+        family, chances[k] = s.parents[y, : s.size[y]], 0.0
+        for slot in range(len(family)):
+            if family[slot] == x and s.rules[x, y] == REQUIRED:
+                chances[k] = 1.0
+            elif family[slot] == x:
+                scan_removals(score, y, family, gains)
+                chances[k] = 1 / (1 + math.exp(gains[slot] / HEAT))
