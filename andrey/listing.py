@@ -37,6 +37,7 @@ _GROUNDS = {
     "noise": "by the shape of its noise",
 }
 SURE = 0.9  # the confidence from which a link or an arrow is stated
+_LEANS = 0.55  # the share of a link's confidence that its arrow must have
 _WORTH_PRINTING = 0.5  # the share of resamples, for a pair that the graph lacks
 
 
@@ -83,10 +84,17 @@ def _remark(edge: Edge, attributes: Mapping[str, PerEdge]) -> str:
     if isinstance(link, float) and link < SURE:
         remarks.append(f"link {percent(link)}")
     if isinstance(direction, float) and direction < SURE:
-        remarks.append(f"leans {edge.mark} {percent(direction)}")
+        remarks.append(leaning(edge.mark, direction, link if isinstance(link, float) else 1.0))
     elif grounds in _GROUNDS:
         remarks.append(_GROUNDS[grounds])
     return "; ".join(remarks)
+
+
+def leaning(mark: str, direction: float, link: float) -> str:
+    """For an unsure arrow. The best graph can have one that most plausible graphs do not."""
+    if direction < _LEANS * link:
+        return "no clear leaning"
+    return f"leans {mark} {percent(direction)}"
 
 
 def unchecked_lines(
@@ -113,7 +121,7 @@ def question_lines(graph: GraphStructure, attributes: Mapping[str, PerEdge]) -> 
     for name, if_first, if_last in questions:
         lines += [
             f"  Does {printable(name)} come before the other columns, or after them?",
-            f"    Before: {option('first', [name])} settles {if_first}. "
+            f"    Before: {option('first', [name])} settles up to {if_first}. "
             f"After: {option('last', [name])} settles {if_last}.",
         ]
     return lines
