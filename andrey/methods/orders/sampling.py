@@ -13,6 +13,8 @@ from andrey.workers import Worker, must_stop
 
 HEAT = 2.0  # a cost is -2 times a logarithm
 _GIVE_UP = 8 * HEAT
+# A family is the best of several, which flatters its edges. In simulations it trebles their odds.
+_FOR_SELECTION = HEAT * math.log(3)
 
 
 @lean_kernel
@@ -51,4 +53,4 @@ def edge_chances(s: Ordering, score: Score, pairs: np.ndarray, chances: np.ndarr
                 chances[k] = 1.0
             elif family[slot] == x:
                 scan_removals(score, y, family, gains)
-                chances[k] = 1 / (1 + math.exp(gains[slot] / HEAT))
+                chances[k] = 1 / (1 + math.exp((gains[slot] + _FOR_SELECTION) / HEAT))
