@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from andrey.methods.lingam.ica import ica_lingam
     from andrey.methods.lingam.parce import bottom_up_parce_lingam
     from andrey.methods.operators.ges import ges, xges
+    from andrey.methods.operators.gies import gies
     from andrey.methods.operators.hill_climbing import hc, tabu
     from andrey.methods.orders.boss import boss
     from andrey.methods.orders.grasp import grasp
@@ -63,6 +64,7 @@ __all__ = [
     "fit_parameters",
     "ges",
     "gfci",
+    "gies",
     "graph_score",
     "graphs",
     "grasp",

@@ -35,6 +35,7 @@ _GROUNDS = {
     "curve": "by its curve",
     "spread": "by the spread of its noise",
     "noise": "by the shape of its noise",
+    "experiment": "by the experiments",
 }
 SURE = 0.9  # the confidence from which a link or an arrow is stated
 _LEANS = 0.55  # the share of a link's confidence that its arrow must have

@@ -18,6 +18,7 @@ from andrey.tables.table import Table, check_size
 _GAUSSIAN_NETWORKS = ("ecoli70", "magic-niab", "magic-irri", "arth150")
 DATASETS = (
     "sachs",
+    "sachs_conditions",
     "asia",
     "alarm",
     "hepar2",
@@ -32,6 +33,18 @@ DATASETS = (
 
 _FOLDER = Path(__file__).with_name("published")
 _SIMULATED_ROWS = 1000
+# In the order of the file: each condition's cells, and what its reagent customarily targets.
+_SACHS_CONDITIONS = {
+    "cd3cd28": (853, []),
+    "icam2": (902, []),
+    "aktinhib": (911, ["Akt"]),
+    "g0076": (723, ["PKC"]),
+    "psitect": (810, ["PIP2"]),
+    "u0126": (799, ["Mek"]),
+    "ly": (848, ["PIP3"]),
+    "pma": (913, ["PKC"]),
+    "b2camp": (707, ["PKA"]),
+}
 
 
 def load_dataset(
@@ -39,6 +52,7 @@ def load_dataset(
 ) -> Dataset:
     """Sachs's 853 measured cells, or linear-Gaussian rows (1,000 by default) on a known network.
 
+    "sachs_conditions" has the 7,466 cells of nine conditions, which its column "condition" names.
     For Sachs, `n` draws that many of the cells. With `categorical`, the rows come from the
     network's own probability tables. The four Gaussian networks have coefficients of their own.
     """
@@ -47,7 +61,11 @@ def load_dataset(
         raise InputError(f"There is no dataset {name!r}{hint}; choose from {quoted(DATASETS, 99)}.")
     check_parameters(n=n, seed=seed)
     if name == "sachs" and not categorical:
-        return _sachs(n, seed)
+        return _sachs(n, seed, 1)
+    if name == "sachs_conditions":
+        if categorical:
+            raise InputError(f"{name!r} holds measurements. 'sachs' has probability tables.")
+        return _sachs(n, seed, len(_SACHS_CONDITIONS))
     rng = np.random.default_rng(seed)
     if categorical and name in _GAUSSIAN_NETWORKS:
         raise InputError(f"{name!r} is a network of numbers, and has no probability tables.")
@@ -78,10 +96,13 @@ def _gaussian_network(name: str) -> BayesianNetwork:
     )
 
 
-def _sachs(n: int | None, seed: int) -> Dataset:
+def _sachs(n: int | None, seed: int, conditions: int) -> Dataset:
     header, *lines = (_FOLDER / "sachs.csv").read_text("utf-8").splitlines()
     names = tuple(header.split(","))
-    values = np.loadtxt(lines, delimiter=",")
+    sizes = [cells for cells, _ in _SACHS_CONDITIONS.values()][:conditions]
+    values = np.loadtxt(lines[: sum(sizes)], delimiter=",")
+    if conditions > 1:
+        values = np.column_stack([values, np.repeat(np.arange(conditions), sizes)])
     if n is not None:
         if n > len(values):
             raise InputError(f"Sachs has {len(values)} rows, so n cannot be {n}.")
@@ -90,7 +111,13 @@ def _sachs(n: int | None, seed: int) -> Dataset:
     for effect, causes in _network("sachs").items():
         for i in map(names.index, causes):
             marks[i, names.index(effect)], marks[names.index(effect), i] = TAIL, ARROW
-    return Dataset(Table(names, values, (None,) * len(names)), GraphStructure(marks, "dag", names))
+    truth, numbers = GraphStructure(marks, "dag", names), (None,) * len(names)
+    if conditions == 1:
+        return Dataset(Table(names, values, numbers), truth)
+    table = Table((*names, "condition"), values, (*numbers, tuple(_SACHS_CONDITIONS)))
+    table = table.take_rows(np.arange(len(values)))  # few cells may lack a condition
+    targets = {name: list(_SACHS_CONDITIONS[name][1]) for name in table.levels[-1] or ()}
+    return Dataset(table, truth, None, "condition", targets)
 
 
 def _network(name: str) -> dict[str, list[str]]:

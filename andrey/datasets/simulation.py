@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from andrey.datasets import mechanisms
+from andrey.datasets import experiments, mechanisms
 from andrey.datasets.mechanisms import NOISES, GaussianProcess, Mechanism
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.marks import ARROW, MAX_NODES, TAIL
@@ -38,6 +38,8 @@ class Dataset:
     table: Table
     truth: GraphStructure
     scales: np.ndarray | None = None  # what a simulator divided the columns by at the end
+    environment: str | None = None  # the column that names each row's experiment
+    targets: experiments.Targets | None = None  # what was set in each
 
     @cached_property
     def data(self) -> Any:
@@ -77,6 +79,7 @@ class Regime(NamedTuple):
     mechanism: Mechanism | GaussianProcess | None = None
     recorded: Callable[[np.ndarray, np.random.Generator], np.ndarray] | None = None  # each column
     has_outliers: bool = False
+    has_experiments: bool = False
     # The defaults.
     d: int = 20
     n: int | None = None  # None for ten times d
@@ -102,6 +105,7 @@ REGIMES = {
     "counts": _LINEAR._replace(recorded=mechanisms.as_counts),
     "mixed": _LINEAR._replace(recorded=mechanisms.in_any_form),
     "factors": _LINEAR._replace(mechanism=Mechanism(factors=3)),
+    "experiments": _LINEAR._replace(has_experiments=True, weights=(0.3, 0.9)),
     "gaussian_process": Regime(mechanism=GaussianProcess(), n=1000),
     "gaussian_process_joint": Regime(mechanism=GaussianProcess(is_joint=True), n=1000),
     "gaussian_process_distorted": Regime(
@@ -125,7 +129,8 @@ def simulate(
     Each regime has its own defaults. Coefficients have a random sign and a size uniform within
     `weights`. Columns are standardised and shuffled, so that neither scale nor position gives away
     the causal order. In `latent_gauss_er`, `d` counts the hidden variables too, and the truth is
-    the PAG over the others.
+    the PAG over the others. In `experiments`, which is not standardised, `n` counts the observed
+    rows, and the dataset's `environment` and `targets` are those that `andrey.fit` takes.
     """
     if regime not in REGIMES:
         hint = suggestion(regime, REGIMES)
@@ -143,6 +148,11 @@ def simulate(
 def sample_regime(regime: Regime, rng: np.random.Generator) -> Dataset:
     d, n = regime.d, regime.n or 10 * regime.d
     arrows = regime.draw_graph(d, regime.degree, rng)
+    if regime.has_experiments:
+        table, truth, targets = experiments.sample_experiments(
+            d, arrows, n, regime.weights, regime.noise, rng
+        )
+        return Dataset(table, truth, None, experiments.COLUMN, targets)
     if regime.mechanism is not None:
         return _sample_mechanism(regime, arrows, n, rng)
     whole = sample_additive(d, arrows, n, rng, regime.weights, regime.noise, None, regime.is_curved)

@@ -70,6 +70,7 @@ METHODS = {
             "cpdag",
             "The default: chooses a model of the table, and anneals BOSS on it",
             (*SCORE_KEYWORDS, "directions", "restarts", "time_limit", "seed", "threads"),
+            takes_environments=True,
             # The rounds of annealing mostly confirm what two restarts find.
             for_halves=(("restarts", 2), ("time_limit", None)),
         ),
@@ -108,6 +109,14 @@ METHODS = {
             "cpdag",
             "GES that deletes and reverses first, then tries doing without each edge",
             SCORE_KEYWORDS,
+        ),
+        Method(
+            "gies",
+            "operators.gies",
+            "cpdag",
+            "GES for experiments whose targets are known",
+            SCORE_KEYWORDS,
+            takes_environments=True,
         ),
         Method(
             "boss",

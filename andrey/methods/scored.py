@@ -17,7 +17,6 @@ from andrey.methods.orders.chain import Chain
 from andrey.methods.orders.quick import find_dag
 from andrey.models import Model, ScoreSettings, model_for
 from andrey.models.choice import model_keywords
-from andrey.models.classes import mark_known_class
 from andrey.models.problem import Problem
 from andrey.models.tags import SCORES
 from andrey.notes import Topic, note
@@ -126,10 +125,11 @@ class ScoredProblem:
     ) -> StructureOutput:
         """The class of the DAG that `order` makes of the skeleton of `g`."""
         self._note_parent_limit(g, order)
+        extra |= self.model.account(g, order)
         if self.marks_shapes:
             kind = self.model.mark_class(g, order)
         else:
-            kind = mark_known_class(g, order, self.problem)
+            kind = self.model.mark_equivalents(g, order)
         marks, kind = self._without_blind_marks(g, kind)
         return self.problem.output(marks, kind, algorithm, self.params, score=cost, **extra)
 

@@ -92,7 +92,15 @@ class Model(ABC):
 
     def mark_class(self, g: Graph, order: np.ndarray) -> str:
         """Mark the edges of a DAG as far as model and knowledge direct them. Return the kind."""
+        return self.mark_equivalents(g, order)
+
+    def mark_equivalents(self, g: Graph, order: np.ndarray) -> str:
+        """The same, without the arrows that only curves or the shape of the noise give."""
         return mark_known_class(g, order, self.problem)
+
+    def account(self, g: Graph, order: np.ndarray) -> dict[str, Any]:
+        """Further metadata for a result with the DAG that `order` makes of `g`."""
+        return {}
 
     def for_scoring(self, find_dag: FindDag, clock: Clock) -> "Model":
         """The model after any work that its score needs, and its test does not."""

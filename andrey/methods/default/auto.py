@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from andrey.errors import InputError
+from andrey.methods.default.environments import read_environments
 from andrey.methods.default.penalty import adapted
 from andrey.methods.default.reading import read
 from andrey.methods.default.sureness import rival_of, with_confidences
@@ -48,6 +49,10 @@ def auto(
         Whether arrows may also rest on curves and non-Gaussian noise.
     lambda_value : float, optional
         The multiple of the textbook BIC penalty. By default it suits the table.
+    environment : str, optional
+        The column that names each row's experiment, site or regime.
+    targets : dict, optional
+        The columns that were set in each environment. Those of any other environment are found.
     restarts : int, optional
         So many restarts of BOSS, in place of annealing until that stops paying. This quick search
         gives no confidences.
@@ -62,7 +67,7 @@ def auto(
         was chosen, and why.
     """
     clock = Clock(time_limit)
-    reading = read(data, shared, clock)
+    reading = (read_environments if data.environments else read)(data, shared, clock)
     if directions is None:
         has_shapes = reading.lines or not reading.model.is_equivalent
         directions = "shape" if has_shapes else "independence"

@@ -16,7 +16,6 @@ from andrey.methods.orders.start import start_from
 from andrey.methods.orders.state import Ordering, graph_of_order, new_ordering, new_saved
 from andrey.methods.scored import ScoredProblem
 from andrey.models import ScoreSettings
-from andrey.models.classes import mark_known_class
 from andrey.workers import Clock, Worker, run_team
 
 _CHAINS = 2  # fixed, so that the result does not depend on the threads
@@ -63,7 +62,7 @@ def weigh(
                 if worker.stop[0]:
                     return
                 g = graph_of_order(s)
-                mark_known_class(g, s.order, problem)
+                scored.model.mark_equivalents(g, s.order)
                 at_x, at_y = g.marks[xs, ys], g.marks[ys, xs]
                 is_open = (at_x != NONE) & (at_x != ARROW) & (at_y != ARROW)
                 edge_chances(s, score, pairs, chances)

@@ -4,10 +4,12 @@ import numpy as np
 
 from andrey.knowledge import FORBIDDEN
 from andrey.methods.default.confidence import Shares, weigh
+from andrey.methods.default.environments import rival_scale
 from andrey.methods.orders.boss import search_orders
 from andrey.methods.orders.state import Ordering
 from andrey.methods.scored import ScoredProblem
 from andrey.models import Model
+from andrey.models.environments.base import EXPERIMENT, EnvironmentModel
 from andrey.models.rank import RankModel
 from andrey.result import StructureOutput
 from andrey.workers import Clock
@@ -37,7 +39,8 @@ def with_confidences(
         return result
     link = shares.link
     # In an open edge of a class, either direction is as likely as the other.
-    from_shapes = np.array([edge[::2] in result.attributes.get("grounds", {}) for edge in edges])
+    grounds = result.attributes.get("grounds", {})
+    from_shapes = np.array([grounds.get(edge[::2], EXPERIMENT) != EXPERIMENT for edge in edges])
     if_open = np.where(from_shapes, _FROM_SHAPES if fits else _FROM_SHAPES_AMID_MISFIT, 0.5)
     forward = shares.forward + if_open * shares.open
     if rival is not None and (other := _weigh_rival(result, rival, scored, threads, clock)):
@@ -58,6 +61,8 @@ def with_confidences(
 
 def rival_of(model: Model, fits: bool) -> Model | None:
     """Where a model may be wrong, the plainest other: ranks, with each flag as a number too."""
+    if isinstance(model, EnvironmentModel):
+        return rival_scale(model)
     table = model.problem.table
     has_both = any(table.levels) and not model.counts_levels
     if model.keywords().get("factors") or (fits and not has_both) or not len(table.values):

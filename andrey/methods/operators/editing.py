@@ -14,6 +14,7 @@ from andrey.graphs.adjacency import (
     remove_edge,
 )
 from andrey.graphs.equivalence import find_extension, find_tiered_extension, mark_class
+from andrey.graphs.interventions import mark_experiments
 from andrey.graphs.marks import TAIL
 from andrey.knowledge import FORBIDDEN
 from andrey.methods.operators.state import DELETE, INSERT, Search
@@ -46,8 +47,7 @@ def make_move(s: Search, kind: int, y: int) -> bool:
     order = np.empty(len(g.degree), np.int64)
     if s.is_class:
         find_extension(g, order)
-        mark_class(g, order)
-        is_obedient = not s.has_rules or find_obedient_order(g, s.rules, s.tiers, order)
+        is_obedient = mark_searched_class(s, order)
     else:
         is_obedient = not s.has_rules or find_tiered_extension(g, s.tiers, order)
     if not is_obedient:
@@ -57,6 +57,20 @@ def make_move(s: Search, kind: int, y: int) -> bool:
         return False
     outdate_ratings(s)
     return True
+
+
+@kernel
+def mark_searched_class(s: Search, order: np.ndarray) -> bool:
+    """Mark the class of the DAG that `order` gives. False if no DAG of it obeys the knowledge."""
+    mark_class(s.graph, order)
+    if len(s.signatures):
+        mark_experiments(s.graph, order, s.signatures)
+    if not s.has_rules:
+        return True
+    is_obedient = find_obedient_order(s.graph, s.rules, s.tiers, order)
+    if is_obedient and len(s.signatures):
+        mark_experiments(s.graph, order, s.signatures)
+    return is_obedient
 
 
 @kernel

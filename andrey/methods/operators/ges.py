@@ -43,24 +43,28 @@ def ges(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
     lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
     max_parents: no DAG of the result gives a variable more parents.
     """
-    return _run("ges", _forward_and_backward, ScoredProblem.of(data, shared).for_classes())
+    return climb_classes("ges", _forward_and_backward, ScoredProblem.of(data, shared).for_classes())
 
 
 @method
 def xges(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
     """Like `ges`, but delete or reverse whenever that helps, then try doing without each edge."""
-    return _run("xges", _climb_and_extend, ScoredProblem.of(data, shared).for_classes())
+    return climb_classes("xges", _climb_and_extend, ScoredProblem.of(data, shared).for_classes())
 
 
-def _run(
-    name: str, phases: Callable[[Search, Score, Worker], None], scored: ScoredProblem
+def climb_classes(
+    name: str,
+    phases: Callable[[Search, Score, Worker], None],
+    scored: ScoredProblem,
+    signatures: np.ndarray | None = None,
 ) -> StructureOutput:
     if not scored.model.is_equivalent:
         raise InputError(
-            f"The model {scored.model.name!r} tells equivalent DAGs apart, so {name} cannot search "
-            "their classes with it. The methods boss, grasp, hc and tabu can."
+            f"The model {scored.params['model']!r} tells equivalent DAGs apart, so {name} "
+            "cannot search their classes with it. The methods boss, grasp, hc and tabu can."
         )
-    s, score = new_search(scored, scored.rules == REQUIRED, is_class=True), scored.new_score()
+    arrows, score = scored.rules == REQUIRED, scored.new_score()
+    s = new_search(scored, arrows, is_class=True, signatures=signatures)
     run_alone(
         lambda worker: phases(s, score, worker),
         scored.is_brief(_BRIEF_VARIABLES),

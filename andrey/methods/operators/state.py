@@ -6,6 +6,7 @@ import numpy as np
 
 from andrey.graphs.adjacency import Graph, graph_of
 from andrey.graphs.equivalence import extension_order, mark_class
+from andrey.graphs.interventions import mark_experiments
 from andrey.graphs.marks import ARROW, TAIL
 from andrey.methods.scored import ScoredProblem
 
@@ -36,6 +37,7 @@ class Search(NamedTuple):
     rules: np.ndarray  # see andrey.knowledge
     has_rules: bool
     tiers: np.ndarray  # see `Problem.path_tiers`
+    signatures: np.ndarray  # see `mark_experiments`; empty without experiments
     frozen: np.ndarray  # [y, x]: the kinds of move with this partner that are barred for now
     # Working space.
     nodes: np.ndarray
@@ -43,12 +45,20 @@ class Search(NamedTuple):
     merits: np.ndarray
 
 
-def new_search(scored: ScoredProblem, arrows: np.ndarray, *, is_class: bool) -> Search:
+def new_search(
+    scored: ScoredProblem,
+    arrows: np.ndarray,
+    *,
+    is_class: bool,
+    signatures: np.ndarray | None = None,
+) -> Search:
     """A search from the DAG that has `arrows[cause, effect]`, or from its class."""
     d = len(arrows)
     graph = graph_of(np.int8(TAIL) * arrows + np.int8(ARROW) * arrows.T)
     if is_class and (order := extension_order(graph)) is not None:
         mark_class(graph, order)
+        if signatures is not None:
+            mark_experiments(graph, order, signatures)
     moves = Moves(
         gain=np.zeros((3, d)),
         partner=np.zeros((3, d), int),
@@ -66,6 +76,7 @@ def new_search(scored: ScoredProblem, arrows: np.ndarray, *, is_class: bool) -> 
         rules=scored.rules,
         has_rules=bool(scored.rules.any()),
         tiers=scored.problem.path_tiers(),
+        signatures=np.zeros(0, int) if signatures is None else signatures,
         frozen=np.zeros((d, d), np.int8),
         nodes=np.empty((6, d), int),
         reached=np.zeros(d, bool),

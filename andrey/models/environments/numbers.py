@@ -1,0 +1,267 @@
+"""Numbers over several environments: as they are, by their ranks, or with curves.
+
+A category among them is read as the indicators of its levels (Andrews, Ramsey and Cooper 2019).
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from andrey.graphs.adjacency import Graph
+from andrey.graphs.marks import ARROW, TAIL
+from andrey.graphs.meek import apply_meek_rules
+from andrey.models.base import Families, ScoreSettings
+from andrey.models.directions import best_of_class
+from andrey.models.environments.base import EnvironmentModel
+from andrey.models.environments.design import FEWEST_ROWS, Design
+from andrey.models.environments.drift import drift_of, excess_of
+from andrey.models.environments.gaps import Density, Donors
+from andrey.models.environments.series import (
+    anchors_of,
+    curve_block,
+    layout_of,
+    line_block,
+    series_of,
+)
+from andrey.scores.bound import bind
+from andrey.scores.changes import RESCALED, SAME, SET
+from andrey.scores.changing_numbers import (
+    ChangingBic,
+    Series,
+    Terms,
+    changing_bic,
+    choose_members,
+    fit_column,
+)
+from andrey.scores.interface import Score
+from andrey.scores.memory import remembered
+from andrey.statistics.entropy import spacing_entropies
+from andrey.statistics.mixture import mixture_scores
+from andrey.statistics.splines import Block, category_block
+
+_COLUMN_PRICE = 0.6  # times ln(rows)
+_LEAST_GAIN_OF_CURVES = 0.006  # for each row, since no curve is exact
+_FEW_SUMS = 600  # variables times environments, up to which every parent is rated exactly
+_DOUBTFUL = (0.3, 6.0)  # times the penalty of an edge
+
+
+class Equation(NamedTuple):
+    """Of one column. Its residual is the sum of the slopes times the members."""
+
+    members: np.ndarray
+    slopes: np.ndarray
+    kinds: np.ndarray
+    margins: np.ndarray
+    offsets: np.ndarray
+    variances: np.ndarray
+    usual_mean: float
+    usual_variance: float
+    cost: float
+
+
+@dataclass(frozen=True, eq=False)
+class ChangingNumbers(EnvironmentModel):
+    series: Series
+    is_ranked: np.ndarray
+    wander: float = 0.0  # the variance of the drift
+    unsteadiness: np.ndarray | float = 1.0  # see `Design.prices`
+
+    name = "changing numbers"
+
+    @property
+    def is_equivalent(self) -> bool:  # type: ignore[override]
+        return self.scale != "curved"
+
+    @property
+    def is_quick(self) -> bool:  # type: ignore[override]
+        return self.is_equivalent and self.design.is_target.size <= _FEW_SUMS
+
+    @property
+    def drift(self) -> float:
+        return math.sqrt(self.wander)
+
+    def default_penalty(self) -> tuple[float, float | None]:
+        usual = super().default_penalty()[0] * self.donors.scarcity
+        least = 0.0 if self.is_equivalent else _LEAST_GAIN_OF_CURVES * self.rows
+        return max(usual, least / math.log(self.rows)), None
+
+    def scores(self, settings: ScoreSettings, max_parents: int) -> Callable[[], Score]:
+        terms = self._terms(settings)
+        return lambda: remembered(bind(changing_bic(self.series, terms)), len(self.series.own))
+
+    def _terms(self, settings: ScoreSettings) -> Terms:
+        design, edge = self.design, self.edge_penalty(settings)
+        if self.is_fixed:
+            prices, worths = design.fixed_prices(), np.zeros(len(design.names))
+        else:
+            prices = design.prices(self.donors.seen, self.unsteadiness)
+            worths = 1 / (1 / design.sizes + self.wander)
+            prices[~self.is_number, RESCALED] = np.inf  # a share has no spread of its own
+        doubtful = (0.0, np.inf) if self.is_quick else (_DOUBTFUL[0] * edge, _DOUBTFUL[1] * edge)
+        column = _COLUMN_PRICE * math.log(self.rows) * self.donors.scarcity
+        return Terms(prices, self.is_fixed, self._anchors, worths, edge, column, doubtful)
+
+    @cached_property
+    def _anchors(self) -> np.ndarray:
+        return anchors_of(self.series, self.design)
+
+    @cached_property
+    def _fitter(self) -> ChangingBic:
+        """It also fits means and variances where the search takes the targets as fixed."""
+        terms = self._terms(self.settings({}))
+        if self.is_fixed:
+            terms = terms._replace(is_fixed=False, worths=self.series.sizes)
+        return changing_bic(self.series, terms)
+
+    def equations(self, y: int, parents: Sequence[int]) -> list[Equation]:
+        score, s, found = self._fitter, self.series, []
+        count, f = max(choose_members(score, y, np.array(parents, int)), 0), score.fit
+        for k in range(s.own[y]):
+            cost, size = fit_column(score, y, k, count), count + k + 1
+            if self.design.is_target[y].all():  # it has no usual equation
+                f.slopes[:size], f.slopes[size - 1], f.usual[:] = 0.0, 1.0, (0.0, 1.0)
+            arrays = f.members[:size], f.slopes[:size], f.kinds, f.margins, f.offsets
+            found.append(Equation(*map(np.copy, arrays), f.squares / s.sizes, *f.usual, cost))  # type: ignore[call-arg, arg-type]
+        return found
+
+    def family(self, y: int, parents: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        found = self.equations(y, parents)
+        return np.max([e.kinds for e in found], axis=0), np.max([e.margins for e in found], axis=0)
+
+    def density(self, y: int, parents: Sequence[int]) -> Density:
+        s, codes, parts = self.series, self.design.codes, []
+        for q in self.equations(y, parents):
+            column, is_set = q.members[-1], q.kinds == SET
+            slopes = np.where(is_set[:, None], q.members == column, q.slopes)
+            means = np.where(q.kinds == SAME, q.usual_mean, q.offsets)
+            variances = np.where(q.kinds == RESCALED, q.variances, q.usual_variance)
+            means[is_set] = s.means[column, is_set]
+            variances[is_set] = np.exp(s.alone[column] / s.sizes - 1)[is_set]
+            parts.append((q.members, slopes.T, means, np.maximum(variances, s.floors[column])))
+
+        def density(columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
+            own, total = codes[rows], np.zeros(len(rows))
+            for members, slopes, means, variances in parts:
+                left = (slopes[:, own] * columns[np.ix_(members, rows)]).sum(axis=0) - means[own]
+                total -= left**2 / (2 * variances[own])
+            return total
+
+        return density
+
+    def with_gaps_drawn(self, dag: Families, seed: int) -> Self:
+        s = self.series
+        columns = s.centred + s.means[:, self.design.codes]
+        donors = self.donors.redrawn(columns, s.first, dag, self.density, seed)
+        series = series_of(columns, (s.first, s.own, s.is_stop), self.design)
+        return replace(self, donors=donors, series=series)
+
+    def refined(self, dag: Families) -> Self:
+        """Drift, heavy tails, and for curves the scale on which each noise is nearer Gaussian."""
+        model = self if self.is_equivalent else self._on_better_scales(dag)
+        sizes, codes, tails = model.series.sizes, self.design.codes, np.ones(len(dag))
+        shifts, rows, spreads = [np.zeros(0)], [np.zeros(0)], [np.zeros(0)]
+        for y in np.flatnonzero(self.is_number).tolist():
+            q = model.equations(y, sorted(dag[y]))[0]
+            is_free = (q.kinds != SET) & (self.donors.seen[y] >= FEWEST_ROWS) & (q.variances > 0)
+            if np.count_nonzero(is_free) < 2:
+                continue
+            squares = (q.slopes @ model.series.centred[q.members]) ** 2
+            fourths = np.bincount(codes, squares**2)[is_free] / q.variances[is_free] ** 2
+            tails[y] = max((fourths.sum() / sizes[is_free].sum() - 1) / 2, 1.0)
+            # Neighbours in size are compared, so that no usual environment need be known.
+            pair_rows = 1 / (1 / sizes[is_free][1:] + 1 / sizes[is_free][:-1])
+            shifts.append(np.diff(q.offsets[is_free]) ** 2 / q.usual_variance)
+            spreads.append(np.diff(np.log(q.variances[is_free])) ** 2 * pair_rows / (2 * tails[y]))
+            rows.append(pair_rows)
+        wander = drift_of(np.concatenate(shifts), np.concatenate(rows)) / 2
+        return replace(
+            model, wander=wander, unsteadiness=tails * excess_of(np.concatenate(spreads))
+        )
+
+    def _on_better_scales(self, dag: Families) -> Self:
+        """By the Gaussian likelihood of each family, with the entropies for the change of scale."""
+
+        def misfits(model: Self) -> np.ndarray:
+            s = model.series
+            costs = [model.equations(y, sorted(own))[0].cost for y, own in enumerate(dag)]
+            own = s.centred[s.first[:-1]] + s.means[s.first[:-1]][:, self.design.codes]
+            return np.array(costs) / (2 * self.rows) - spacing_entropies(own)
+
+        is_ranked = misfits(self) < misfits(self._with_ranks(np.zeros(len(dag), bool)))
+        return self._with_ranks(is_ranked)
+
+    def _with_ranks(self, is_ranked: np.ndarray) -> Self:
+        values = self.problem.table.values.T[np.ix_(self.problem.columns, self.design.rows)]
+        series = read_series(values, self.is_number, is_ranked, True, self.design, self.donors)
+        return replace(self, series=series, is_ranked=is_ranked)
+
+    def mark_class(self, g: Graph, order: np.ndarray) -> str:
+        """A curve also directs an edge, if every DAG without that arrow is clearly worse."""
+        kind = self.mark_equivalents(g, order)
+        if self.is_equivalent or self.problem.rules.any():
+            return kind
+        terms = self._fitter.terms
+
+        def cost(y: int, parents: Sequence[int]) -> float:
+            found = self.equations(y, sorted(parents))
+            return sum(q.cost + terms.column * len(q.members) for q in found)
+
+        best = best_of_class(g.marks, order.argsort(), self.problem.rules, cost)
+        for x, y in best.sure:
+            if (
+                g.marks[y, x] == TAIL
+                and self.is_number[[x, y]].all()
+                and self._is_bent(y, best.dag[y])
+            ):
+                g.marks[x, y], g.marks[y, x], kind = TAIL, ARROW, "pdag"
+                self.problem.grounds[x, y] = "curve"
+        apply_meek_rules(g)
+        return kind
+
+    def _is_bent(self, y: int, parents: Sequence[int]) -> bool:
+        members = self.equations(y, sorted(parents))[0].members
+        return len(members) > self.series.own[list(parents)].sum() + 1
+
+    def strengths(self, dag: Families) -> dict[tuple[int, int], float]:
+        """The usual slopes of straight edges, in deviations within environments."""
+        s, found = self.series, {}
+        deviations = np.sqrt(np.einsum("ij,ij->i", s.centred, s.centred))
+        for y in np.flatnonzero((s.own == 1) & (deviations[s.first[:-1]] > 0)).tolist():
+            q = self.equations(y, sorted(dag[y]))[0]
+            slopes = -q.slopes * deviations[q.members] / deviations[s.first[y]]
+            for x in dag[y]:
+                is_own = (s.first[x] <= q.members) & (q.members < s.first[x + 1])
+                if np.count_nonzero(is_own) == 1:
+                    found[x, y] = float(slopes[is_own][0])
+        return found
+
+
+def read_series(
+    values: np.ndarray,
+    is_number: np.ndarray,
+    is_ranked: np.ndarray,
+    has_curves: bool,
+    design: Design,
+    donors: Donors,
+) -> Series:
+    """`values` has the variables by the design's rows, and is overwritten."""
+    blocks: list[Block] = []
+    codes = design.codes
+    for v, own in enumerate(values):
+        if is_ranked[v] and is_number[v]:
+            own[:] = mixture_scores(own, codes)
+        donors.fill(v, own)
+        if not is_number[v]:
+            blocks.append(category_block(own))
+        elif has_curves:
+            blocks.append(curve_block(own))
+        else:
+            own[:] = (block := line_block(own)).series[0]
+            blocks.append(block._replace(series=own[None]))
+    is_plain = is_number.all() and not has_curves
+    columns = values if is_plain else np.concatenate([block.series for block in blocks])
+    return series_of(columns, layout_of(blocks), design)
