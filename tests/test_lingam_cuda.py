@@ -120,7 +120,8 @@ def test_the_kernels_compile_for_a_gpu(monkeypatch):
     # One stray double in the inner loop would halve the speed, or worse.
     powers = len(re.findall(r"ex2\.approx\.ftz\.f32", ptx[kernels.rough_gaps]))
     assert powers >= 4
-    assert len(re.findall(r"cvt\S*\.f64\.f32", ptx[kernels.rough_gaps])) <= 6
+    sums_of_a_run = 8
+    assert len(re.findall(r"cvt\S*\.f64\.f32", ptx[kernels.rough_gaps])) <= sums_of_a_run
 
 
 @pytest.mark.parametrize("noise", plain.NOISES)
@@ -135,13 +136,15 @@ def test_a_gpu_gives_the_plain_penalties_of_more_columns_than_a_block_has_thread
     check_penalties(plain.model(0, 261, 400)[0], 2)
 
 
-@pytest.mark.parametrize("noise", [*plain.NOISES, "cauchy", "flags"])
+@pytest.mark.parametrize("noise", [*plain.NOISES, "cauchy", "flags", "rare flags"])
 def test_single_precision_on_a_gpu_stays_within_its_bounds(gpu, noise):
     rng = np.random.default_rng(0)
     if noise == "cauchy":
         values = rng.standard_cauchy((3000, 20)).cumsum(axis=1)
     elif noise == "flags":
         values = rng.integers(0, 2, (3000, 20))
+    elif noise == "rare flags":
+        values = 1.0 * (rng.random((3000, 20)) < 0.05)
     else:
         values = plain.model(2, 30, 500, noise, 6)[0]
     sample = Sample.of(values)

@@ -149,27 +149,43 @@ def _rough_sums(x_runs: Any, y_runs: Any, correlation: float, lane: int, sums: A
     x_even, x_odd, y_even, y_odd = 0.0, 0.0, 0.0, 0.0
     for run in range(len(x_runs)):
         xs, ys = x_runs[run], y_runs[run]
-        x_terms: Any = _single(0), _single(1), _single(0)
+        x_terms: Any = _single(0), _single(0), _single(1), _single(0)
         y_terms = x_terms
         for k in range(RUN):
             x, y = xs[k * LANES + lane], ys[k * LANES + lane]
             x_terms = _with_term(x_terms, x - slope * y, even_rate, odd_rate)
             y_terms = _with_term(y_terms, y - slope * x, even_rate, odd_rate)
-        x_even += scale * x_terms[0] + math.log(np.float64(x_terms[1]))
-        y_even += scale * y_terms[0] + math.log(np.float64(y_terms[1]))
-        x_odd += scale * x_terms[2]
-        y_odd += scale * y_terms[2]
+        x_even += _even_sum(x_terms, scale)
+        y_even += _even_sum(y_terms, scale)
+        x_odd += scale * x_terms[3]
+        y_odd += scale * y_terms[3]
     sums[0, lane], sums[1, lane], sums[2, lane], sums[3, lane] = x_even, x_odd, y_even, y_odd
 
 
 @cuda.jit(device=True, fastmath=True)
 def _with_term(terms: Any, residual: Any, even_rate: Any, odd_rate: Any) -> Any:
-    sizes, product, odd = terms
+    sizes, lost, product, odd = terms
+    sizes, lost = _compensated_sum(sizes, lost, abs(residual))
     return (
-        sizes + abs(residual),
+        sizes,
+        lost,
         product + product * math.exp2(even_rate * abs(residual)),
         odd + residual * math.exp2(odd_rate * residual * residual),
     )
+
+
+# Without fast maths, which could cancel the correction.
+@cuda.jit(device=True)
+def _compensated_sum(total: Any, lost: Any, term: Any) -> Any:
+    """Keeps what rounding drops. With few distinct values, every row would drop the same."""
+    larger = total + term
+    return larger, lost + (term - (larger - total))
+
+
+@cuda.jit(device=True)
+def _even_sum(terms: Any, scale: float) -> float:
+    sizes, lost, product, _ = terms
+    return scale * (np.float64(sizes) + lost) + math.log(np.float64(product))
 
 
 @cuda.jit(device=True)
