@@ -7,6 +7,7 @@ from andrey.advice import is_command, option
 from andrey.errors import printable
 from andrey.graphs.formats.content import PerEdge
 from andrey.graphs.frequencies import STABLE, EdgeFrequency
+from andrey.graphs.lags import links_of, past_of, series_names, split_name, summary_of
 from andrey.graphs.marks import Edge
 from andrey.graphs.questions import best_questions
 from andrey.graphs.roles import ROLES, having, roles_in
@@ -46,9 +47,14 @@ def shown_edges(graph: GraphStructure, attributes: Mapping[str, PerEdge]) -> lis
     direction = attributes.get("direction", {})
     blank = "o-o" if graph.kind in ("mag", "pag") else "---"
     return [
-        Edge(a, blank if direction.get((a, b), 1.0) < SURE else mark, b)
+        Edge(a, blank if direction.get((a, b), 1.0) < SURE and not _is_lagged(a) else mark, b)
         for a, mark, b in graph.edges()
     ]
+
+
+def _is_lagged(source: str) -> bool:
+    """Such an edge may be unsure, but never its direction."""
+    return split_name(source)[1] > 0
 
 
 def edge_lines(
@@ -57,24 +63,49 @@ def edge_lines(
     edges = shown_edges(graph, attributes)
     kind = "Graph with feedback" if metadata.get("feedback") else graph.kind.upper()
     lines = [f"{kind}: {len(graph.labels)} variables, {len(edges)} edges", ""]
+    listed, own_past = list(zip(edges, graph.edges(), strict=True)), []
+    if past_of(graph.labels):
+        listed, own_past = [listed[k] for k in _between_series(graph)], _own_past_lines(graph)
+        count = len(series_names(graph.labels))
+        lines[0] = f"Graph with lags: {count} series, {len(listed)} edges between them"
     left, right = (min(40, max((len(printable(e[k])) for e in edges), default=0)) for k in (0, 2))
-    for (a, mark, b), best in zip(edges, graph.edges(), strict=True):
+    for (a, mark, b), best in listed:
         remark = _remark(best, attributes)
         lines.append(f"  {printable(a):>{left}} {mark} {printable(b):<{right}}  {remark}".rstrip())
-    linked = {name for a, _, b in edges for name in (a, b)}
-    if alone := [printable(name) for name in graph.labels if name not in linked]:
-        lines.append(f"  No edges: {', '.join(alone)}")
+    linked = {split_name(name)[0] for (a, _, b), _ in listed for name in (a, b)}
+    if alone := [printable(name) for name in series_names(graph.labels) if name not in linked]:
+        lines.append(f"  No edges{' to others' * bool(own_past)}: {', '.join(alone)}")
+    lines += own_past
     roles = roles_in(metadata)
     for role in ROLES:
         if names := having(roles, role):
             lines.append(f"  {role.capitalize()}: {', '.join(map(printable, names))}")
     used = {edge.mark for edge in edges}
     lines += ["", *(f"a {m} b: {text}." for m, text in MEANINGS[graph.kind].items() if m in used)]
+    if any(_is_lagged(edge.source) for edge, _ in listed):
+        lines.append("a[t-2]: a, two steps earlier. An edge without that is within one step.")
     if edges != graph.edges():
         lines.append(
             f"leans: the best estimate of a direction, with a confidence under {SURE:.0%}."
         )
     return lines
+
+
+def _between_series(graph: GraphStructure) -> list[int]:
+    """The places of the edges that join two series, by source, target and lag."""
+    place = {name: k for k, name in enumerate(series_names(graph.labels))}
+    keys = [(place[link.source], place[link.target], link.lag) for link in links_of(graph)]
+    return sorted((k for k, key in enumerate(keys) if key[0] != key[1]), key=keys.__getitem__)
+
+
+def _own_past_lines(graph: GraphStructure) -> list[str]:
+    lags = {e.source: e.lags for e in summary_of(graph) if e.source == e.target}
+    own = [
+        f"{printable(name)} ({', '.join(map(str, lags[name]))})"
+        for name in series_names(graph.labels)
+        if name in lags
+    ]
+    return [f"  Own past, at these lags: {', '.join(own)}"] if own else []
 
 
 def _remark(edge: Edge, attributes: Mapping[str, PerEdge]) -> str:
@@ -84,7 +115,7 @@ def _remark(edge: Edge, attributes: Mapping[str, PerEdge]) -> str:
     remarks = []
     if isinstance(link, float) and link < SURE:
         remarks.append(f"link {percent(link)}")
-    if isinstance(direction, float) and direction < SURE:
+    if isinstance(direction, float) and direction < SURE and not _is_lagged(edge.source):
         remarks.append(leaning(edge.mark, direction, link if isinstance(link, float) else 1.0))
     elif grounds in _GROUNDS:
         remarks.append(_GROUNDS[grounds])
@@ -114,9 +145,9 @@ def unchecked_lines(
 
 def question_lines(graph: GraphStructure, attributes: Mapping[str, PerEdge]) -> list[str]:
     """For a result with confidences that leaves directions open."""
-    if "link" not in attributes or not (
-        questions := best_questions(shown_edges(graph, attributes))
-    ):
+    if "link" not in attributes or past_of(graph.labels):
+        return []
+    if not (questions := best_questions(shown_edges(graph, attributes))):
         return []
     lines = ["", "What you know would settle more directions:"]
     for name, if_first, if_last in questions:
@@ -135,6 +166,9 @@ def method_lines(metadata: dict[str, Any]) -> list[str]:
             f"{len(metadata['reversible'])} of these arrows point the other way in a DAG that fits "
             "just as well. They are under 'reversible' in the metadata."
         )
+    match metadata:
+        case {"series": {"summary": str(summary)}}:
+            lines.append(f"Series: {printable(summary)}")
     match metadata:
         case {"model": {"summary": str(summary)}}:
             lines.append(f"Model: {printable(summary)}")

@@ -150,11 +150,15 @@ COLUMN_KEYWORDS = (
     "sample_size",
     "counts",
     "weights",
+    "time",
+    "unit",
+    "lags",
     "environment",
     "targets",
 )
 READING_KEYWORDS = ("encoding", "delimiter", "decimal", "skip_rows", "header", "sheet")
 
+MOST_LAGS = 400
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
 
 PARAMETERS = {
@@ -235,6 +239,14 @@ PARAMETERS = {
         "a dict from environments to lists of the columns that were set",
         _is_targets,
         _read_targets,
+    ),
+    "time": _column("The column of dates or numbers that puts the rows in time order."),
+    "unit": _column("The column that names whose series each row belongs to."),
+    "lags": Parameter(
+        "How many steps back causes may lie, or auto. 0 takes the rows as independent.",
+        f"a whole number from 0 to {MOST_LAGS}, or 'auto'",
+        lambda v: _is_in(v, ("auto",)) or _whole(0, "", most=MOST_LAGS).accepts(v),
+        lambda text: text if text == "auto" else int(text),
     ),
     "encoding": Parameter(
         "The text's encoding, such as cp1251.", "the name of an encoding", _is_encoding, str

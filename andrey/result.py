@@ -14,6 +14,7 @@ from andrey.files import StrPath, write_atomically
 from andrey.graphs.formats import WRITERS, Content, document, read_content
 from andrey.graphs.formats.content import PerEdge
 from andrey.graphs.frequencies import EdgeFrequency, Resampled, consensus_graph
+from andrey.graphs.lags import SummaryEdge, links_of, past_of, summary_of
 from andrey.graphs.marks import MIRROR, Edge
 from andrey.graphs.roles import measured_part, roles_in
 from andrey.graphs.structure import GraphStructure
@@ -40,9 +41,13 @@ class StructureOutput:
         import pandas
 
         edges = self.structure.edges()
-        columns: dict[str, list[Any]] = {
+        columns: dict[str, Any] = {
             name: [getattr(edge, name) for edge in edges] for name in ("source", "target", "mark")
         }
+        if past_of(self.structure.labels):
+            links = links_of(self.structure)
+            columns |= {key: [getattr(k, key) for k in links] for key in ("source", "target")}
+            columns["lag"] = np.array([link.lag for link in links], int)
         known = {"weight": weights} if (weights := self.edge_weights()) else {}
         always: dict[str, PerEdge] = {name: {} for name in _ALWAYS_IN_THE_TABLE}
         for name, values in {**always, **known, **self.attributes}.items():
@@ -62,15 +67,22 @@ class StructureOutput:
         """As `structure.edges()`, but an arrow of confidence under 0.9 has an open mark."""
         return listing.shown_edges(self.structure, self.attributes)
 
+    def summary_edges(self) -> list[SummaryEdge]:
+        """A graph with lags, summed over them: `(source, mark, target, lags)` for each edge.
+
+        It may have feedback, and a series that depends on its own past has an edge to itself.
+        """
+        return summary_of(self.structure)
+
     def parents(self, name: str) -> list[str]:
-        """The variables with an arrow `-->` into this one."""
+        """The variables with an arrow `-->` into this one; with lags, the other series."""
         self._require_node(name)
-        return [a for a, mark, b in self.structure.edges() if mark == "-->" and b == name]
+        return [a for a, mark, b, _ in self.summary_edges() if mark == "-->" and a != b == name]
 
     def children(self, name: str) -> list[str]:
-        """The variables that this one has an arrow `-->` into."""
+        """The variables that this one has an arrow `-->` into; with lags, the other series."""
         self._require_node(name)
-        return [b for a, mark, b in self.structure.edges() if mark == "-->" and a == name]
+        return [b for a, mark, b, _ in self.summary_edges() if mark == "-->" and name == a != b]
 
     def with_attribute(self, name: str, values: PerEdge) -> "StructureOutput":
         """A copy whose edges have one more attribute. A pair may be given in either order."""

@@ -24,6 +24,9 @@ class Step(msgspec.Struct, omit_defaults=True):
     sample_size: int | None = None
     counts: str | None = None
     weights: str | None = None
+    time: str | None = None
+    unit: str | None = None
+    lags: int | str | None = None
     environment: str | None = None
     targets: dict[str, list[str] | str] | None = None
 

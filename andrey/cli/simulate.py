@@ -19,7 +19,7 @@ def simulate(
 
     REGIME is linear_gauss_er (the default), latent_gauss_er, lingam_sf, nonlinear_anm_er, linear,
     skewed, heavy, curved, spread, products, distorted, outliers, likert, counts, mixed, factors,
-    experiments, gaussian_process, gaussian_process_joint or gaussian_process_distorted.
+    experiments, series, gaussian_process, gaussian_process_joint or gaussian_process_distorted.
     """
     params = parse_parameters(options, "simulate")
     check_output(out, (".csv",))

@@ -38,6 +38,9 @@ def select(
     weights: str | None = None,
     environment: str | None = None,
     targets: Targets | None = None,
+    time: str | None = None,
+    unit: str | None = None,
+    lags: int | str | None = None,
 ) -> Table:
     """Keep `columns` less `exclude`, and fix the type of those `categorical` and `continuous`.
 
@@ -50,6 +53,8 @@ def select(
     weights: the column of sampling weights.
     environment: the column that names each row's experiment, site or regime.
     targets: for each environment where that is known, the columns that were set in it.
+    time, unit: the columns that order the rows, and that name whose rows they are.
+    lags: how many steps back causes may lie, or "auto". 0 takes the rows as independent.
     """
     named = {"columns": columns, "exclude": exclude}
     named |= {"categorical": categorical, "continuous": continuous}
@@ -66,6 +71,7 @@ def select(
     }
     choice |= {"sample_size": sample_size, "counts": counts, "weights": weights}
     choice |= {"environment": environment, "targets": targets}
+    choice |= {"time": time, "unit": unit, "lags": lags}
     check_parameters(**choice)
     table = as_table(data)
     if step := record(table, choice):
@@ -93,6 +99,13 @@ def select(
         raise InputError("Give counts or weights, not both.")
     regimes = [table.names[j] for j in _positions(table, "environment", environment)]
     roles += regimes
+    offered = dict.fromkeys((*table.excluded, *table.names))
+    if time is not None or unit is not None or lags is not None:
+        from andrey.data.series.timing import with_timing
+
+        table = with_timing(table, time, unit, lags)
+        taken = offered.keys() - table.names
+        columns, exclude = (v and [n for n in v if n not in taken] for v in (columns, exclude))
     kept = _positions(table, "columns", columns and [*columns, *roles]) or range(len(table.names))
     dropped = set(_positions(table, "exclude", exclude))
     to_levels = _positions(table, "categorical", categorical)
@@ -103,7 +116,6 @@ def select(
     table = replace(as_numbers(as_categories(table, to_levels), to_numbers), settled=settled)
     kept = [j for j in kept if j not in dropped or table.names[j] in roles]
     check_size(0, len(kept))
-    offered = dict.fromkeys((*table.excluded, *table.names))
     if kept != list(range(len(table.names))):
         table = table.take(kept)
     if regimes:

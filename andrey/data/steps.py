@@ -44,6 +44,10 @@ def still_to_do(table: Table, step: Mapping[str, Any]) -> dict[str, Any]:
             choice[role] = step[role]
     if step.get("environment") in table.names:
         choice["environment"] = step["environment"]
+    if table.timing is None and table.recipe is None:
+        known = {*table.names, *getattr(table.index, "names", ())} - {None}
+        choice |= {role: step[role] for role in ("time", "unit") if step.get(role) in known}
+        choice |= {"lags": step["lags"]} if "lags" in step else {}
     if "weights" in step and "weights" not in choice and table.weights is None:
         raise InputError(
             f"The graph was fitted with the weights {step['weights']!r}, which the data lack."

@@ -10,6 +10,7 @@ import numpy as np
 
 from andrey.datasets import experiments, mechanisms
 from andrey.datasets.mechanisms import NOISES, GaussianProcess, Mechanism
+from andrey.datasets.series import sample_series
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.marks import ARROW, MAX_NODES, TAIL
 from andrey.graphs.structure import GraphStructure, default_labels
@@ -80,6 +81,7 @@ class Regime(NamedTuple):
     recorded: Callable[[np.ndarray, np.random.Generator], np.ndarray] | None = None  # each column
     has_outliers: bool = False
     has_experiments: bool = False
+    is_series: bool = False
     # The defaults.
     d: int = 20
     n: int | None = None  # None for ten times d
@@ -106,6 +108,7 @@ REGIMES = {
     "mixed": _LINEAR._replace(recorded=mechanisms.in_any_form),
     "factors": _LINEAR._replace(mechanism=Mechanism(factors=3)),
     "experiments": _LINEAR._replace(has_experiments=True, weights=(0.3, 0.9)),
+    "series": Regime(is_series=True, d=30, n=1000, degree=3, weights=(0.1, 0.5)),
     "gaussian_process": Regime(mechanism=GaussianProcess(), n=1000),
     "gaussian_process_joint": Regime(mechanism=GaussianProcess(is_joint=True), n=1000),
     "gaussian_process_distorted": Regime(
@@ -131,6 +134,7 @@ def simulate(
     the causal order. In `latent_gauss_er`, `d` counts the hidden variables too, and the truth is
     the PAG over the others. In `experiments`, which is not standardised, `n` counts the observed
     rows, and the dataset's `environment` and `targets` are those that `andrey.fit` takes.
+    In `series`, the rows are steps in time, and the truth has lags.
     """
     if regime not in REGIMES:
         hint = suggestion(regime, REGIMES)
@@ -147,6 +151,13 @@ def simulate(
 
 def sample_regime(regime: Regime, rng: np.random.Generator) -> Dataset:
     d, n = regime.d, regime.n or 10 * regime.d
+    if regime.is_series:
+        check_size(n, d)
+        values, truth = sample_series(
+            d, n, regime.degree, regime.weights, NOISES[regime.noise], rng
+        )
+        values = (values - values.mean(axis=0)) / values.std(axis=0)
+        return Dataset(Table(default_labels(d), values, (None,) * d), truth)
     arrows = regime.draw_graph(d, regime.degree, rng)
     if regime.has_experiments:
         table, truth, targets = experiments.sample_experiments(

@@ -9,10 +9,13 @@ import numpy as np
 
 from andrey.data.selection import select
 from andrey.knowledge import for_columns, with_ends
-from andrey.methods.registry import METHODS
+from andrey.methods.registry import METHODS, Method
+from andrey.methods.series.entry import window_for, window_if_series, with_series
+from andrey.methods.series.knowledge import WindowKnowledge
 from andrey.parameters import COLUMN_KEYWORDS
 from andrey.result import StructureOutput
 from andrey.tables.conversion import as_table
+from andrey.tables.table import Table
 
 Function = TypeVar("Function", bound=Callable[..., StructureOutput])
 
@@ -31,11 +34,17 @@ def method(function: Function) -> Function:
         described.check(keywords)
         table = select(data, **choice) if choice else as_table(data)
         described.check_rows(table.environments is not None)
+        table = _in_time(described, table, keywords)
         if described.takes_knowledge:
             ends = keywords.pop("first", None), keywords.pop("last", None)
             known = with_ends(keywords.get("knowledge") or table.knowledge, *ends)
-            keywords["knowledge"] = known and for_columns(known, table.names, table.excluded)
+            if table.recipe is None:
+                keywords["knowledge"] = known and for_columns(known, table.names, table.excluded)
+            else:
+                keywords["knowledge"] = WindowKnowledge(known, table)
         result = function(table, **keywords)
+        if table.recipe is not None:
+            result = with_series(result, table)
         chosen = result.metadata["params"]
         asked = {key: _as_stored(value, chosen.get(key)) for key, value in keywords.items()}
         asked = {key: value for key, value in asked.items() if key in chosen and value is not None}
@@ -52,6 +61,16 @@ def method(function: Function) -> Function:
     ]
     run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     return cast(Function, run)
+
+
+def _in_time(described: Method, table: Table, keywords: dict[str, Any]) -> Table:
+    """The window of a series, or else the table."""
+    if table.timing is not None or table.lags or described.needs_time:
+        described.check_time()
+        return window_for(described, table, keywords)
+    if described.takes_time and table.lags is None and table.environments is None:
+        return window_if_series(described, table, keywords)
+    return table
 
 
 def _as_stored(asked: object, chosen: object) -> object:

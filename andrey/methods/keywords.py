@@ -24,6 +24,9 @@ class TableKeywords(TypedDict, total=False):
     sample_size: int | None
     counts: str | None
     weights: str | None
+    time: str | None
+    unit: str | None
+    lags: int | str | None
     environment: str | None
     targets: Mapping[Any, Iterable[str] | str] | None
 

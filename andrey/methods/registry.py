@@ -27,6 +27,9 @@ class Method:
     data_types: tuple[str, ...] = ("continuous", "categorical", "mixed")
     takes_knowledge: bool = True
     takes_environments: bool = False
+    takes_time: bool = False
+    needs_time: bool = False  # it takes any rows for a series
+    window_depth: int = 1  # it reads so many times `lags` steps back
     claims_directions: bool = True  # False if its arrows follow from a choice, as of a tree's root
     needs_non_gaussian_noise: bool = False
     # Settings in place of the recorded ones, when it is fitted again to each half of the rows.
@@ -45,6 +48,14 @@ class Method:
             raise InputError(
                 f"The method {self.name!r} assumes that all rows come from one system. For "
                 f"{option('environment')}, use {quoted(able)}."
+            )
+
+    def check_time(self) -> None:
+        if not self.takes_time:
+            able = [method.name for method in METHODS.values() if method.takes_time]
+            raise InputError(
+                f"The method {self.name!r} takes the rows as independent, as "
+                f"{option('lags', 0)} says. For series, use {quoted(able)}."
             )
 
     def check(self, params: Mapping[str, object]) -> None:
@@ -71,6 +82,7 @@ METHODS = {
             "The default: chooses a model of the table, and anneals BOSS on it",
             (*SCORE_KEYWORDS, "directions", "restarts", "time_limit", "seed", "threads"),
             takes_environments=True,
+            takes_time=True,
             # The rounds of annealing mostly confirm what two restarts find.
             for_halves=(("restarts", 2), ("time_limit", None)),
         ),

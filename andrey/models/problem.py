@@ -1,6 +1,7 @@
 """The way from a table to a search's numbered variables, and back to a labelled result."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from andrey.compiled import kernel
 from andrey.data.audit.roles import CONSTANT
 from andrey.errors import InputError, quoted
+from andrey.graphs.lags import split_name
 from andrey.graphs.marks import NONE
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import NO_TIER, REQUIRED, Knowledge, tier_numbers
@@ -59,6 +61,13 @@ class Problem:
     @property
     def rows(self) -> int:
         return self.table.effective_rows
+
+    @cached_property
+    def is_given(self) -> np.ndarray:
+        """The variables that the model conditions on and does not explain: a window's past."""
+        if self.table.recipe is None:
+            return np.zeros(len(self.columns), bool)
+        return np.array([split_name(name)[1] > 0 for name in self.names()], bool)
 
     def note_gaps(self, table: Table, user: str, treatment: str) -> None:
         """Say, once, what is missing from `table` and what the "tests" or "score" do about it."""

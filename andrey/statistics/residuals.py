@@ -45,14 +45,21 @@ def ancestors(dag: Families) -> np.ndarray:
     return found
 
 
-def absent_gains(correlation: np.ndarray, dag: Families, rows: float) -> np.ndarray:
+def absent_gains(
+    correlation: np.ndarray, dag: Families, rows: float, is_given: np.ndarray | None = None
+) -> np.ndarray:
     """`[y, x]`: twice the log-likelihood that the edge x --> y would gain.
 
     Each pair without an edge has one entry, from the earlier variable. The others are NaN.
+    Variables that are given come first, and no edge could enter them.
     """
     order, gains = causal_order(dag), np.full(correlation.shape, np.nan)
     place = np.argsort(order)
+    if is_given is not None:
+        place[is_given] = -1
     for y, parents in enumerate(dag):
+        if place[y] < 0:
+            continue
         shared, left = correlation[y], np.ones(len(dag))
         if parents:
             of_parents = correlation[parents]

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -91,9 +92,12 @@ def _from_array(data: Any) -> Table:
 def _from_frame(frame: Any) -> Table:
     names = checked_names(frame.columns.tolist())
     check_size(*frame.shape)
+    is_plain = type(frame.index).__name__ == "RangeIndex" and frame.index.name is None
+    index = None if is_plain else frame.index
     if all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes.values):
-        return Table(names, frame.to_numpy(float), (None,) * len(names))
-    return from_columns(names, (column for _, column in frame.items()), len(frame))
+        return Table(names, frame.to_numpy(float), (None,) * len(names), index=index)
+    table = from_columns(names, (column for _, column in frame.items()), len(frame))
+    return replace(table, index=index)
 
 
 def _declared_order(column: Any, arrow: Any) -> list[str]:

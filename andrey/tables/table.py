@@ -38,6 +38,19 @@ class Findings(NamedTuple):
     originals: Mapping[str, np.ndarray] | None = None
 
 
+class Timing(NamedTuple):
+    """When each row was, and whose it is."""
+
+    steps: np.ndarray  # whole numbers; one that a unit lacks is a hole
+    units: np.ndarray  # numbered from 0
+    time: str | None  # the columns that said so
+    unit: str | None
+    step: str  # its length, in words
+
+    def at_rows(self, rows: np.ndarray) -> "Timing":
+        return self._replace(steps=self.steps[rows], units=self.units[rows])
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Named, typed columns. Get one from `read_table`, `as_table` or `select`."""
@@ -60,6 +73,11 @@ class Table:
     environments: Environments | None = None  # where rows come from several experiments or sites
     is_counted: bool = False  # its rows were repeated by a column of counts
     steps: tuple[dict[str, Any], ...] = ()  # what `select` has done to it; see `andrey.data.steps`
+    timing: Timing | None = None
+    lags: int | str | None = None  # as asked
+    index: Any = None  # a DataFrame's own, of all its rows, which may hold times and units
+    recipe: Any = None  # with it, this is a window of series; see `andrey.data.series`
+    share_spent: float = 0.0  # of a window's rows, on the levels, trend and seasons taken out
     # The audit's summary of `values`, to spare another pass. No derived table inherits it.
     profile: Any = field(default=None, init=False, repr=False)
 
@@ -71,7 +89,7 @@ class Table:
     def effective_rows(self) -> int:
         """As many rows of equal weight would be as informative (Kish 1965)."""
         if self.weights is None:
-            return self.rows
+            return round(self.rows * (1 - self.share_spent))
         return round(float(self.weights.sum() ** 2 / (self.weights @ self.weights)))
 
     @property
@@ -109,6 +127,7 @@ class Table:
             np.arange(1, len(self.values) + 1) if self.row_numbers is None else self.row_numbers
         )
         taken = replace(self, values=self.values[rows], weights=weights, row_numbers=numbers[rows])
+        taken = replace(taken, timing=self.timing and self.timing.at_rows(rows))
         return replace(taken, environments=self.environments and self.environments.at_rows(rows))
 
     def with_columns(self, changed: Mapping[int, tuple[Any, Levels]]) -> "Table":

@@ -122,8 +122,8 @@ def serial_rows(table: Table, profile: Profile, columns: list[int]) -> list[Note
 def _serial_rows(columns: list[str]) -> str:
     return (
         f"Neighbouring rows are correlated in {quoted(columns, 5)}, as in a time series or in "
-        "groups. Every method takes rows as independent, so expect false edges. Differences "
-        "between rows, or rows far apart, are safer."
+        "groups. This fit takes the rows as independent, so expect false edges. If they are in "
+        f"time order, the default method models that, given {option('lags', 'auto')}."
     )
 
 

@@ -83,7 +83,8 @@ def _for_posterior(scored: ScoredProblem, edges: int) -> ScoreSettings:
     model, settings, d = scored.model, scored.settings, len(scored.rules)
     if settings.lambda_value is None:
         return settings  # a Bayesian score has its own prior
-    odds = (d * (d - 1) / 2 - edges + 1) / (edges + 1)
+    pairs = math.comb(d, 2) - math.comb(int(scored.problem.is_given.sum()), 2)
+    odds = (pairs - edges + 1) / (edges + 1)
     wanted = max(math.log(1 + _SQUARED_EFFECT * model.rows) + 2 * math.log(odds), _LEAST_PENALTY)
     usual = math.log(model.rows) + model.cost_of_width
     return model.relaxed(settings, max(usual - wanted, 0.0))

@@ -24,7 +24,7 @@ def gains_of_absent_edges(model: Model, dag: Families) -> np.ndarray:
     """By chance, each is a chi-square of one degree. A model with categories has none."""
     if model.blocks is None or not model.is_number.all():
         return np.zeros(0)
-    gains = absent_gains(model.blocks[0], dag, model.rows)
+    gains = absent_gains(model.blocks[0], dag, model.rows, model.problem.is_given)
     if model.scarcity.size:
         gains /= model.scarcity
     return gains[~np.isnan(gains)]
@@ -38,6 +38,8 @@ def mean_absent_gain(model: Model, dag: Families) -> float:
 def adapted(model: Model, usual: ScoreSettings, dag: Families) -> ScoreSettings:
     """`dag` is the best under the `usual` settings."""
     if model.keywords().get("factors"):  # their fit has taken up what chance had left
+        return usual
+    if model.problem.is_given.any():  # a series gains alike at every lag, so counts would mislead
         return usual
     gains, log_rows = gains_of_absent_edges(model, dag), math.log(model.rows)
     highest = best = model.edge_penalty(usual)

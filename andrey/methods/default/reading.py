@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from andrey.errors import InputError
 from andrey.methods.default import shapes
 from andrey.methods.default.hidden import with_any_factors
 from andrey.methods.orders.quick import find_dag
@@ -45,7 +46,11 @@ def read(
     clock, name, factors = clock.share(_SHARE_OF_TIME), asked.get("model"), asked.get("factors")
     score_func = asked.get("score_func") or DEFAULT_SCORE
     is_named = name is not None or score_func != DEFAULT_SCORE
-    outliers = asked.get("outliers") or ("keep" if is_named else "drop")
+    is_window = table.recipe is not None
+    if is_window and factors:
+        raise InputError("Hidden factors cannot be combined with lags.")
+    factors = 0 if is_window else factors
+    outliers = asked.get("outliers") or ("keep" if is_named or is_window else "drop")
     knowledge = asked.get("knowledge")
     model = model_for(table, knowledge, model=name, score_func=score_func, outliers=outliers)
     if is_named or len(model.problem.columns) < 2:
@@ -101,6 +106,9 @@ def _choose_scale(reading: Reading, clock: Clock) -> Families | None:
             return dag
         dag = _heed_noise(reading, dag)
         is_odd = ~looks_normal(profile_of(table)) & np.array([not v for v in table.levels])
+        if table.recipe is not None:
+            # A slow series can have any histogram, so only its noise can tell.
+            is_odd &= reading.remains is not None and shapes.is_shaped(reading.remains)
         if not is_odd.any() and not any(len(levels or ()) == 2 for levels in table.levels):
             return dag
 

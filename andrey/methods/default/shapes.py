@@ -25,6 +25,7 @@ class Remains(NamedTuple):
     variables: np.ndarray
     series: np.ndarray
     left: np.ndarray
+    is_explained: np.ndarray  # False for the past of a series, of which the model says nothing
 
 
 def sample_of(model: Model) -> Table:
@@ -39,14 +40,14 @@ def remains(model: Model, dag: Families, sample: Table) -> Remains:
     columns = model.problem.columns
     series, signs = series_of(sample, columns)
     is_number = np.array([not sample.levels[j] for j in columns], bool)
+    is_given = model.problem.is_given
     if is_number.all() and not np.isnan(series.sum()) and model.blocks:
         slopes = coefficients(model.blocks[0], dag)
-        return Remains(
-            np.arange(len(dag)), series, residuals(series, slopes * np.outer(signs, signs), dag)
-        )
+        left = residuals(series, slopes * np.outer(signs, signs), dag)
+        return Remains(np.arange(len(dag)), series, left, ~is_given)
     numbers = np.flatnonzero(is_number)
     left = np.array([_residual(series, is_number, y, dag[y]) for y in numbers.tolist()])
-    return Remains(numbers, series[numbers], left.reshape(len(numbers), -1))
+    return Remains(numbers, series[numbers], left.reshape(len(numbers), -1), ~is_given[numbers])
 
 
 def _residual(series: np.ndarray, is_number: np.ndarray, y: int, parents: list[int]) -> np.ndarray:
@@ -64,9 +65,9 @@ def _residual(series: np.ndarray, is_number: np.ndarray, y: int, parents: list[i
 
 def is_shaped(found: Remains) -> bool:
     """Whether some residual is clearly not Gaussian."""
-    if not len(found.left):
+    if not len(left := found.left[found.is_explained]):
         return False
-    is_seen, left = ~np.isnan(found.left), np.nan_to_num(found.left)
+    is_seen, left = ~np.isnan(left), np.nan_to_num(left)
     if is_seen.all():
         p_values = normality_p_values(left - left.mean(axis=1, keepdims=True))
     else:
@@ -77,8 +78,9 @@ def is_shaped(found: Remains) -> bool:
 
 def information(found: Remains) -> float:
     """Twice the rows times what the parents say of each number, whatever its scale and shape."""
-    whole = np.where(np.isnan(found.left), np.nan, found.series)
-    gains = spacing_entropies(whole) - spacing_entropies(found.left)
+    left = found.left[found.is_explained]
+    whole = np.where(np.isnan(left), np.nan, found.series[found.is_explained])
+    gains = spacing_entropies(whole) - spacing_entropies(left)
     return 2 * found.series.shape[1] * float(np.nansum(gains))
 
 
@@ -89,16 +91,16 @@ def bends(found: Remains, dag: Families) -> float:
         return 0.0
     x = np.clip(np.nan_to_num(found.series), -_CLIP, _CLIP).astype(np.float32)
     # Each residual is clipped too, since a test of a long tail against another is unreliable.
-    left = _unit(np.nan_to_num(found.left).astype(np.float32))
+    left = _unit(np.nan_to_num(found.left[found.is_explained]).astype(np.float32))
     left = _unit(np.clip(left, -_CLIP / rows**0.5, _CLIP / rows**0.5))
-    earlier, statistics = [_unit(x)], np.zeros((d, d), np.float32)
+    earlier, statistics = [_unit(x)], np.zeros((len(left), d), np.float32)
     for power in (x * x, x * x * x):
         power = _unit(power)
         for other in earlier:
             power -= np.einsum("ij,ij->i", power, other)[:, None] * other
         earlier.append(_unit(power))
         statistics += rows * (left @ earlier[-1].T) ** 2
-    is_below = ancestors(dag).T[np.ix_(found.variables, found.variables)]
+    is_below = ancestors(dag).T[np.ix_(found.variables[found.is_explained], found.variables)]
     excess = statistics[~is_below] - 2 * math.log(d * d / _BEND_ALARMS)
     return float(excess[excess > 0].sum())
 

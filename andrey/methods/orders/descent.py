@@ -70,10 +70,9 @@ def _kick(s: Ordering, score: Score) -> bool:
     for _ in range(1 + draw(s.random, _MOST_EDGES)):
         if s.size[y] > 0:
             x = s.parents[y, draw(s.random, s.size[y])]
-            if draw(s.random, 4) == 0:
+            # An edge that the knowledge will not let turn round can still be replaced.
+            if draw(s.random, 4) == 0 or not tuck(s, score, x, y):
                 replace_parent(s, score, x, y)
-            else:
-                tuck(s, score, x, y)
             if s.size[y] == 0 or draw(s.random, 2) == 0:
                 y = x
     return True

@@ -77,6 +77,8 @@ def _walk(
 
     for place in range(start + step, goal + step, step):
         u = s.order[place]
+        if s.is_given[u] or s.is_given[v]:
+            break
         if s.tiers[v] != NO_TIER and s.tiers[u] != NO_TIER and s.tiers[u] != s.tiers[v]:
             break
         if step > 0:
@@ -142,6 +144,8 @@ def tuck(s: Ordering, score: Score, x: int, y: int) -> bool:
 
     Lam, Andrews and Ramsey (2022). Returns False, changing nothing, if the knowledge prevents it.
     """
+    if s.is_given[x]:
+        return False
     first, last = s.place[x], s.place[y]
     is_moved, passed = s.flags, s.nodes
     for place in range(first, last + 1):

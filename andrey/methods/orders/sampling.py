@@ -26,7 +26,8 @@ def sweep(s: Ordering, score: Score, saved: Saved, worker: Worker) -> None:
     for v in range(len(s.order)):
         if must_stop(worker.stop):
             return
-        relocate_at_random(s, score, v, HEAT, _GIVE_UP)
+        if not s.is_given[v]:
+            relocate_at_random(s, score, v, HEAT, _GIVE_UP)
         if s.size[v] > 0:
             save(s, saved, 0)
             parent = s.parents[v, draw(s.random, s.size[v])]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from andrey.compiled import kernel
+from andrey.compiled import kernel, routine
 from andrey.knowledge import FORBIDDEN, REQUIRED
 from andrey.methods.orders.state import NOBODY, Ordering, refit, set_family
 from andrey.scores.interface import TIE, Score, family_cost
@@ -30,7 +30,8 @@ def start_greedily(s: Ordering, score: Score, tiers: np.ndarray, worker: Worker)
         set_family(s, score, y, family[:size], alone[y])
         s.place[y] = d
 
-    for place in range(d):
+    placed = _place_past(s, score, waiting_for, worker)
+    for place in range(placed, d):
         open_tier = 2**62
         for y in range(d):
             if s.place[y] == d and 0 <= tiers[y] < open_tier:
@@ -47,6 +48,22 @@ def start_greedily(s: Ordering, score: Score, tiers: np.ndarray, worker: Worker)
                 is_new = s.helpful[y, best] or s.rules[best, y] == REQUIRED
                 if is_new and waiting_for[y] == 0 and not must_stop(worker.stop):
                     refit(s, score, y)
+
+
+@routine
+def _place_past(s: Ordering, score: Score, waiting_for: np.ndarray, worker: Worker) -> int:
+    """Place a window's past all at once, so that each family is fitted once. Return its size."""
+    d, placed = len(s.order), 0
+    for x in range(d):
+        if s.is_given[x]:
+            s.order[placed], s.place[x] = x, placed
+            placed += 1
+            for y in range(d):
+                waiting_for[y] -= s.rules[x, y] == REQUIRED
+    for y in range(d if placed else 0):
+        if s.place[y] == d and waiting_for[y] == 0 and not must_stop(worker.stop):
+            refit(s, score, y)
+    return placed
 
 
 @kernel

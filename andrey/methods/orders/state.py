@@ -28,6 +28,7 @@ class Ordering(NamedTuple):
     awake: np.ndarray  # per variable: a family near it has changed since it was last moved
     rules: np.ndarray  # see andrey.knowledge
     tiers: np.ndarray  # `order` follows these; see `Problem.path_tiers`
+    is_given: np.ndarray  # the past of a series, which comes first, never moves and has no parents
     random: np.ndarray  # the generator's one word of state
     # Working space.
     families: np.ndarray  # two trial families
@@ -61,6 +62,7 @@ def new_ordering(problem: Problem, max_parents: int, seed: int, chain: int = 0) 
         awake=np.ones(d, bool),
         rules=problem.rules,
         tiers=problem.path_tiers(),
+        is_given=problem.is_given,
         random=_first_word(seed, chain).copy(),
         families=np.empty((2, max_parents), int),
         numbers=np.empty((2, d)),
@@ -73,7 +75,7 @@ def new_ordering(problem: Problem, max_parents: int, seed: int, chain: int = 0) 
 def ordering_of(dag: list[list[int]], problem: Problem, max_parents: int) -> Ordering:
     """The order and the families alone, for a search to start from. The DAG obeys the rules."""
     s = new_ordering(problem, max_parents, 0)
-    s.order[:] = causal_order(dag)
+    s.order[:] = sorted(causal_order(dag), key=lambda v: not s.is_given[v])
     s.place[:] = s.order.argsort()
     for y, parents in enumerate(dag):
         kept = sorted(parents, key=lambda x: s.rules[x, y] != REQUIRED)[:max_parents]
@@ -183,12 +185,15 @@ def set_family(s: Ordering, score: Score, y: int, family: np.ndarray, cost: floa
     s.size[y] = copy_family(family, s.parents[y], y)
     s.cost[y] = cost
     s.stamp[y] = draw(s.random, 2**47)
-    flag_helpful(s, score, y, family, s.helpful[y])
+    if not s.is_given[y]:
+        flag_helpful(s, score, y, family, s.helpful[y])
 
 
 @routine
 def refit(s: Ordering, score: Score, y: int) -> None:
     """Fit the family of `y` to the present order, starting from the parents that it can keep."""
+    if s.is_given[y]:
+        return
     family, size = s.families[0], 0
     for parent in s.parents[y, : s.size[y]]:
         if s.place[parent] < s.place[y]:

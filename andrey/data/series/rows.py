@@ -1,0 +1,91 @@
+"""Series side by side, sorted by unit and step, and the terms that time and unit give them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from andrey.data.series.recipe import Recipe
+from andrey.statistics.groups import less_means
+
+_FLAT = 1e-9  # a singular value this small, beside the largest, belongs to no term
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    steps: np.ndarray
+    units: np.ndarray
+
+    @cached_property
+    def ages(self) -> np.ndarray:
+        """For each row, how many of its unit's rows lead up to it without a hole."""
+        places = np.arange(len(self.steps))
+        follows = (np.diff(self.steps, prepend=0) == 1) & (np.diff(self.units, prepend=-1) == 0)
+        return places - np.maximum.accumulate(np.where(follows, 0, places))
+
+    @cached_property
+    def unit_count(self) -> int:
+        return int(np.count_nonzero(np.diff(self.units))) + 1
+
+    @property
+    def length(self) -> float:
+        """The rows of the average unit."""
+        return len(self.steps) / self.unit_count
+
+    def rows_with_past(self, lags: int) -> np.ndarray:
+        return np.flatnonzero(self.ages >= lags)
+
+    def at(self, rows: np.ndarray) -> "Timeline":
+        return Timeline(self.steps[rows], self.units[rows])
+
+    def changes(self, values: np.ndarray) -> np.ndarray:
+        """From the step before, or NaN where there is none."""
+        changes = np.diff(values, axis=0, prepend=np.nan)
+        changes[self.ages == 0] = np.nan
+        return changes
+
+
+class Terms:
+    """Takes a recipe's levels, trend and seasons out of columns over these rows.
+
+    Taken out of the present and of every lag alike, they are as good as parents of every series
+    (Frisch and Waugh 1933).
+    """
+
+    def __init__(self, line: Timeline, recipe: Recipe) -> None:
+        groupings = [line.units] * recipe.unit_levels + [line.steps] * recipe.date_levels
+        self._groupings = [np.unique(codes, return_inverse=True)[1] for codes in groupings]
+        design = np.zeros((len(line.steps), 0))
+        if recipe.trend:
+            time = 2 * (line.steps - line.steps.min()) / max(np.ptp(line.steps), 1) - 1
+            design = np.polynomial.legendre.legvander(time, recipe.trend)[:, 1:]
+        design = np.column_stack([design, *(waves(line.steps, p) for p in recipe.seasons)])
+        basis, sizes, _ = np.linalg.svd(self._less_levels(design), full_matrices=False)
+        self._basis = basis[:, sizes > _FLAT * sizes.max(initial=0)]
+        self.count = self._basis.shape[1] + sum(int(codes.max()) for codes in self._groupings)
+
+    def remove(self, values: np.ndarray) -> np.ndarray:
+        """Gaps stay gaps."""
+        left, basis = self._less_levels(values), self._basis
+        if not basis.shape[1]:
+            return left
+        slopes = basis.T @ left
+        for j in np.flatnonzero(np.isnan(slopes[0])):
+            is_seen = ~np.isnan(left[:, j])
+            slopes[:, j] = np.linalg.lstsq(basis[is_seen], left[is_seen, j])[0]
+        return left - basis @ slopes
+
+    def _less_levels(self, values: np.ndarray) -> np.ndarray:
+        is_seen = ~np.isnan(values)
+        left = values - values.sum(axis=0, where=is_seen) / np.maximum(is_seen.sum(axis=0), 1)
+        if self._groupings:
+            sizes = np.abs(left).max(axis=0, where=is_seen, initial=0)
+            own = np.flatnonzero(sizes)
+            scaled = left[:, own] / sizes[own]
+            left[:, own] = less_means(scaled, self._groupings, None)[0] * sizes[own]
+        return left
+
+
+def waves(steps: np.ndarray, period: float) -> np.ndarray:
+    angles = 2 * np.pi * (steps % period) / period
+    return np.column_stack([np.cos(angles), np.sin(angles)])

@@ -1,0 +1,94 @@
+"""Finding seasons: those that the calendar suggests, and any other wave that keeps its phase."""
+
+import math
+
+import numpy as np
+
+from andrey.data.series.own_past import OwnPast, fit_own_past, usable_order
+from andrey.data.series.recipe import Recipe
+from andrey.data.series.rows import Timeline, waves
+from andrey.data.series.spacing import WORKING_DAY
+
+CALENDAR = {"quarter": 4, "month": 12, "day": 7, WORKING_DAY: 5, "hour": 24}
+FALSE_ALARMS = 0.001  # for each table, and each kind of term
+
+_ORDER = 4
+_MOST_ROUNDS = 12
+_FEWEST_CYCLES = 3
+_LONGEST_PROFILE = 24  # a season of up to so many steps may have any shape
+_FEWEST_STEPS = 24
+_MOST_STEPS_PER_ROW = 20
+_BAND = 64  # so many neighbouring frequencies tell how high the noise is
+
+
+def with_seasons(values: np.ndarray, line: Timeline, recipe: Recipe) -> Recipe:
+    from scipy.special import chdtri
+
+    order, span = usable_order(line, _ORDER), int(np.ptp(line.steps)) + 1
+    fit = fit_own_past(values, line, recipe, order)
+    if (period := CALENDAR.get(recipe.step)) and span >= _FEWEST_CYCLES * period:
+        # Lags of a whole period would stand in for the season.
+        trial = recipe.changed(seasons=_harmonics(period))
+        plain, seasonal = (fit_own_past(values, line, r, 1) for r in (recipe, trial))
+        if seasonal.gain_over(plain).max() > chdtri(period - 1, FALSE_ALARMS / values.shape[1]):
+            recipe, fit = trial, fit_own_past(values, line, trial, order)
+    if not _FEWEST_STEPS <= span <= _MOST_STEPS_PER_ROW * len(line.steps):
+        return recipe
+    for _ in range(_MOST_ROUNDS):
+        found = _strongest_period(fit, line.steps[fit.rows] - line.steps.min(), span)
+        if found is None:
+            break
+        is_profile = found % 1 == 0 and found <= min(_LONGEST_PROFILE, len(line.steps) / 10)
+        periods = {*recipe.seasons, *(_harmonics(int(found)) if is_profile else [found])}
+        if len(periods) == len(recipe.seasons):
+            break
+        recipe = recipe.changed(seasons=sorted(periods, reverse=True))
+        fit = fit_own_past(values, line, recipe, order)
+    return recipe
+
+
+def main_periods(seasons: list[float]) -> list[float]:
+    """Without those that only give a longer one its shape."""
+    return [
+        period
+        for period in seasons
+        if not any(p > period and abs(p / period - round(p / period)) < 0.01 for p in seasons)
+    ]
+
+
+def _harmonics(period: int) -> list[float]:
+    return [period / k for k in range(1, period // 2 + 1)]
+
+
+def _strongest_period(fit: OwnPast, steps: np.ndarray, span: int) -> float | None:
+    """The highest peak of any periodogram, if it stands out from its neighbours (Fisher 1929)."""
+    sums = np.array([np.bincount(steps, left, span) for left in fit.left.T], np.float32)
+    sums /= np.abs(sums).max(axis=1, keepdims=True) + 1e-30
+    power = np.abs(np.fft.rfft(sums, 2 * span)[:, 2 * _FEWEST_CYCLES :]) ** 2
+    bands = np.array_split(power, max(power.shape[1] // (2 * _BAND), 1), axis=1)
+    # The noise is never taken as lower than the whole periodogram has it.
+    overall = np.median(power, axis=1, keepdims=True) + 1e-30
+    heights = np.hstack([b / np.maximum(np.median(b, axis=1)[:, None], overall) for b in bands])
+    series, peak = np.unravel_index(heights.argmax(), heights.shape)
+    odds = math.log(heights.size / FALSE_ALARMS)
+    # The median of few frequencies is itself uncertain.
+    if heights[series, peak] * math.log(2) < odds * (1 + 2 * odds / span):
+        return None
+    return _exact_period(sums[series].astype(float), (peak + 2 * _FEWEST_CYCLES) / (2 * span))
+
+
+def _exact_period(series: np.ndarray, frequency: float) -> float:
+    """A whole number of steps, if that fits about as well as the best period does."""
+    from scipy.optimize import minimize_scalar
+
+    steps, width = np.arange(len(series)), 0.5 / len(series)
+
+    def cost(trial: float) -> float:
+        design = waves(steps, 1 / trial)
+        left = series - design @ np.linalg.lstsq(design, series, rcond=1e-9)[0]
+        return len(series) * math.log(left @ left + 1e-300)
+
+    bounds = frequency - width, min(frequency + width, 0.5)
+    best = minimize_scalar(cost, bounds=bounds, method="bounded", options={"xatol": width / 1e4})
+    whole = round(1 / best.x)
+    return float(whole) if cost(1 / whole) < best.fun + 12 else float(f"{1 / best.x:.7g}")

@@ -1,0 +1,185 @@
+"""The window of a table of series: each row has the present and the steps before it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from andrey.advice import option
+from andrey.data.audit import audited
+from andrey.data.audit.dependence import check_dependence
+from andrey.data.series.depth import chosen_depth
+from andrey.data.series.fixtures import echoes, fixed_columns, is_shared
+from andrey.data.series.recipe import Recipe
+from andrey.data.series.rows import Terms, Timeline
+from andrey.data.series.seasons import with_seasons
+from andrey.data.series.short_panels import unbiased_present
+from andrey.data.series.timing import require_own_rows, timing_of
+from andrey.data.series.trends import growing, wandering, with_trend
+from andrey.errors import InputError, quoted
+from andrey.graphs.lags import past_of, split_name, window_labels
+from andrey.statistics.correlation import correlate
+from andrey.tables.table import Findings, Table, check_size
+from andrey.tables.types import as_numbers
+from andrey.tables.words import is_number
+
+FEWEST_WINDOWS = 15
+_FEWEST_STEPS_FOR_LEVELS = 4
+_FEWEST_UNITS_FOR_DATES = 4
+_LEAST_SHARE_COMPLETE = 0.8  # with fewer complete windows, the models deal with the gaps
+_NOTHING_LEFT = 1e-7  # of a column's deviation
+_OUTDATED_NOTES = ("serial_rows", "repeated_rows", "far_outliers")
+
+
+class Series:
+    """An audited table with its rows sorted by unit and step."""
+
+    def __init__(self, table: Table, *, finds_codes: bool = True) -> None:
+        require_own_rows(table)
+        if taken := list(past_of(table.names)):
+            raise InputError(f"Rename {quoted(taken)}: such names are kept for the lags.")
+        table = audited(replace(table, timing=timing_of(table)), finds_codes=finds_codes)
+        assert table.timing is not None
+        self.table = table.at_rows(np.lexsort((table.timing.steps, table.timing.units)))
+        assert self.table.timing is not None
+        self.timing = self.table.timing
+        self.line = Timeline(self.timing.steps, self.timing.units)
+
+    def recipe(self, *, rescales: bool) -> Recipe:
+        """What these series need. With `rescales`, logarithms and changes may replace values."""
+        table, line, timing = self.table, self.line, self.timing
+        self._require_steps(table.lags if isinstance(table.lags, int) else 1)
+        left_out = fixed_columns(table, line)
+        left_out |= echoes(table, line, {*left_out, *table.left_out})
+        recipe = Recipe(1, timing.time, timing.unit, timing.step, left_out=left_out)
+        columns = [j for j in self._varying(table, recipe) if not table.levels[j]]
+        names, values = np.array(table.names, object)[columns], table.values[:, columns]
+        if rescales and len(columns) > 1:  # logarithms and changes would hide a derived column
+            numbers = table.take(columns)
+            check_dependence(numbers, correlate(numbers))
+        recipe = self._with_levels(values, recipe)
+        if columns:
+            if rescales and (is_growing := growing(values, line)).any():
+                recipe = recipe.changed(logged=names[is_growing].tolist())
+                values[:, is_growing] = np.log(values[:, is_growing])
+            if not recipe.date_levels:
+                recipe = with_trend(values, line, with_seasons(values, line, recipe))
+            can_spare_a_step = line.length >= 2 * _FEWEST_STEPS_FOR_LEVELS
+            if rescales and can_spare_a_step and (wanders := wandering(values, line, recipe)).any():
+                recipe = recipe.changed(differenced=names[wanders].tolist())
+                values[:, wanders] = line.changes(values[:, wanders])
+                if not recipe.date_levels:
+                    recipe = with_trend(values, line, recipe)
+        lags = table.lags if isinstance(table.lags, int) else chosen_depth(values, line, recipe)
+        return recipe.changed(lags=lags)
+
+    def window(self, recipe: Recipe, depth: int | None = None) -> Table:
+        """With `depth` lags, if a method needs more than those of the recipe."""
+        table, depth = self._rescaled(recipe), depth or recipe.lags
+        d, varying = len(table.names), self._varying(table, recipe)
+        rows = self._complete(table, self._require_steps(depth + bool(recipe.differenced)), depth)
+        check_size(len(rows), d * (depth + 1))
+        line, numbers = self.line.at(rows), [j for j in varying if not table.levels[j]]
+        terms, values = Terms(line, recipe), np.zeros((len(rows), d * (depth + 1)), order="F")
+        least = _NOTHING_LEFT * np.nanstd(table.values[:, numbers], axis=0)
+        for lag in range(depth + 1):
+            block = values[:, lag * d : (lag + 1) * d]
+            block[:, varying] = table.values[rows - lag][:, varying]
+            if recipe.has_terms:
+                left = terms.remove(block[:, numbers])
+                block[:, numbers] = left * (np.nanstd(left, axis=0) > least)
+        numbers = [j for j in numbers if np.nanstd(values[:, j]) > 0]
+        if recipe.unit_levels and numbers:
+            past = [lag * d + j for lag in range(1, depth + 1) for j in numbers]
+            values[:, numbers] = unbiased_present(values[:, numbers], values[:, past], line)
+        return self._as_table(table, recipe, rows, values, terms.count)
+
+    def _with_levels(self, values: np.ndarray, recipe: Recipe) -> Recipe:
+        """Levels of the dates would take all of a series that the units share, such as a price."""
+        line, lags = self.line, self.table.lags if isinstance(self.table.lags, int) else 1
+        is_crowded = len(line.steps) >= _FEWEST_UNITS_FOR_DATES * len(np.unique(line.steps))
+        return recipe.changed(
+            unit_levels=line.unit_count > 1 and line.length - lags >= _FEWEST_STEPS_FOR_LEVELS,
+            date_levels=is_crowded and not is_shared(values, line).any(),
+        )
+
+    def _require_steps(self, lags: int) -> np.ndarray:
+        rows = self.line.rows_with_past(lags)
+        if len(rows) < FEWEST_WINDOWS:
+            fewer = f"Lower {option('lags')}, or take" if lags > 1 else "Take"
+            raise InputError(
+                f"Too few steps: {len(rows)} rows have the {lags} before them, in the same unit "
+                f"and without a hole, and {FEWEST_WINDOWS} are needed. {fewer} the rows as "
+                f"independent with {option('lags', 0)}."
+            )
+        return rows
+
+    def _rescaled(self, recipe: Recipe) -> Table:
+        table = self.table
+        if recipe.has_terms:
+            table = _with_flags_and_scales_as_numbers(table)
+        changed = {}
+        for j, name in enumerate(table.names):
+            values = table.values[:, j]
+            if name in recipe.logged:
+                if np.nanmin(values) <= 0:
+                    raise InputError(f"{name!r} must be positive: the graph is of its logarithm.")
+                values = np.log(values)
+            if name in recipe.differenced:
+                values = self.line.changes(values)
+            if name in recipe.logged or name in recipe.differenced:
+                changed[j] = values, None
+        return table.with_columns(changed)
+
+    def _complete(self, table: Table, rows: np.ndarray, depth: int) -> np.ndarray:
+        has_gap = np.isnan(table.values).any(axis=1)
+        complete = rows[~np.any([has_gap[rows - lag] for lag in range(depth + 1)], axis=0)]
+        is_enough = len(complete) >= max(_LEAST_SHARE_COMPLETE * len(rows), FEWEST_WINDOWS)
+        return complete if is_enough else rows
+
+    @staticmethod
+    def _varying(table: Table, recipe: Recipe) -> list[int]:
+        unused = {*table.left_out, *recipe.left_out}
+        is_varying = np.nanmax(table.values, axis=0) > np.nanmin(table.values, axis=0)
+        return [j for j in np.flatnonzero(is_varying).tolist() if table.names[j] not in unused]
+
+    def _as_table(
+        self, table: Table, recipe: Recipe, rows: np.ndarray, values: np.ndarray, spent: int
+    ) -> Table:
+        assert table.findings is not None
+        d, depth = len(table.names), values.shape[1] // len(table.names) - 1
+        names = window_labels(table.names, depth)
+        is_flat = ~(np.nanmax(values, axis=0) > np.nanmin(values, axis=0))
+        values[:, is_flat] = 0.0
+        left_out = {names[j]: "constant" if j < d else "past" for j in np.flatnonzero(is_flat)}
+        left_out |= {**table.left_out, **recipe.left_out}
+        window = replace(
+            table.at_rows(rows),
+            names=names,
+            values=values,
+            levels=tuple(None if flat else table.levels[j % d] for j, flat in enumerate(is_flat)),
+            notes=tuple(said for said in table.notes if said.code not in _OUTDATED_NOTES),
+            # A shock is no outlier, and what follows it shows the most.
+            findings=Findings(left_out, table.findings.coded, (), table.findings.transform),
+            orders={
+                v: table.orders[own] for v in names if (own := split_name(v)[0]) in table.orders
+            },
+            settled=frozenset(names),
+            recipe=recipe,
+            share_spent=spent / len(rows),
+        )
+        return window.take_rows(np.arange(len(rows))) if any(window.levels) else window
+
+
+def _with_flags_and_scales_as_numbers(table: Table) -> Table:
+    """A level or a season can only be taken out of numbers."""
+    assert table.findings is not None
+    coded = [
+        j
+        for j, levels in enumerate(table.levels)
+        if levels and table.names[j] in table.findings.coded and all(map(is_number, levels))
+    ]
+    table = as_numbers(table, coded)
+    flags = [j for j, levels in enumerate(table.levels) if len(levels or ()) == 2]
+    table = table.with_columns({j: (table.values[:, j], None) for j in flags})
+    kept = {name for name, levels in zip(table.names, table.levels, strict=True) if levels}
+    return replace(table, orders={v: order for v, order in table.orders.items() if v in kept})
