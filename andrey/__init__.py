@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from andrey.analysis.checking.edge_tests import independence_test
     from andrey.analysis.checking.graph import check
     from andrey.analysis.effects.total import effect
+    from andrey.analysis.experiments.ranking import next_experiment
     from andrey.analysis.parameters import fit_parameters
     from andrey.analysis.scoring import graph_score
     from andrey.analysis.stability.bootstrap import bootstrap
@@ -76,6 +77,7 @@ __all__ = [
     "load",
     "metrics",
     "naive_bayes",
+    "next_experiment",
     "pc",
     "rank_pairs",
     "read_bif",
@@ -102,6 +104,7 @@ _HOMES = {
     "bootstrap": "analysis.stability.bootstrap",
     "check": "analysis.checking.graph",
     "effect": "analysis.effects.total",
+    "next_experiment": "analysis.experiments.ranking",
     "cause_effect": "pairs.decision",
     "rank_pairs": "pairs.ranking",
     "draw": "viz.drawing",
