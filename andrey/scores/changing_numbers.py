@@ -45,7 +45,7 @@ class Terms(NamedTuple):
     changes: np.ndarray  # [variable, kind, environment]: the price, which may be infinite
     is_fixed: bool  # no environment has a choice
     anchors: np.ndarray  # per variable: an environment that is likely to leave it alone
-    worths: np.ndarray  # per environment: the rows that its mean is worth, given any drift
+    worths: np.ndarray  # [variable, environment]: the rows that its mean is worth, given any drift
     edge: float
     column: float  # for each coefficient of an edge beyond its first
     # A parent whose gain within environments is below the first is passed over. One above the
@@ -62,7 +62,7 @@ class Fit(NamedTuple):
     margins: np.ndarray  # how much more SAME would cost than the best change
     offsets: np.ndarray  # the residual's mean in each environment
     squares: np.ndarray  # its sum of squares about that
-    usual: np.ndarray  # its mean and its variance where nothing is changed
+    usual: np.ndarray  # its mean and its variance where nothing is changed, and the rows of each
     sums: np.ndarray  # [pair of members, environment]
     within: np.ndarray  # the weight of each environment's rows about their mean
     between: np.ndarray  # and of that mean
@@ -92,7 +92,7 @@ def changing_bic(series: Series, terms: Terms) -> ChangingBic:
         margins=margins,
         offsets=offsets,
         squares=squares,
-        usual=np.zeros(2),
+        usual=np.zeros(4),
         sums=np.empty((most * (most + 1) // 2, environments)),
         within=within,
         between=between,
@@ -210,6 +210,9 @@ def fit_column(score: ChangingBic, y: int, k: int, count: int) -> float:
     anchor = t.anchors[y]
     f.usual[0] = f.offsets[anchor]
     f.usual[1] = max(f.squares[anchor] / s.sizes[anchor], s.floors[column])
+    f.usual[2], f.usual[3] = t.worths[y, anchor], s.sizes[anchor]
+    f.kinds[:] = RESCALED
+    f.kinds[anchor] = SAME
     _choose_kinds(s, t, f, y, column)
     for _ in range(_ROUNDS):
         _weigh_environments(s, t, f, y, column)
@@ -297,7 +300,7 @@ def _weigh_environments(s: Series, t: Terms, f: Fit, y: int, column: int) -> Non
         f.kinds[heir] = SAME
         f.usual[1] = max(f.squares[heir] / s.sizes[heir], s.floors[column])
     for e in range(len(f.kinds)):
-        f.between[e] = t.worths[e] if f.kinds[e] == SAME else 0.0
+        f.between[e] = t.worths[y, e] if f.kinds[e] == SAME else 0.0
         f.within[e] = 0.0 if f.kinds[e] == SET else 1.0
         if f.kinds[e] == RESCALED:
             f.within[e] = f.usual[1] / max(f.squares[e] / s.sizes[e], s.floors[column])
@@ -312,33 +315,44 @@ def _find_usual(s: Series, f: Fit) -> None:
             squares += f.squares[e] + f.between[e] * (f.offsets[e] - mean) ** 2
             rows += s.sizes[e]
     f.usual[0], f.usual[1] = mean, max(squares / rows, 1e-13)
+    f.usual[2], f.usual[3] = _sum(f.between), rows
 
 
 @routine
 def _choose_kinds(s: Series, t: Terms, f: Fit, y: int, column: int) -> tuple[float, bool]:
-    """Return the cost, and whether any environment has a new kind."""
-    prices, alone, floor = t.changes[y], s.alone[column], s.floors[column]
+    """Return the cost, and whether any environment has a new kind.
+
+    The usual equation would give way to an environment that joined it. So the gain of a present
+    change is discounted by that environment's share of the rows that they would have together.
+    """
+    prices, alone, floor, worths = t.changes[y], s.alone[column], s.floors[column], t.worths[y]
     mean, precision, log_variance = f.usual[0], 1 / f.usual[1], math.log(f.usual[1])
+    usual_worth, usual_rows = f.usual[2], f.usual[3]
     total, has_moved = 0.0, False
     for e in range(len(f.kinds)):
-        rows, scaled = s.sizes[e], f.squares[e] * precision
-        about_own_mean = rows * log_variance + scaled
-        same = about_own_mean + t.worths[e] * precision * (f.offsets[e] - mean) ** 2
-        kind, least = SHIFTED, about_own_mean + prices[SHIFTED, e]
+        rows, scaled, old = s.sizes[e], f.squares[e] * precision, f.kinds[e]
+        shifted = rows * log_variance + scaled
+        for_mean = worths[e] * precision * (f.offsets[e] - mean) ** 2
+        same, share = shifted + for_mean, 1.0
+        if old != SAME:
+            for_mean *= usual_worth / (usual_worth + worths[e])
+            share = usual_rows / (usual_rows + rows) if old != SHIFTED else 1.0
+        kind, cost, gain = SHIFTED, shifted, -prices[SHIFTED, e]
         # A bound on what another variance can gain spares nearly every logarithm.
         if (scaled - rows) ** 2 > scaled * (prices[RESCALED, e] - prices[SHIFTED, e]):
             variance = max(f.squares[e] / rows, floor)
-            cost = rows * math.log(variance) + f.squares[e] / variance + prices[RESCALED, e]
-            if cost < least:
-                kind, least = RESCALED, cost
-        if alone[e] + prices[SET, e] < least:
-            kind, least = SET, alone[e] + prices[SET, e]
-        f.margins[e] = same - least
-        if same + prices[SAME, e] <= least:
-            kind, least = SAME, same + prices[SAME, e]
-        has_moved |= kind != f.kinds[e]
+            rescaled = rows * math.log(variance) + f.squares[e] / variance
+            if share * (shifted - rescaled) - prices[RESCALED, e] > gain:
+                kind, cost = RESCALED, rescaled
+                gain = share * (shifted - rescaled) - prices[RESCALED, e]
+        if share * (shifted - alone[e]) - prices[SET, e] > gain:
+            kind, cost, gain = SET, alone[e], share * (shifted - alone[e]) - prices[SET, e]
+        f.margins[e] = for_mean + gain
+        if f.margins[e] + prices[SAME, e] <= 0:
+            kind, cost = SAME, same
+        has_moved |= kind != old
         f.kinds[e] = kind
-        total += least
+        total += cost + prices[kind, e]
     return total, has_moved
 
 

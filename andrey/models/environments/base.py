@@ -83,6 +83,13 @@ class EnvironmentModel(Model):
             return model
         return model.refined(first_dag(model))
 
+    def fitted_to(self, dag: Families) -> Self:
+        """Ready for scoring, where the DAG is given."""
+        model = replace(self, is_ready=True)
+        for number in range(_ROUNDS_FOR_GAPS if self.donors.gaps else 0):
+            model = model.with_gaps_drawn(dag, number)
+        return model.refined(dag)
+
     def changes(self, dag: Families) -> Changes:
         if self.is_fixed:
             return Changes.as_named(self.design)
@@ -105,7 +112,9 @@ class EnvironmentModel(Model):
         self.mark_equivalents(tested, order)
         shown = index_pairs(((tested.marks == ARROW) & (observed.marks != ARROW)).T)
         self.problem.grounds.update(dict.fromkeys(shown, EXPERIMENT))
-        return account_of(self.problem, self.design, self.changes(_families(g, order)), self.drift)
+        found = account_of(self.problem, self.design, self.changes(_families(g, order)), self.drift)
+        found["environments"]["are_targets_fixed"] = self.is_fixed
+        return found
 
 
 def _families(g: Graph, order: np.ndarray) -> Families:

@@ -21,7 +21,7 @@ from andrey.tables.table import Table
 
 _MOST_LEVELS = 20  # of a category beside numbers
 # What these say of all rows together is to be expected of several environments.
-_UNTRUE = ("serial_rows", "far_outliers", "strong_skew")
+UNTRUE_OF_ENVIRONMENTS = ("serial_rows", "far_outliers", "strong_skew")
 
 
 def refuse_other_models(asked: dict[str, object]) -> None:
@@ -40,7 +40,7 @@ def environment_model(
     if scale != "curved":
         scale = "rank" if isinstance(pooled, RankModel) else "linear"
     problem = pooled.problem
-    problem.notes[:] = [said for said in problem.notes if said.code not in _UNTRUE]
+    problem.notes[:] = [said for said in problem.notes if said.code not in UNTRUE_OF_ENVIRONMENTS]
     table = with_declared_scales(problem.table) if scale != "linear" else problem.table
     if pooled.has_gaps:  # the draws must not depend on the order of the rows
         table = canonical_sample(table, problem.columns, table.rows)

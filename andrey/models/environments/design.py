@@ -78,7 +78,7 @@ class Design(NamedTuple):
         # Where there is no parent to ignore, the data cannot show that a variable was set.
         usual = {SHIFTED: shift, RESCALED: spread, SET: spread + 0.5, CHANGED: shift}
         for kind, price in usual.items():
-            against_set = 0.0 if kind == SET else price / _DOUBT
+            against_set = 0.0 if kind == SET else price / _DOUBT + _BEYOND_CHANCE
             prices[:, kind] = np.where(self.is_target, against_set, price)
         prices[:, SAME] = np.where(self.is_target, shift / _DOUBT, 0.0)
         return prices

@@ -13,11 +13,21 @@ _FEWEST_CELLS = 10
 _CLEAR = 4.0  # standard errors of the count of calm cells
 
 
-def drift_of(squares: np.ndarray, sizes: np.ndarray) -> float:
-    """The variance to add to that of a mean of `sizes` rows, so that the `squares` are chance."""
-    if not _is_restless(squares * sizes):
-        return 0.0
-    return max(float(np.quantile(squares / _CALM_CHI_SQUARE - 1 / sizes, _CALM)), 0.0)
+def drifts_of(squares: list[np.ndarray], sizes: list[np.ndarray]) -> np.ndarray:
+    """For each variable, the variance to add to that of a mean, so that its `squares` are chance.
+
+    Each is a mean of `sizes` rows. One that wanders more than most has part of that allowed for.
+    """
+    every, rows = np.concatenate(squares), np.concatenate(sizes)
+    if not _is_restless(every * rows):
+        return np.zeros(len(squares))
+    shared = max(float(np.quantile(every / _CALM_CHI_SQUARE - 1 / rows, _CALM)), 0.0)
+    drifts = np.full(len(squares), shared)
+    for v, (own, size) in enumerate(zip(squares, sizes, strict=True)):
+        if len(own):
+            excess = np.median(own / _MEDIAN_CHI_SQUARE - 1 / size) - shared
+            drifts[v] += max(excess, 0.0) * len(own) / (len(own) + _FEWEST_CELLS)
+    return drifts
 
 
 def excess_of(chi_squares: np.ndarray) -> float:

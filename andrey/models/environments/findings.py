@@ -50,13 +50,15 @@ def account_of(problem: Problem, design: Design, changes: Changes, drift: float)
             }
             for v in own
         ]
-    problem.notes += _notes(names, design, changes, drift)
+    problem.notes += notes_on_changes(names, design, changes, drift)
     sizes = dict(zip(given.names, given.sizes.tolist(), strict=True))
     found = {"column": given.column, "rows": sizes, "drift": round(drift, 3), "changes": listed}
     return {"targets": targets, "environments": found}
 
 
-def _notes(names: np.ndarray, design: Design, changes: Changes, drift: float) -> list[Note]:
+def notes_on_changes(
+    names: np.ndarray, design: Design, changes: Changes, drift: float
+) -> list[Note]:
     is_target, kinds, is_small = design.is_target, changes.kinds, design.sizes < _HANDFUL
     doubts = [
         (_targets_not_changed, is_target & (kinds == SAME)),

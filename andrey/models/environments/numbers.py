@@ -18,7 +18,7 @@ from andrey.models.base import Families, ScoreSettings
 from andrey.models.directions import best_of_class
 from andrey.models.environments.base import EnvironmentModel
 from andrey.models.environments.design import FEWEST_ROWS, Design
-from andrey.models.environments.drift import drift_of, excess_of
+from andrey.models.environments.drift import drifts_of, excess_of
 from andrey.models.environments.gaps import Density, Donors
 from andrey.models.environments.series import (
     anchors_of,
@@ -46,7 +46,9 @@ from andrey.statistics.splines import Block, category_block
 _COLUMN_PRICE = 0.6  # times ln(rows)
 _LEAST_GAIN_OF_CURVES = 0.006  # for each row, since no curve is exact
 _FEW_SUMS = 600  # variables times environments, up to which every parent is rated exactly
-_DOUBTFUL = (0.3, 6.0)  # times the penalty of an edge
+# The gains at which a parent is rated exactly, in edges: their lower and their upper bound, for a
+# table whose environments hardly differ and for any other.
+_UNREST, _DOUBTFUL = (0.02, 0.1), ((0.7, 0.3), (1.4, 6.0))
 
 
 class Equation(NamedTuple):
@@ -67,7 +69,7 @@ class Equation(NamedTuple):
 class ChangingNumbers(EnvironmentModel):
     series: Series
     is_ranked: np.ndarray
-    wander: float = 0.0  # the variance of the drift
+    wander: np.ndarray | float = 0.0  # the variance of each variable's drift
     unsteadiness: np.ndarray | float = 1.0  # see `Design.prices`
 
     name = "changing numbers"
@@ -82,7 +84,7 @@ class ChangingNumbers(EnvironmentModel):
 
     @property
     def drift(self) -> float:
-        return math.sqrt(self.wander)
+        return math.sqrt(np.median(self.wander))
 
     def default_penalty(self) -> tuple[float, float | None]:
         usual = super().default_penalty()[0] * self.donors.scarcity
@@ -96,14 +98,25 @@ class ChangingNumbers(EnvironmentModel):
     def _terms(self, settings: ScoreSettings) -> Terms:
         design, edge = self.design, self.edge_penalty(settings)
         if self.is_fixed:
-            prices, worths = design.fixed_prices(), np.zeros(len(design.names))
+            prices = design.fixed_prices()
         else:
             prices = design.prices(self.donors.seen, self.unsteadiness)
-            worths = 1 / (1 / design.sizes + self.wander)
             prices[~self.is_number, RESCALED] = np.inf  # a share has no spread of its own
-        doubtful = (0.0, np.inf) if self.is_quick else (_DOUBTFUL[0] * edge, _DOUBTFUL[1] * edge)
+        wander = np.broadcast_to(self.wander, len(prices))
+        worths, doubtful = 1 / (1 / design.sizes + wander[:, None]), (0.0, np.inf)
+        if not self.is_quick:
+            low, high = (edge * np.interp(self._unrest, _UNREST, bound) for bound in _DOUBTFUL)
+            doubtful = low, high
         column = _COLUMN_PRICE * math.log(self.rows) * self.donors.scarcity
         return Terms(prices, self.is_fixed, self._anchors, worths, edge, column, doubtful)
+
+    @cached_property
+    def _unrest(self) -> float:
+        """Roughly the share of a column that environments change. In a wide screen it is tiny."""
+        s, shares = self.series, self.series.sizes / self.rows
+        between = (s.means**2 - 1 / s.sizes) @ shares
+        named = self.design.is_target @ shares
+        return max(np.quantile(between, 0.9), named.max(), np.sort(shares)[:-1].max(initial=0))
 
     @cached_property
     def _anchors(self) -> np.ndarray:
@@ -114,7 +127,7 @@ class ChangingNumbers(EnvironmentModel):
         """It also fits means and variances where the search takes the targets as fixed."""
         terms = self._terms(self.settings({}))
         if self.is_fixed:
-            terms = terms._replace(is_fixed=False, worths=self.series.sizes)
+            terms = terms._replace(is_fixed=False)
         return changing_bic(self.series, terms)
 
     def equations(self, y: int, parents: Sequence[int]) -> list[Equation]:
@@ -123,9 +136,9 @@ class ChangingNumbers(EnvironmentModel):
         for k in range(s.own[y]):
             cost, size = fit_column(score, y, k, count), count + k + 1
             if self.design.is_target[y].all():  # it has no usual equation
-                f.slopes[:size], f.slopes[size - 1], f.usual[:] = 0.0, 1.0, (0.0, 1.0)
+                f.slopes[:size], f.slopes[size - 1], f.usual[:2] = 0.0, 1.0, (0.0, 1.0)
             arrays = f.members[:size], f.slopes[:size], f.kinds, f.margins, f.offsets
-            found.append(Equation(*map(np.copy, arrays), f.squares / s.sizes, *f.usual, cost))  # type: ignore[call-arg, arg-type]
+            found.append(Equation(*map(np.copy, arrays), f.squares / s.sizes, *f.usual[:2], cost))  # type: ignore[call-arg, arg-type]
         return found
 
     def family(self, y: int, parents: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
@@ -163,7 +176,7 @@ class ChangingNumbers(EnvironmentModel):
         """Drift, heavy tails, and for curves the scale on which each noise is nearer Gaussian."""
         model = self if self.is_equivalent else self._on_better_scales(dag)
         sizes, codes, tails = model.series.sizes, self.design.codes, np.ones(len(dag))
-        shifts, rows, spreads = [np.zeros(0)], [np.zeros(0)], [np.zeros(0)]
+        shifts, rows, spreads = ([np.zeros(0)] * (len(dag) + 1) for _ in range(3))
         for y in np.flatnonzero(self.is_number).tolist():
             q = model.equations(y, sorted(dag[y]))[0]
             is_free = (q.kinds != SET) & (self.donors.seen[y] >= FEWEST_ROWS) & (q.variances > 0)
@@ -174,10 +187,10 @@ class ChangingNumbers(EnvironmentModel):
             tails[y] = max((fourths.sum() / sizes[is_free].sum() - 1) / 2, 1.0)
             # Neighbours in size are compared, so that no usual environment need be known.
             pair_rows = 1 / (1 / sizes[is_free][1:] + 1 / sizes[is_free][:-1])
-            shifts.append(np.diff(q.offsets[is_free]) ** 2 / q.usual_variance)
-            spreads.append(np.diff(np.log(q.variances[is_free])) ** 2 * pair_rows / (2 * tails[y]))
-            rows.append(pair_rows)
-        wander = drift_of(np.concatenate(shifts), np.concatenate(rows)) / 2
+            shifts[y] = np.diff(q.offsets[is_free]) ** 2 / q.usual_variance
+            spreads[y] = np.diff(np.log(q.variances[is_free])) ** 2 * pair_rows / (2 * tails[y])
+            rows[y] = pair_rows
+        wander = drifts_of(shifts, rows)[:-1] / 2
         return replace(
             model, wander=wander, unsteadiness=tails * excess_of(np.concatenate(spreads))
         )
