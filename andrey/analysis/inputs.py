@@ -6,6 +6,7 @@ from typing import Any
 from andrey.advice import option
 from andrey.analysis.plan import plan_of
 from andrey.data.audit import audited
+from andrey.data.environments import with_recorded_targets
 from andrey.data.selection import select
 from andrey.data.steps import still_to_do
 from andrey.errors import InputError, quoted
@@ -28,6 +29,7 @@ def graph_and_table(
     for step in plan.steps:
         if rest := still_to_do(table, step):
             table = select(table, **rest)
+        table = with_recorded_targets(table, step.get("targets") or {})
     if lacking := [name for name in structure.labels if name not in table.names]:
         raise InputError(f"The data lack the columns {quoted(lacking)}.")
     choice: dict[str, Any] = {"columns": [*structure.labels, *also]}

@@ -1,12 +1,14 @@
 """Estimating the distributions of a Bayesian network."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from andrey.analysis.changes import changes_in
 from andrey.analysis.inputs import graph_and_table, parents_by_name, require_observations
-from andrey.analysis.plan import plan_of
+from andrey.analysis.plan import Plan, plan_of
 from andrey.errors import InputError, quoted
 from andrey.graphs.marks import Edge
 from andrey.graphs.structure import GraphStructure
@@ -16,6 +18,7 @@ from andrey.networks.frames import as_frame, typed_levels
 from andrey.networks.network import BayesianNetwork
 from andrey.parameters import check_parameters
 from andrey.result import GraphLike, as_result
+from andrey.scores.changes import SAME
 from andrey.tables.checks import refuse_non_finite
 from andrey.tables.table import Table
 from andrey.tables.types import infer_types
@@ -29,7 +32,8 @@ def fit_parameters(
 
     A continuous variable gets a linear regression. A categorical one gets a probability table, or
     a multinomial logit if it has a continuous parent. Each uses the rows that are complete in it
-    and its parents, in the columns' own units and with any sampling weights.
+    and its parents, in the columns' own units and with any sampling weights. With environments,
+    it uses those that left it unchanged.
 
     Parameters
     ----------
@@ -79,9 +83,11 @@ def fit_parameters(
     nodes = {}
     categorical = {name for name, column in columns.items() if column.levels}
     dag = _directed(extendable(structure, table), categorical)
+    is_usual = _usual_rows(table, dag, plan_of(graph))
     for name, parents in parents_by_name(dag).items():
         if name in columns:
-            (own, *given), weights = _complete_rows([columns[v] for v in (name, *parents)], table)
+            family = [columns[v] for v in (name, *parents)]
+            (own, *given), weights = _complete_rows(family, is_usual(name), table)
             nodes[name] = estimate(own, given, weights, equivalent_sample_size or 0.0)
     return BayesianNetwork(nodes, level_values)
 
@@ -108,9 +114,21 @@ def _directed(graph: GraphStructure, categorical: set[str]) -> GraphStructure:
         graph = GraphStructure.from_edges(edges, kind="pdag", labels=graph.labels)
 
 
-def _complete_rows(family: list[Column], table: Table) -> tuple[list[Column], np.ndarray]:
+def _usual_rows(
+    table: Table, dag: GraphStructure, plan: Plan
+) -> Callable[[str], np.ndarray | bool]:
+    """Those in which no environment has changed a column; all, if every one has."""
+    if (found := table.environments) is None:
+        return lambda name: True
+    is_same = dict(zip(table.names, changes_in(table, dag, plan).kinds == SAME, strict=True))
+    return lambda name: is_same[name][found.codes] if is_same[name].any() else True
+
+
+def _complete_rows(
+    family: list[Column], is_usual: np.ndarray | bool, table: Table
+) -> tuple[list[Column], np.ndarray]:
     """Also their weights, which add up to the rows of equal weight that they are worth."""
-    is_complete = ~np.any([np.isnan(column.values) for column in family], axis=0)
+    is_complete = is_usual & ~np.any([np.isnan(column.values) for column in family], axis=0)
     if not is_complete.any():
         raise InputError(f"No row is complete in {quoted(column.name for column in family)}.")
     weights = np.ones(is_complete.sum()) if table.weights is None else table.weights[is_complete]

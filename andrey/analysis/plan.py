@@ -1,6 +1,6 @@
 """How a result was made, so that every later step treats the data in the same way."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -40,6 +40,19 @@ class _Gaps(msgspec.Struct):
     cells: dict[str, int]
 
 
+class _Change(msgspec.Struct):
+    environment: str
+    column: str
+    kind: Literal["same", "shifted", "rescaled", "set", "changed"]
+
+
+class _Environments(msgspec.Struct):
+    rows: dict[str, int]
+    drift: float
+    changes: list[_Change]
+    are_targets_fixed: bool = False
+
+
 class Plan(msgspec.Struct):
     """What later steps read of a result's metadata. A graph of the user's own has an empty plan."""
 
@@ -52,6 +65,7 @@ class Plan(msgspec.Struct):
     transform: str | None = None
     missing: _Gaps | None = None
     reversible: Groups = []
+    environments: _Environments | None = None
 
     @property
     def method(self) -> Method | None:

@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from andrey.analysis.inputs import graph_and_audited_table
+from andrey.analysis.plan import plan_of
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.equivalence import extension_order
 from andrey.methods.blind import extendable
 from andrey.methods.operators.greedy import dag_cost
 from andrey.methods.scored import ScoredProblem
+from andrey.models.environments.choice import environment_model, refuse_other_models
 from andrey.parameters import check_parameters
 from andrey.result import GraphLike
 from andrey.scores.bound import bind
@@ -37,7 +39,16 @@ def graph_score(
     }
     check_parameters(**params)
     structure, table = graph_and_audited_table(graph, data)
-    scored = ScoredProblem.of(table, params)
+    if table.environments is None:
+        scored = ScoredProblem.of(table, params)
+    else:
+        refuse_other_models(dict(params))
+        plan = plan_of(graph)
+        is_fixed = bool(plan.environments and plan.environments.are_targets_fixed)
+        model = environment_model(
+            table, plan.knowledge, plan.chosen.get("model"), is_fixed=is_fixed
+        )
+        scored = ScoredProblem.over(model, params)
     columns = scored.problem.columns
     g = graph_of(extendable(structure, table).to_dag().to_numpy()[np.ix_(columns, columns)])
     order = extension_order(g)

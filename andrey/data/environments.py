@@ -62,6 +62,18 @@ def with_targets(table: Table, targets: Targets) -> Table:
     return replace(table, environments=found._replace(targets=known))
 
 
+def with_recorded_targets(table: Table, targets: Targets) -> Table:
+    """Those of a fit, as far as this table has their environments and names none of its own."""
+    if (found := table.environments) is None or found.targets:
+        return table
+    recorded = {}
+    for key, listed in targets.items():
+        if environment_named(key, found.names):
+            columns = [listed] if isinstance(listed, str) else listed
+            recorded[key] = [v for v in columns if {v, tidy(v)} & set(table.names)]
+    return with_targets(table, recorded)
+
+
 def environment_named(key: object, names: tuple[str, ...]) -> str | None:
     """A key may be the number or the truth value that the column held."""
     word = str(key)

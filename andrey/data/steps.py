@@ -44,6 +44,11 @@ def still_to_do(table: Table, step: Mapping[str, Any]) -> dict[str, Any]:
             choice[role] = step[role]
     if step.get("environment") in table.names:
         choice["environment"] = step["environment"]
+    elif "environment" in step and table.environments is None:
+        raise InputError(
+            f"The graph was fitted with the environments {step['environment']!r}, which the data "
+            "lack. If these rows are of one kind, give them that column with a single name."
+        )
     if table.timing is None and table.recipe is None:
         known = {*table.names, *getattr(table.index, "names", ())} - {None}
         choice |= {role: step[role] for role in ("time", "unit") if step.get(role) in known}

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from andrey.analysis.checking.environments import tester_for
 from andrey.analysis.inputs import graph_and_audited_table, parents_by_name
+from andrey.analysis.plan import plan_of
 from andrey.errors import InputError
 from andrey.graphs.structure import GraphStructure
-from andrey.independence.verdict import is_verdict
+from andrey.independence.verdict import NO_VERDICT, is_verdict
 from andrey.methods.blind import extendable
 from andrey.models import model_for
 from andrey.parameters import check_parameters
@@ -41,6 +43,7 @@ def independence_test(
     model = model_for(table, indep_test=indep_test)
     test, name = model.test(indep_test, yates=True), indep_test or model.default_test
     number = {label: v for v, label in enumerate(model.problem.names())}
+    within = tester_for(table, indep_test, graph, plan_of(out)) if table.environments else None
     has_dag = given_parents and graph.kind in ("cpdag", "pdag")
     parents = parents_by_name(extendable(graph, table).to_dag() if has_dag else graph)
 
@@ -49,7 +52,11 @@ def independence_test(
         family = parents[a if b in parents[a] else b] if given_parents else ()
         given = [v for v in family if v in number and v not in (a, b)]
         value, freedom, log_p = 0.0, 0.0, 0.0  # a column that is left out depends on nothing
-        if a in number and b in number:
+        if within:
+            effect, cause = (a, b) if b in parents[a] else (b, a)
+            v, u, *others = map(table.names.index, (effect, cause, *given))
+            value, freedom, log_p = (within.measure(v, [u], others)[0] or NO_VERDICT)[:3]
+        elif a in number and b in number:
             value, freedom, log_p = test.measure(number[a], number[b], [number[v] for v in given])
         p = math.exp(log_p)
         found = (value, freedom, p, p <= alpha) if is_verdict(log_p) else (None,) * 4

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from andrey.analysis.checking.environments import tester_for
 from andrey.analysis.checking.implied import Given, Implications
 from andrey.analysis.checking.knowledge import contradictions
 from andrey.analysis.checking.partial_correlation import Measure
@@ -49,7 +50,7 @@ def check(
     if knowledge is not None:
         knowledge = for_columns(knowledge, graph.labels, table.excluded)
 
-    tester = Tester(table, indep_test)
+    tester = tester_for(table, indep_test, graph, plan_of(out))
     left_out = set(range(len(graph.labels))).difference(tester.searched)
     order = np.array([*tester.searched, *left_out], int)
     implications = Implications(extendable(graph, tester.table), order)

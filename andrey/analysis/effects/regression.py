@@ -91,7 +91,8 @@ class Regressions:
         outcome = question.outcomes[is_complete]
         unit = float(np.ptp(outcome)) or 1.0
         outcome = (outcome - outcome.min()) / unit * roots[:, 0]
-        span = Span(roots[:, 0], [column[j] for j in absorbed])
+        strata = [table.environments.codes[is_complete]] if table.environments else []
+        span = Span(roots[:, 0], [column[j] for j in absorbed] + strata)
         if dense:
             span.add(roots * np.hstack([self._terms(j, column[j], table.levels[j]) for j in dense]))
         causes = roots * self._terms(x, column[x], question.levels)

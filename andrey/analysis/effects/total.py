@@ -11,6 +11,7 @@ from andrey.analysis.effects import remarks
 from andrey.analysis.effects.adjustment import Case, Search, UnidentifiableError
 from andrey.analysis.effects.directions import with_other_directions
 from andrey.analysis.effects.earlier import linked_columns
+from andrey.analysis.effects.environments import rows_for_effect
 from andrey.analysis.effects.estimation import Estimator, Switch
 from andrey.analysis.effects.question import Question, refuse_unusable
 from andrey.analysis.effects.result import Contrast, Effect
@@ -94,12 +95,15 @@ def effect(
     if adjust is not None:
         check_question(as_table(data).names, cause, outcome, adjust, confidence, bootstrap)
     searched = graph_and_audited_table(out, data, also=adjust or ())[1]
-    table = in_own_units(searched)
+    guide, ends = graph if adjust is None else None, (cause, outcome)
+    table, on_environments = rows_for_effect(
+        in_own_units(searched), guide, plan_of(out), ends, direct
+    )
     question = Question.of(table, cause, outcome, baseline, event)
     estimator = Estimator(question, float(confidence))
     search = Search(question.x, question.y, direct)
     if adjust is not None:
-        return _as_told(graph, search, estimator, adjust)
+        return _as_told(graph, search, estimator, adjust, on_environments)
 
     plan = plan_of(out)
     if bootstrap and plan.method is None:
@@ -129,6 +133,7 @@ def effect(
             others = list(filter(estimator.can_estimate, widened[len(cases) :]))
             cases = widened[: len(cases)] + others if others else cases
     found = _effect(search, estimator, cases, survey)
+    notes += on_environments
     notes += remarks.on_a_reversal(found, graph, search, estimator)
     notes += remarks.on_outliers(as_result(out).metadata)
     return replace(found, notes=(*remarks.on_the_rows(found, question, allows_hidden), *notes))
@@ -157,7 +162,7 @@ def check_question(
 
 
 def _as_told(
-    graph: GraphStructure, search: Search, estimator: Estimator, adjust: list[str]
+    graph: GraphStructure, search: Search, estimator: Estimator, adjust: list[str], more: list[str]
 ) -> Effect:
     table = estimator.question.table
     given = tuple(sorted(map(table.names.index, adjust)))
@@ -165,7 +170,7 @@ def _as_told(
         refuse_unusable(table, j)
     found = _effect(search, estimator, [Case((), True, given)])
     notes = remarks.on_the_rows(found, estimator.question, allows_hidden=False)
-    return replace(found, notes=(*notes, *remarks.on_mediators(graph, search, given)))
+    return replace(found, notes=(*notes, *more, *remarks.on_mediators(graph, search, given)))
 
 
 def _with_knowledge(search: Search, question: Question, knowledge: Knowledge | None) -> Search:
