@@ -9,6 +9,7 @@ PACKAGES = {
     "causal-learn": "causal_learn",
     "flopsearch": "flopsearch",
     "gcastle": "gcastle",
+    "gies": "gies",
     "lingam": "lingam",
     "pgmpy": "pgmpy",
     "pyagrum": "pyagrum",

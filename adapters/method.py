@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-Fit = Callable[[Any], Any]
+Fit = Callable[..., Any]
 
 
 class Allowed(NamedTuple):
@@ -23,6 +23,7 @@ class Method(NamedTuple):
     keywords: Mapping[str, Allowed]
     to_marks: Callable[[Any], np.ndarray] | None
     load: Callable[[np.ndarray], Any] = np.asarray  # makes the call's argument, untimed
+    told: tuple[str, ...] = ()  # what it can be told of experiments; see `told` in a campaign
 
 
 def thread_budget() -> int:

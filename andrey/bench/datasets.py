@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import andrey.data
 from andrey import GraphStructure
 from andrey.bench import schema, scripts, settings
+from andrey.bench.experiments import Experiments
 from andrey.bench.settings import Table, listed
 from andrey.errors import InputError, quoted
 from andrey.graphs.formats import read_graph
@@ -31,6 +32,7 @@ class Sample(NamedTuple):
     labels: tuple[str, ...]
     truth: GraphStructure | None
     continuous: bool
+    experiments: Experiments | None = None
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Dataset:
             deviations = np.nanstd(numbers, axis=0)
             centred = numbers - np.nanmean(numbers, axis=0)
             values[:, is_number] = centred / np.where(deviations > 0, deviations, 1)
-        return Sample(values, table.names, truth, bool(is_number.all()))
+        return Sample(values, table.names, truth, bool(is_number.all()), Experiments.of(table))
 
     def _make(self) -> tuple[andrey.data.Table, GraphStructure | None]:
         seed = self.seed or 0
@@ -92,7 +94,13 @@ class Dataset:
             made = andrey.data.load_dataset(self.published, seed=seed, **self.options)
         if self.standardize is False and made.scales is not None:
             return replace(made.table, values=made.table.values * made.scales), made.truth
-        return made.table, made.truth
+        return _without_roles(made), made.truth
+
+
+def _without_roles(made: andrey.data.Dataset) -> andrey.data.Table:
+    if made.environment is None:
+        return made.table
+    return andrey.data.select(made.table, environment=made.environment, targets=made.targets)
 
 
 def parse_datasets(
@@ -184,7 +192,8 @@ def _published(keys: schema.PublishedKeys, seeds: tuple[int, ...]) -> list[Datas
         if keys.categorical:
             options["categorical"] = True
         one, other = (
-            andrey.data.load_dataset(keys.dataset, seed=s, **options).data for s in (0, 1)
+            _without_roles(andrey.data.load_dataset(keys.dataset, seed=s, **options)).to_frame()
+            for s in (0, 1)
         )
         n, d = one.shape
         # Measured data are the same under every seed, and must not count as several datasets.
@@ -205,7 +214,8 @@ def _own(keys: schema.FileKeys, folder: Path, data_folder: Path | None) -> list[
             return data_folder / path.removeprefix(DATA_FOLDER)
         return folder / path
 
-    options = {"exclude": listed(keys.exclude)} if keys.exclude else {}
+    options: Table = {"exclude": listed(keys.exclude)} if keys.exclude else {}
+    options |= keys.given("environment", "targets")
     base = Dataset(name, 0, 0, None, options=options, standardize=keys.standardize)
     replicates: dict[int | None, str] = {None: "*"}
     if "*" in keys.file and not locate(keys.file).is_file():
@@ -245,12 +255,14 @@ def _given(*paths: Path | None) -> list[Path]:
 
 
 def _read_files(
-    file: Path, truth_file: Path | None, exclude: tuple[str, ...] = ()
+    file: Path, truth_file: Path | None, exclude: tuple[str, ...] = (), **roles: Any
 ) -> tuple[andrey.data.Table, GraphStructure | None]:
     table = andrey.data.read_table(file)
     for name in exclude:
         settings.check_known(name, table.names, "column")
     table = table.take([i for i, name in enumerate(table.names) if name not in exclude])
+    if roles:
+        table = andrey.data.select(table, **roles)
     if truth_file is None:
         return table, None
     truth = read_graph(truth_file, labels=table.names)

@@ -115,7 +115,10 @@ class Judge:
             dag = graph.to_dag()
         except InputError:
             return None
-        bic = gaussian_bic(self._covariance, len(self._sample.values), dag, self._bic_penalty)
+        if experiments := self._sample.experiments:
+            bic = experiments.bic(self._sample.values, dag, self._bic_penalty)
+        else:
+            bic = gaussian_bic(self._covariance, len(self._sample.values), dag, self._bic_penalty)
         # Rounded, so that the last bits of one machine's arithmetic do not make records differ.
         return round(bic, 4) if math.isfinite(bic) else None
 

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from andrey.bench import environments
+from andrey.bench.experiments import NOTHING, Experiments
 from andrey.bench.process import Cancelled, Launch, Outcome, Waiting, run_capped
 from andrey.bench.records import PAIR_KIND
 from andrey.bench.servers import Servers
@@ -61,14 +62,16 @@ class Fitter:
         threads: int,
         cancelled: Cancelled,
         servers: Servers | None,  # None: each fit has a process of its own
+        experiments: Experiments | None = None,
     ):
+        self._experiments = experiments, Experiments.for_warmup(len(warmup))
         self._values, self._scratch = values, scratch
         self._threads, self._cancelled, self._servers = threads, cancelled, servers
         np.save(scratch / "data.npy", values)
         np.save(scratch / "warmup.npy", warmup)
 
     def fit(self, solution: Solution) -> Fit:
-        identity = json.dumps([solution.method, solution.params, self._threads])
+        identity = json.dumps([solution.method, solution.params, solution.told, self._threads])
         compiles = solution.package == "andrey" and solution.kind != PAIR_KIND
         if compiles and solution.warmup != "none" and identity not in _compiled:
             # Compiling happens once per installation. It must not count in a fit's peak memory.
@@ -124,7 +127,16 @@ class Fitter:
             "data": str(self._scratch / data_name),
             "warmup_data": str(self._scratch / "warmup.npy"),
             "out": str(out),
+            "told": self._told(solution, is_warmup=data_name != "data.npy"),
+            "warmup_told": self._told(solution, is_warmup=True),
         }
+
+    def _told(self, solution: Solution, *, is_warmup: bool) -> dict[str, Any]:
+        """Data without experiments are given as they are, whatever the solution may be told."""
+        whole, small = self._experiments
+        if whole is None or solution.told == NOTHING:
+            return {}
+        return (small if is_warmup else whole).as_told(solution.told)
 
     def _command(self, solution: Solution, out: Path) -> list[str]:
         table = out.with_name("data.csv")

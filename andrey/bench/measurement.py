@@ -65,13 +65,14 @@ def measure(
     """Run what the `earlier` records of its series lack, yielding each record as its fit ends."""
     records = list(earlier)
     judge: Judge | PairJudge
+    experiments = None
     if isinstance(dataset, PairSet):
         pairs = dataset.load_pairs()
         values, warmup, judge = pairs.values, warmup_pair(pairs.values), PairJudge(pairs)
     else:
         sample = dataset.load()
         values, warmup = sample.values, warmup_table(sample.values)
-        judge = Judge(sample, campaign.bic_penalty)
+        judge, experiments = Judge(sample, campaign.bic_penalty), sample.experiments
     digest = data_hash(values)
     if any(record.dataset_hash != digest for record in _of_dataset(dataset, records)):
         raise InputError(
@@ -99,7 +100,9 @@ def measure(
     }
     with tempfile.TemporaryDirectory(prefix="andrey-bench-") as scratch, closing(Servers()) as own:
         kept = None if campaign.timed else servers or own
-        fitter = Fitter(values, warmup, Path(scratch), campaign.threads, cancelled, kept)
+        fitter = Fitter(
+            values, warmup, Path(scratch), campaign.threads, cancelled, kept, experiments
+        )
         while left := fits_left(campaign, dataset, records):
             solution, repeat = left[0]
             skipped = _skipped(solution, dataset, records) if campaign.skip_larger else None

@@ -63,6 +63,7 @@ Arguments = Annotated[
         description='a list of arguments, such as ["Rscript", "fit.R", "{data}", "{out}"]',
     ),
 ]
+Targets = Annotated[dict[str, list[Name]], Meta(description="a table of lists of columns")]
 Warmup = Literal["small", "full", "none"]
 Yardstick = Literal["shd_class", "shd_dag", "wrong_pairs"]
 
@@ -129,6 +130,8 @@ class FileKeys(DataKeys, kw_only=True):
     file: Name
     truth: Name | None = None
     exclude: Names | None = None
+    environment: Name | None = None
+    targets: Targets | None = None
 
 
 class PairKeys(Keys, kw_only=True):
@@ -166,6 +169,7 @@ class SolutionKeys(Keys, kw_only=True):
     max_d: Count | None = None
     seeds: SeedsByData | None = None
     datasets: Names | None = None
+    told: Literal["nothing", "environments", "targets"] = "nothing"
 
 
 class PackageKeys(SolutionKeys, kw_only=True):

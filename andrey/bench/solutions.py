@@ -11,6 +11,7 @@ from typing import Any
 
 from andrey.bench import schema, scripts, settings
 from andrey.bench.datasets import Dataset
+from andrey.bench.experiments import NOTHING, Experiments
 from andrey.bench.pair_sets import PairSet
 from andrey.bench.records import EVERY_GROUP, PAIR_KIND
 from andrey.bench.settings import Table, listed
@@ -58,6 +59,7 @@ class Solution:
     python: str | None = None
     requirements: Path | None = None
     files_digest: str = ""
+    told: str = NOTHING  # of the experiments that the rows come from
 
     def runs_on(self, dataset: Dataset) -> bool:
         seeds = self.seeds_on.get(dataset.name, self.seeds_on.get(dataset.family, self.seeds))
@@ -70,7 +72,10 @@ class Solution:
 
     @cached_property
     def digest(self) -> str:
-        return settings.digest_of(asdict(self) | dict.fromkeys(_LIMITS))
+        fields = asdict(self) | dict.fromkeys(_LIMITS)
+        if self.told == NOTHING:  # as in the records of versions that lack it
+            del fields["told"]
+        return settings.digest_of(fields)
 
     @property
     def environment_name(self) -> str:
@@ -131,6 +136,7 @@ def _describe(keys: schema.SolutionKeys, fields: Table, folder: Path) -> Solutio
         seeds_on={data: listed(seeds) for data, seeds in by_data.items()},
         datasets=listed(keys.datasets),
         folder=folder,
+        told=keys.told,
     )
 
 
@@ -179,6 +185,8 @@ def _of_command(keys: schema.CommandKeys, folder: Path) -> Table:
 
 def _check_params(solution: Solution) -> None:
     settings.check_storable(solution.params)
+    if solution.told != NOTHING and not _can_be_told(solution):
+        raise InputError(f"{solution.name!r} cannot be told {solution.told!r}.")
     if (solution.package, solution.method) == ("andrey", PAIR_FUNCTION):
         one_of = import_module("andrey.adapters.method").one_of
         _check_keywords(solution.params, {"method": one_of(*PAIR_METHODS)})
@@ -187,13 +195,25 @@ def _check_params(solution: Solution) -> None:
             raise InputError("Set 'threads' for the whole campaign: all solutions share a budget.")
         METHODS[solution.method].check(solution.params)
     elif solution.file is not None:
-        scripts.check_signature(solution.file, "fit", ["data"], solution.params)
+        told = {} if solution.told == NOTHING else Experiments.for_warmup(0).as_told(solution.told)
+        scripts.check_signature(solution.file, "fit", ["data"], solution.params | told)
     elif solution.command:
         _check_placeholders(solution.command, solution.params)
     else:
         _check_keywords(
             solution.params, adapter(solution.package).METHODS[solution.method].keywords
         )
+
+
+def _can_be_told(solution: Solution) -> bool:
+    if solution.kind == PAIR_KIND or solution.command:
+        return False
+    if solution.package == "andrey":
+        return METHODS[solution.method].takes_environments
+    return (
+        bool(solution.file)
+        or solution.told in adapter(solution.package).METHODS[solution.method].told
+    )
 
 
 def _check_keywords(params: Table, allowed: dict[str, Any]) -> None:

@@ -18,7 +18,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from types import ModuleType
@@ -73,12 +73,12 @@ def prepare(job: dict[str, Any]) -> Prepared:
         from andrey.methods.registry import METHODS
 
         METHODS[job["method"]].load()
-        fit = andrey.fit
-        return Prepared(lambda data: fit(data, method=job["method"], **params), describe_output)
+        fit = partial(andrey.fit, method=job["method"], **params)
+        return Prepared(partial(fit_experiments, fit) if job["told"] else fit, describe_output)
     if job["package"] == "file":
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
         own = load_script("own_solution", Path(job["file"]))
-        return Prepared(lambda data: own.fit(data, **params), lambda result: decode(job, result))
+        return Prepared(partial(own.fit, **params), partial(decode, job))
     module = importlib.import_module(f"andrey_adapters.{job['adapter']}")
     method = module.METHODS[job["method"]]
     return Prepared(
@@ -86,6 +86,19 @@ def prepare(job: dict[str, Any]) -> Prepared:
         lambda result: {"marks": method.to_marks(result)} if method.kind else {},
         method.load,
     )
+
+
+def fit_experiments(
+    fit: Callable[..., Any], data: np.ndarray, environment: np.ndarray, targets: Any = ()
+) -> Any:
+    """Andrey takes the environment as a column, and targets by their names."""
+    named = {e: [f"x{j}" for j in own] for e, own in enumerate(targets) if own is not None}
+    table = np.column_stack([data, environment])
+    return fit(table, environment=f"x{data.shape[1]}", targets=named or None)
+
+
+def keywords_of(told: dict[str, Any]) -> dict[str, Any]:
+    return told and told | {"environment": np.array(told["environment"])}
 
 
 def for_each_pair(judge: Callable[[np.ndarray], Any]) -> Callable[[np.ndarray], dict[str, Any]]:
@@ -147,16 +160,16 @@ def time_function(job: dict[str, Any], folder: Path) -> dict[str, Any]:
     fit, describe, load = prepare(job)
     if job["of_pairs"]:
         fit, describe = for_each_pair(fit), dict
-    identity = json.dumps([job["method"], job["params"]])
+    identity = json.dumps([job["method"], job["params"], list(job["told"])])
     warmup = "none" if identity in _warmed else job["warmup"]
     (folder / WARMING_FILE).touch()
     if warmup != "none":
-        fit(load(np.load(job["warmup_data"])))
+        fit(load(np.load(job["warmup_data"])), **keywords_of(job["warmup_told"]))
         _warmed.add(identity)
-    data = np.load(job["data"])
+    data, told = np.load(job["data"]), keywords_of(job["told"])
     baseline = peak_bytes()
     if warmup == "full":
-        fit(load(data))
+        fit(load(data), **told)
         del data  # the solution may have written to it
         data = np.load(job["data"])
     (folder / WARMING_FILE).unlink()
@@ -164,7 +177,7 @@ def time_function(job: dict[str, Any], folder: Path) -> dict[str, Any]:
     if job["timed"]:
         gc.collect()
     started = time.perf_counter()
-    result = fit(data)
+    result = fit(data, **told)
     seconds = time.perf_counter() - started
     measured = {"seconds": seconds, "peak_bytes": peak_bytes(), "baseline_bytes": baseline}
     return measured | describe(result)

@@ -19,6 +19,7 @@ LABELS = list("abcdef")
 EDGES = {
     "dag": [("a", "-->", "c"), ("b", "-->", "c"), ("c", "-->", "d"), ("e", "-->", "f")],
     "cpdag": [("a", "-->", "c"), ("b", "-->", "c"), ("c", "-->", "d"), ("e", "---", "f")],
+    "pdag": [("a", "-->", "c"), ("b", "-->", "c"), ("c", "-->", "d"), ("e", "---", "f")],
     "pag": [("a", "o->", "c"), ("b", "o->", "c"), ("c", "-->", "d"), ("e", "o-o", "f")],
 }
 KEYWORDS = {
@@ -26,7 +27,7 @@ KEYWORDS = {
     **dict.fromkeys(["depth", "max_k", "maxP", "max_path_length", "restarts", "uc_priority"], 3),
     **dict.fromkeys(["lambda_bic", "lambda_value", "random_state", "seed", "uc_rule"], 1),
     **dict.fromkeys(["indep_test", "independence_test_method"], "fisherz"),
-    **dict.fromkeys(["extended_search", "stable"], False),
+    **dict.fromkeys(["extended_search", "iterate", "stable"], False),
     **dict.fromkeys(["max_cond_vars", "max_indegree", "tabu_length"], 3),
     "categorical": False,
     "ci_test": "fisher_z",
