@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from andrey.errors import InputError
 from andrey.methods.default.environments import read_environments
-from andrey.methods.default.penalty import adapted
+from andrey.methods.default.penalty import adapted, has_paid
 from andrey.methods.default.reading import read
 from andrey.methods.default.sureness import rival_of, with_confidences
 from andrey.methods.default.verdict import described, notes_on_fit
@@ -77,10 +77,12 @@ def auto(
     best, search = _search(scored, threads, clock)
     is_penalty_free = all(shared.get(key) is None for key in ("model", "lambda_value", "edge_cost"))
     if is_penalty_free and not clock.has_run_out():
-        settings = adapted(scored.model, scored.settings, families_of(best))
-        if settings != scored.settings:
-            scored = scored.with_settings(settings)
-            best, search = _search(scored, threads, clock)
+        usual, first = scored.settings, families_of(best)
+        if (lower := adapted(scored.model, usual, first)) != usual:
+            looser = scored.with_settings(lower)
+            again, how = _search(looser, threads, clock)
+            if has_paid(scored.model, usual, lower, first, families_of(again)):
+                scored, best, search = looser, again, how
 
     model, problem = scored.model, scored.problem
     dag = model.pruned(families_of(best))

@@ -46,12 +46,29 @@ def adapted(model: Model, usual: ScoreSettings, dag: Families) -> ScoreSettings:
     most = 0.0
     for penalty in np.linspace(highest, _LOWEST * log_rows, _STEPS)[1:]:
         found = np.count_nonzero((penalty < gains) & (gains <= highest))
-        by_chance = _FREEDOM * len(gains) * (_tail(penalty) - _tail(highest))
+        by_chance = _by_chance(len(gains), penalty, highest)
         is_real = found > by_chance + _BEYOND_CHANCE * math.sqrt(by_chance) + 1
         # The true edges that it would let in, less the false ones.
         if is_real and found - 2 * by_chance > most:
             best, most = penalty, found - 2 * by_chance
     return usual._replace(lambda_value=float(best) / log_rows) if most else usual
+
+
+def has_paid(
+    model: Model, usual: ScoreSettings, lower: ScoreSettings, before: Families, after: Families
+) -> bool:
+    """Whether most of the edges that the lower penalty has let in are more than chance.
+
+    Among strongly correlated columns one fluke raises many absent edges, and only one comes in.
+    """
+    d, edges = len(before), sum(map(len, before))
+    absent, gained = d * (d - 1) // 2 - edges, sum(map(len, after)) - edges
+    return gained > 2 * _by_chance(absent, model.edge_penalty(lower), model.edge_penalty(usual))
+
+
+def _by_chance(absent: int, low: float, high: float) -> float:
+    """How many absent edges would gain between these two."""
+    return _FREEDOM * absent * (_tail(low) - _tail(high))
 
 
 def _tail(chi_square: float) -> float:
