@@ -23,6 +23,7 @@ _FEWEST_SWEEPS, _MOST_SWEEPS = 12, 100  # of each chain
 _RELOCATIONS = 4000  # for each chain, within those limits
 _SQUARED_EFFECT = 0.1  # a partial correlation that is typical of an edge, squared
 _LEAST_PENALTY = 2.0
+_PRIOR_ABSENT = 12  # pairs: a handful of columns cannot show that graphs are dense
 
 
 class Shares(NamedTuple):
@@ -84,7 +85,7 @@ def _for_posterior(scored: ScoredProblem, edges: int) -> ScoreSettings:
     if settings.lambda_value is None:
         return settings  # a Bayesian score has its own prior
     pairs = math.comb(d, 2) - math.comb(int(scored.problem.is_given.sum()), 2)
-    odds = (pairs - edges + 1) / (edges + 1)
+    odds = (pairs - edges + _PRIOR_ABSENT) / (edges + 1)
     wanted = max(math.log(1 + _SQUARED_EFFECT * model.rows) + 2 * math.log(odds), _LEAST_PENALTY)
     usual = math.log(model.rows) + model.cost_of_width
     return model.relaxed(settings, max(usual - wanted, 0.0))

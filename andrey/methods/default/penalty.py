@@ -16,7 +16,7 @@ _STEPS = 12
 _CLIP = 10.0  # a few large gains are a search's slips, and no sign of a wrong model
 _FEWEST_ABSENT = 20
 # A search has more ways to find a chance edge than one fixed order offers.
-_FREEDOM = 1.3
+_FREEDOM = 1.8
 _BEYOND_CHANCE = 2.5  # standard deviations
 
 

@@ -6,22 +6,24 @@ import numpy as np
 
 from andrey.compiled import lean_kernel
 from andrey.knowledge import REQUIRED
-from andrey.methods.orders.moves import relocate_at_random, tuck
+from andrey.methods.orders.moves import relocate_at_random, replace_parent, tuck
 from andrey.methods.orders.state import Ordering, Saved, draw, restore, save, total_cost
 from andrey.scores.interface import Score, scan_removals
 from andrey.workers import Worker, must_stop
 
 HEAT = 2.0  # a cost is -2 times a logarithm
 _GIVE_UP = 8 * HEAT
-# A family is the best of several, which flatters its edges. In simulations it trebles their odds.
-_FOR_SELECTION = HEAT * math.log(3)
+_MOVES_FOR_A_REPLACEMENT = 4
+# A family is the best of several, which flatters its edges. In simulations it doubles their odds.
+_FOR_SELECTION = HEAT * math.log(2)
 
 
 @lean_kernel
 def sweep(s: Ordering, score: Score, saved: Saved, worker: Worker) -> None:
-    """Draw each variable's place afresh, and offer to reverse one of its edges.
+    """Draw each variable's place afresh, and offer to reverse or replace one of its edges.
 
     A single variable seldom can move past its parent, so reversals take its ancestors along.
+    Without replacements, two parents that determine a third would keep that one out for good.
     """
     for v in range(len(s.order)):
         if must_stop(worker.stop):
@@ -32,7 +34,11 @@ def sweep(s: Ordering, score: Score, saved: Saved, worker: Worker) -> None:
             save(s, saved, 0)
             parent = s.parents[v, draw(s.random, s.size[v])]
             bearable = -HEAT * math.log((draw(s.random, 2**30) + 0.5) / 2**30)
-            if tuck(s, score, parent, v) and total_cost(s) > saved.cost[0] + bearable:
+            if draw(s.random, _MOVES_FOR_A_REPLACEMENT) == 0:
+                replace_parent(s, score, parent, v)
+            else:
+                tuck(s, score, parent, v)
+            if total_cost(s) > saved.cost[0] + bearable:
                 restore(s, score, saved, 0)
         worker.done[0] += 1
 

@@ -1,0 +1,104 @@
+"""The default's confidences, and what is shown of them."""
+
+import numpy as np
+import pandas as pd
+import plain
+import pytest
+
+import andrey
+from andrey.data import simulate
+from andrey.graphs.marks import Edge
+from andrey.graphs.questions import best_questions
+
+
+def judged(seeds, **settings):
+    tables, knowable = [], 0
+    for seed in seeds:
+        dataset = simulate("linear", seed=seed, **settings)
+        true = {(a, b) for a, _, b in dataset.truth.edges()}
+        compelled = {(a, b) for a, m, b in dataset.truth.to_cpdag().edges() if m == "-->"}
+        table = andrey.fit(dataset.table).edge_table()
+        pairs = list(zip(table.source, table.target, strict=True))
+        table["true link"] = [pair in true or pair[::-1] in true for pair in pairs]
+        table["true direction"] = [pair in true for pair in pairs]
+        table["knowable"] = [pair in compelled for pair in pairs]
+        tables.append(table)
+        knowable += len(compelled)
+    return pd.concat(tables), knowable
+
+
+def test_sure_arrows_are_true_and_most_knowable_ones_are_sure():
+    table, knowable = judged(range(10))
+    sure = table[table.direction >= 0.9]
+    assert sure["true direction"].mean() >= 0.97
+    assert sure.knowable.sum() >= 0.8 * knowable
+
+
+def test_confidences_on_weak_signals_are_borne_out():
+    table, _ = judged(range(60), d=20, n=300, weights=(0.1, 0.7))
+    for name in ("link", "direction"):
+        for _, part in table.groupby(pd.cut(table[name], [-1, 0.9, 1]), observed=True):
+            assert part[name].mean() == pytest.approx(part[f"true {name}"].mean(), abs=0.08)
+
+
+def collider(weight, rows, seed):
+    """With noises made exactly uncorrelated, so that only `weight` and `rows` set the evidence."""
+    noise = np.random.default_rng(seed).normal(size=(rows, 3))
+    x, y, e = np.linalg.qr(noise - noise.mean(axis=0))[0].T
+    return pd.DataFrame({"x": x, "y": y, "z": weight * (x + y) + e})
+
+
+def test_a_collider_grows_sure_with_its_evidence():
+    weak, strong = (andrey.fit(collider(weight, 300, 0)) for weight in (0.25, 0.9))
+    assert weak.structure == strong.structure
+    assert set(strong.sure_edges()) == {("x", "-->", "z"), ("y", "-->", "z")}
+    assert {edge.mark for edge in weak.shown_edges()} == {"---"}
+    assert weak.edge_table().direction.between(0.4, 0.9).all()
+    assert "leans -->" in str(weak)
+    assert "is a direct cause of b" not in str(weak)
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+@pytest.mark.parametrize("regime", ["linear", "curved", "likert", "mixed"])
+def test_every_edge_has_its_confidences(regime, hidden, tmp_path):
+    result = andrey.fit(simulate(regime, d=10, n=400).table, hidden=hidden)
+    table = result.edge_table()
+    is_open = ~table.mark.str.contains(">")
+    assert table.link.between(0, 1).all()
+    assert table.direction.isna().equals(is_open)
+    assert (table.direction <= table.link)[~is_open].all()
+    result.save(tmp_path / "result.json")
+    assert andrey.load(tmp_path / "result.json").sure_edges() == result.sure_edges()
+
+
+def test_a_table_of_categories_has_them_too():
+    data = andrey.data.load_dataset("asia", n=5000, categorical=True).data
+    assert {"bronc", "dysp"} in [{a, b} for a, _, b in andrey.fit(data).sure_edges()]
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_an_arrow_that_knowledge_gives_is_as_sure_as_its_link(hidden):
+    table = andrey.fit(collider(0.25, 300, 0), hidden=hidden, last=["z"]).edge_table()
+    assert len(table) == 2
+    assert table.direction.equals(table.link)
+
+
+def test_a_named_method_says_that_its_arrows_are_unchecked():
+    result = andrey.pc(plain.farm())
+    assert result.edge_table().link.isna().all()
+    assert result.sure_edges() == []
+    assert "unchecked" in str(result)
+    assert "unchecked" not in str(andrey.fit(plain.farm()))
+
+
+def test_a_question_counts_what_its_answers_would_settle():
+    links = [("a", "b"), ("b", "c"), ("b", "d"), ("d", "e")]
+    first = best_questions([Edge(a, "---", b) for a, b in links])[0]
+    assert first == ("b", 4, 3)
+
+
+def test_the_answer_to_the_question_does_settle_them():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1000, 4)).cumsum(axis=1), columns=list("abcd"))
+    assert "first=['b'] settles up to 3" in str(andrey.fit(frame)).replace('"', "'")
+    assert {edge.mark for edge in andrey.fit(frame, first=["b"]).sure_edges()} == {"-->"}
