@@ -33,6 +33,8 @@ STUDIES = {
     "outliers": {"has_outliers": True},
     "curved": {"is_curved": True},
     "curved, skewed": {"is_curved": True, "noise": "exponential"},
+    "spread": {"spread": 0.8},
+    "products": {"products": 0.5},
     "distorted": {"recorded": mechanisms.distorted},
     "distorted, drift": {"recorded": mechanisms.distorted, "drift": 0.3, "change": "shift"},
     "likert": {"recorded": mechanisms.on_a_scale},
@@ -50,6 +52,8 @@ def simulate(
     gaps=0.0,
     noise="gaussian",
     is_curved=False,
+    spread=0.0,
+    products=0.0,
     has_outliers=False,
     recorded=lambda column, rng: column,
 ):
@@ -65,6 +69,9 @@ def simulate(
             signal += rng.choice([-1, 1]) * rng.uniform(0.4, 1) * mechanisms.standardised(term)
             edges.append((parent, "-->", name))
         own = rng.uniform(0.6, 1) * mechanisms.NOISES[noise](rng, len(runs))
+        causes = [columns[a] for a, _, b in edges if b == name]
+        own *= np.exp(spread * np.tanh(causes[0])) if causes else 1
+        signal += products * causes[0] * causes[1] if causes[1:] else 0
         level = rng.choice([-1.5, 1.5])
         changed = {
             "set": level + own,

@@ -83,13 +83,16 @@ def _is_mostly_one_value(values: np.ndarray) -> bool:
     return np.mean(seen == np.partition(seen, len(seen) // 2)[len(seen) // 2]) > _MOST_TIES
 
 
+def _groupings(table: Table) -> list[np.ndarray]:
+    """The codes of each category, and of any environments."""
+    columns = [j for j, levels in enumerate(table.levels) if levels]
+    codes = [np.nan_to_num(table.values[:, j] + 1).astype(int) for j in columns]
+    return codes if table.environments is None else [*codes, table.environments.codes]
+
+
 def _within_levels(table: Table, series: np.ndarray) -> np.ndarray:
     """A category may shift its rows as far as it likes."""
-    codes = [
-        np.nan_to_num(table.values[:, j] + 1).astype(int)
-        for j, levels in enumerate(table.levels)
-        if levels
-    ]
+    codes = _groupings(table)
     if not codes or sum(c.max() for c in codes) > table.rows / 4:
         return series
     return less_means(series.T, codes, None, sweeps=3)[0].T
@@ -98,8 +101,7 @@ def _within_levels(table: Table, series: np.ndarray) -> np.ndarray:
 def _are_a_level(table: Table, rows: np.ndarray) -> np.ndarray:
     """Rows that make up most of a level are what that level is like."""
     found = np.zeros(len(rows), bool)
-    for j in (j for j, levels in enumerate(table.levels) if levels and len(rows)):
-        codes = np.nan_to_num(table.values[:, j] + 1).astype(int)
+    for codes in _groupings(table) if len(rows) else ():
         own = codes[rows]
         found |= 2 * np.bincount(own)[own] > np.bincount(codes)[own]
     return found

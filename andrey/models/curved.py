@@ -225,8 +225,6 @@ def obstacle_to_curves(table: Table) -> str | None:
         return "needs rows, and a covariance matrix has none"
     if table.weights is not None:
         return f"does not take {option('weights')}"
-    if table.environments is not None:
-        return f"does not take {option('environment')}"
     if len(table.names) > MOST_COLUMNS:
         return f"takes {MOST_COLUMNS:,} columns at most"
     wide = [

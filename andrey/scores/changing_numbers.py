@@ -18,11 +18,14 @@ from andrey.scores import interface
 from andrey.scores.bound import BoundScore, bind
 from andrey.scores.changes import RESCALED, SAME, SET, SHIFTED, bar_family
 from andrey.scores.gaussian import gaussian_bic
+from andrey.scores.noise import Noise, new_noise
 from andrey.statistics.cholesky import FLOOR, add_row
+from andrey.statistics.entropy import shape_gain
 
 _MOST_COLUMNS = 64  # of a family
 _SUMS_KEPT = 2**24
 _ROUNDS = 5
+_FEWEST_FOR_A_DENSITY = 60  # rows
 _UNFIT = 1e15
 
 
@@ -51,6 +54,7 @@ class Terms(NamedTuple):
     # A parent whose gain within environments is below the first is passed over. One above the
     # second is surely helpful. Between them the exact cost decides.
     doubtful: tuple[float, float]
+    shapes: np.ndarray  # per variable: the price of a density for its noise, which may be infinite
 
 
 class Fit(NamedTuple):
@@ -78,6 +82,7 @@ class ChangingBic(NamedTuple):
     pair_sums: np.ndarray
     screen: BoundScore  # of `pooled`, without a penalty
     shares: np.ndarray
+    noise: Noise
 
 
 def changing_bic(series: Series, terms: Terms) -> ChangingBic:
@@ -102,7 +107,8 @@ def changing_bic(series: Series, terms: Terms) -> ChangingBic:
     slots = min(columns * (columns + 1) // 2, _SUMS_KEPT // environments) + 1
     screen = bind(gaussian_bic(series.pooled, series.sizes.sum(), 0.0, most))
     pairs = np.zeros(slots, int), np.empty((slots, environments))
-    return ChangingBic(series, terms, fit, *pairs, screen, np.empty(columns))
+    noise = new_noise(series.starts[-1] if np.isfinite(terms.shapes).any() else 1)
+    return ChangingBic(series, terms, fit, *pairs, screen, np.empty(columns), noise)
 
 
 @implements(interface.family_cost, ChangingBic)
@@ -222,7 +228,39 @@ def fit_column(score: ChangingBic, y: int, k: int, count: int) -> float:
         cost, has_moved = _choose_kinds(s, t, f, y, column)
         if not has_moved:
             break
+    if t.shapes[y] < np.inf:
+        cost -= _density_gain(score, y, size, False) + _density_gain(score, y, size, True)
     return cost
+
+
+@routine
+def _density_gain(score: ChangingBic, y: int, size: int, where_set: bool) -> float:
+    """What a density of its own gains for the noise, in the rows in which y is set or in the rest.
+
+    Without it, a line with skewed noise would pass for a curve in the other direction.
+    """
+    s, f, n, rows = score.series, score.fit, score.noise, 0
+    column = f.members[size - 1]
+    for e in range(len(f.kinds)):
+        start, end = s.starts[e], s.starts[e + 1]
+        variance = f.usual[1] if f.kinds[e] <= SHIFTED else f.squares[e] / s.sizes[e]
+        if where_set:
+            variance = math.exp(s.alone[column, e] / s.sizes[e] - 1)
+        if (f.kinds[e] == SET) == where_set and variance > s.floors[column]:
+            left = n.residual[rows : rows + end - start]
+            left[:] = 0.0
+            for i in range(size - 1 if where_set else 0, size):
+                slope, series = (
+                    f.slopes[i] / math.sqrt(variance),
+                    s.centred[f.members[i]][start:end],
+                )
+                for row in range(len(left)):
+                    left[row] += slope * series[row]
+            rows += end - start
+    if rows < _FEWEST_FOR_A_DENSITY:
+        return 0.0
+    gain = shape_gain(n.residual[:rows], n.first[:rows], n.second[:rows], n.density)
+    return max(gain - score.terms.shapes[y], 0.0)
 
 
 @routine

@@ -17,6 +17,7 @@ from andrey.methods.orders.output import order_output
 from andrey.methods.orders.state import Ordering, families_of
 from andrey.methods.scored import ScoredProblem
 from andrey.models.curved import CurvedModel, obstacle_to_curves
+from andrey.models.environments.base import EnvironmentModel
 from andrey.result import StructureOutput
 from andrey.workers import Clock, thread_budget
 
@@ -90,7 +91,9 @@ def auto(
     if shared.get("model") is None:
         problem.notes += misfits
     marking = replace(scored, marks_shapes=directions == "shape")
-    if directions == "shape" and model.is_equivalent:
+    if directions == "shape" and isinstance(model, EnvironmentModel):
+        marking = replace(marking, model=model.with_shapes())
+    elif directions == "shape" and model.is_equivalent:
         if obstacle := obstacle_to_curves(problem.table):
             raise InputError(f"Finding directions from shapes {obstacle}.")
         lines = reading.lines or CurvedModel.over(problem, is_straight=True).with_gaps_drawn(dag, 0)

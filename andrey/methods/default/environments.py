@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from andrey.data.audit import audited
+from andrey.data.outliers import without_outliers
 from andrey.errors import InputError
 from andrey.methods.default.reading import Reading, read
 from andrey.methods.orders.quick import find_dag
 from andrey.models.environments.base import EnvironmentModel
 from andrey.models.environments.choice import environment_model, refuse_other_models
+from andrey.models.rank import RankModel
 from andrey.statistics.sample import canonical_sample
 from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
@@ -25,12 +27,16 @@ _SHARE_OF_TIME = 0.6  # of a time limit
 def read_environments(table: Table, asked: Mapping[str, Any], clock: Clock) -> Reading:
     """The model is chosen within environments, since a mixture of them looks curved and skewed."""
     refuse_other_models(dict(asked))
-    table, scale, clock = audited(table), asked.get("model"), clock.share(_SHARE_OF_TIME)
-    reason, evidence = "", {}
-    if scale is None and (first := _first_reading(table, clock)):
-        scale, reason, evidence = first.model.keywords()["model"], first.reason, first.evidence
-    model = environment_model(table, asked.get("knowledge"), scale).for_scoring(find_dag, clock)
-    return Reading(model, reason, evidence)
+    scale, clock = asked.get("model"), clock.share(_SHARE_OF_TIME)
+    table = audited(table)
+    if (asked.get("outliers") or ("keep" if scale else "drop")) == "drop":
+        table = without_outliers(table)
+    first = _first_reading(table, scale, clock) if scale in (None, RankModel.name) else None
+    latent = first.model.findings().get("latent", ()) if first else ()
+    scale = first.model.keywords()["model"] if first else scale
+    model = environment_model(table, asked.get("knowledge"), scale, latent=latent)
+    model = model.for_scoring(find_dag, clock)
+    return replace(first, model=model, remains=None) if first else Reading(model)
 
 
 def rival_scale(model: EnvironmentModel) -> EnvironmentModel | None:
@@ -40,10 +46,10 @@ def rival_scale(model: EnvironmentModel) -> EnvironmentModel | None:
     return environment_model(model.problem.table, model.problem.knowledge, "rank")
 
 
-def _first_reading(table: Table, clock: Clock) -> Reading | None:
+def _first_reading(table: Table, scale: str | None, clock: Clock) -> Reading | None:
     part = _plain_rows(table)
     try:
-        return read(part, {"factors": 0, "outliers": "keep"}, clock)
+        return read(part, {"model": scale, "factors": 0, "outliers": "keep"}, clock)
     except InputError:  # these rows alone are too few, or too alike
         return None
 

@@ -14,6 +14,7 @@ from andrey.methods.operators.greedy import climb
 from andrey.methods.operators.state import DELETES, INSERTS, REVERSES, Search
 from andrey.methods.operators.turning import turn_open_edge
 from andrey.methods.scored import ScoredProblem
+from andrey.models.choice import model_keywords
 from andrey.models.environments.choice import environment_model, refuse_other_models
 from andrey.result import StructureOutput
 from andrey.scores.interface import Score
@@ -54,7 +55,10 @@ def gies(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
         return climb_classes("gies", _in_phases, ScoredProblem.of(data, shared).for_classes())
     _require_targets(data.environments)
     refuse_other_models(dict(shared))
-    model = environment_model(data, shared.get("knowledge"), shared.get("model"), is_fixed=True)
+    knowledge, outliers = shared.get("knowledge"), model_keywords(shared)["outliers"]
+    model = environment_model(
+        data, knowledge, shared.get("model"), is_fixed=True, outliers=outliers
+    )
     scored = ScoredProblem.over(model, shared).for_classes()
     signatures = signatures_of(model.design.is_target)
     return climb_classes("gies", _in_phases, scored, signatures)

@@ -23,6 +23,7 @@ from andrey.workers import Clock
 
 EXPERIMENT = "experiment"  # the grounds of an arrow that observed rows alone would leave open
 _ROUNDS_FOR_GAPS = 4
+_FEW_COLUMNS = 40  # up to which a search that the draws will follow can afford a restart
 _MOST_PARENTS = 12  # in the first searches
 
 
@@ -56,6 +57,15 @@ class EnvironmentModel(Model):
         """With what the residuals of a first DAG show."""
         return self
 
+    def with_shapes(self) -> Self:
+        """One whose `mark_class` also reads directions from the shape of the noise."""
+        return self
+
+    @property
+    def has_draws(self) -> bool:
+        """Whether some of its values are drawn, given a DAG."""
+        return bool(self.donors.gaps)
+
     @property
     def drift(self) -> float:
         """How far all means wander between environments, in deviations of the noise."""
@@ -70,15 +80,16 @@ class EnvironmentModel(Model):
         model = replace(self, is_ready=True)
 
         def first_dag(of: Model) -> Families:
-            return find_dag(of, of.settings({}), _MOST_PARENTS, clock)
+            restarts = int(self.has_draws and len(self.problem.columns) <= _FEW_COLUMNS)
+            return find_dag(of, of.settings({}), _MOST_PARENTS, clock, restarts=restarts)
 
         if self.donors.gaps:
             treatment = "The score reads rows whose gaps were drawn by structural EM."
             self.problem.note_gaps(self.problem.table, "score", treatment)
-            for number in range(_ROUNDS_FOR_GAPS):
-                if clock.is_due():
-                    say(f"Filling the gaps: round {number + 1} of {_ROUNDS_FOR_GAPS}")
-                model = model.with_gaps_drawn(first_dag(model), number)
+        for number in range(_ROUNDS_FOR_GAPS if self.has_draws else 0):
+            if clock.is_due():
+                say(f"Drawing the unseen values: round {number + 1} of {_ROUNDS_FOR_GAPS}")
+            model = model.with_gaps_drawn(first_dag(model), number)
         if self.is_fixed or self.counts_levels:
             return model
         return model.refined(first_dag(model))
@@ -86,7 +97,7 @@ class EnvironmentModel(Model):
     def fitted_to(self, dag: Families) -> Self:
         """Ready for scoring, where the DAG is given."""
         model = replace(self, is_ready=True)
-        for number in range(_ROUNDS_FOR_GAPS if self.donors.gaps else 0):
+        for number in range(_ROUNDS_FOR_GAPS if self.has_draws else 0):
             model = model.with_gaps_drawn(dag, number)
         return model.refined(dag)
 

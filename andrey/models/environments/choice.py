@@ -1,5 +1,6 @@
 """From a table with environments to its model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +14,14 @@ from andrey.models.environments.base import EnvironmentModel
 from andrey.models.environments.counts import ChangingCategories
 from andrey.models.environments.design import Design
 from andrey.models.environments.gaps import Donors
+from andrey.models.environments.latent import Reading
 from andrey.models.environments.numbers import ChangingNumbers, read_series
 from andrey.models.rank import RankModel, with_declared_scales
 from andrey.models.tags import DEFAULT_SCORE
 from andrey.statistics.sample import canonical_sample
 from andrey.tables.table import Table
 
+_MOST_TIES = 0.12  # the share of the rows at one value, in a column that has a density
 _MOST_LEVELS = 20  # of a category beside numbers
 # What these say of all rows together is to be expected of several environments.
 UNTRUE_OF_ENVIRONMENTS = ("serial_rows", "far_outliers", "strong_skew")
@@ -26,28 +29,49 @@ UNTRUE_OF_ENVIRONMENTS = ("serial_rows", "far_outliers", "strong_skew")
 
 def refuse_other_models(asked: dict[str, object]) -> None:
     """`asked` are the keywords of a score search."""
-    usual = {"factors": 0, "score_func": DEFAULT_SCORE, "outliers": "keep"}
+    usual = {"factors": 0, "score_func": DEFAULT_SCORE}
     for key, value in usual.items():
         if asked.get(key) not in (None, value):
             raise InputError(f"{option(key, asked[key])} does not go with {option('environment')}.")
 
 
 def environment_model(
-    table: Table, knowledge: Knowledge | None, scale: str | None, *, is_fixed: bool = False
+    table: Table,
+    knowledge: Knowledge | None,
+    scale: str | None,
+    *,
+    is_fixed: bool = False,
+    outliers: str | None = None,
+    latent: Sequence[str] = (),
 ) -> EnvironmentModel:
-    """`scale` is a name that `model=` takes. With `is_fixed`, no other target is sought."""
-    pooled = model_for(table, knowledge, model="rank" if scale == "curved" else scale)
+    """`scale` is a name that `model=` takes. With `is_fixed`, no other target is sought.
+
+    With ranks, the columns `latent` are coarse readings of latent numbers.
+    """
+    pooled = model_for(
+        table, knowledge, model="rank" if scale == "curved" else scale, outliers=outliers
+    )
     if scale != "curved":
         scale = "rank" if isinstance(pooled, RankModel) else "linear"
     problem = pooled.problem
     problem.notes[:] = [said for said in problem.notes if said.code not in UNTRUE_OF_ENVIRONMENTS]
     table = with_declared_scales(problem.table) if scale != "linear" else problem.table
-    if pooled.has_gaps:  # the draws must not depend on the order of the rows
+    if pooled.has_gaps or latent:  # the draws must not depend on the order of the rows
         table = canonical_sample(table, problem.columns, table.rows)
     problem = replace(problem, table=table)
     design = Design.of(problem)
     values = table.values.T[np.ix_(problem.columns, design.rows)]
     is_number = np.array([not table.levels[j] for j in problem.columns], bool)
+    readings = {
+        v: Reading.of(values[v])
+        for v, j in enumerate(problem.columns.tolist())
+        if table.names[j] in latent and len(table.levels[j] or ()) <= 2
+    }
+    is_smooth = is_number & np.array([_has_few_ties(own) for own in values], bool)
+    rng = np.random.default_rng(0)
+    for v, reading in readings.items():
+        reading.untie(values[v], rng)
+        is_number[v], is_smooth[v] = True, False
     donors = Donors.of(values, ~is_number, design)
     shared = problem, design, donors, scale, is_fixed, False
 
@@ -66,4 +90,9 @@ def environment_model(
         )
     is_ranked = np.full(len(values), scale != "linear")
     series = read_series(values, is_number, is_ranked, scale == "curved", design, donors)
-    return ChangingNumbers(*shared, series, is_ranked)
+    return ChangingNumbers(*shared, series, is_ranked, is_smooth, readings)
+
+
+def _has_few_ties(values: np.ndarray) -> bool:
+    sizes = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+    return bool(sizes.max() <= max(_MOST_TIES * len(values), 1))

@@ -9,6 +9,7 @@ import numpy as np
 _CALM = 0.25
 _CALM_CHI_SQUARE = 0.1015  # that quantile, for one degree of freedom
 _MEDIAN_CHI_SQUARE = 0.455
+_SPOILT = 4  # of a variable's cells, by two experiments
 _FEWEST_CELLS = 10
 _CLEAR = 4.0  # standard errors of the count of calm cells
 
@@ -24,9 +25,9 @@ def drifts_of(squares: list[np.ndarray], sizes: list[np.ndarray]) -> np.ndarray:
     shared = max(float(np.quantile(every / _CALM_CHI_SQUARE - 1 / rows, _CALM)), 0.0)
     drifts = np.full(len(squares), shared)
     for v, (own, size) in enumerate(zip(squares, sizes, strict=True)):
-        if len(own):
+        if len(own) > _SPOILT:
             excess = np.median(own / _MEDIAN_CHI_SQUARE - 1 / size) - shared
-            drifts[v] += max(excess, 0.0) * len(own) / (len(own) + _FEWEST_CELLS)
+            drifts[v] += max(excess, 0.0) * (1 - _SPOILT / len(own))
     return drifts
 
 

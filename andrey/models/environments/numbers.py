@@ -7,12 +7,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from andrey.graphs.adjacency import Graph
-from andrey.graphs.marks import ARROW, TAIL
+from andrey.graphs.equivalence import extension_order
+from andrey.graphs.marks import ARROW, TAIL, index_pairs
 from andrey.graphs.meek import apply_meek_rules
 from andrey.models.base import Families, ScoreSettings
 from andrey.models.directions import best_of_class
@@ -20,6 +21,7 @@ from andrey.models.environments.base import EnvironmentModel
 from andrey.models.environments.design import FEWEST_ROWS, Design
 from andrey.models.environments.drift import drifts_of, excess_of
 from andrey.models.environments.gaps import Density, Donors
+from andrey.models.environments.latent import Gaussian, Reading, redraw
 from andrey.models.environments.series import (
     anchors_of,
     curve_block,
@@ -41,10 +43,12 @@ from andrey.scores.interface import Score
 from andrey.scores.memory import remembered
 from andrey.statistics.entropy import spacing_entropies
 from andrey.statistics.mixture import mixture_scores
+from andrey.statistics.ranks import hermite_terms
 from andrey.statistics.splines import Block, category_block
 
-_COLUMN_PRICE = 0.6  # times ln(rows)
+_COLUMN_PRICE, _DENSITY_PRICE = 0.6, 2.0  # times ln(rows)
 _LEAST_GAIN_OF_CURVES = 0.006  # for each row, since no curve is exact
+_STEPS_FOR_READINGS = 5  # of EM, for each DAG
 _FEW_SUMS = 600  # variables times environments, up to which every parent is rated exactly
 # The gains at which a parent is rated exactly, in edges: their lower and their upper bound, for a
 # table whose environments hardly differ and for any other.
@@ -69,6 +73,9 @@ class Equation(NamedTuple):
 class ChangingNumbers(EnvironmentModel):
     series: Series
     is_ranked: np.ndarray
+    is_smooth: np.ndarray  # per variable: it has few enough ties for a density to describe it
+    readings: dict[int, Reading]  # the variables that are read as latent
+    reads_shapes: bool = False  # of the noise of lines; with curves, it always does
     wander: np.ndarray | float = 0.0  # the variance of each variable's drift
     unsteadiness: np.ndarray | float = 1.0  # see `Design.prices`
 
@@ -83,11 +90,35 @@ class ChangingNumbers(EnvironmentModel):
         return self.is_equivalent and self.design.is_target.size <= _FEW_SUMS
 
     @property
+    def is_number(self) -> np.ndarray:
+        return super().is_number | np.isin(range(len(self.is_ranked)), list(self.readings))
+
+    @property
+    def has_draws(self) -> bool:
+        return super().has_draws or bool(self.readings)
+
+    def findings(self) -> dict[str, Any]:
+        return (
+            {"latent": sorted(self.problem.names()[list(self.readings)])} if self.readings else {}
+        )
+
+    def with_shapes(self) -> Self:
+        return replace(self, reads_shapes=True)
+
+    @cached_property
+    def _scarcity(self) -> float:
+        """Drawn values look like more evidence than their gaps or their readings are."""
+        blur = np.ones(len(self.is_ranked))
+        for v, reading in self.readings.items():
+            blur[v] = hermite_terms(reading.levels.astype(float), None)[0] ** -2
+        return self.donors.scarcity * (float(blur.mean()) ** 2 if self.readings else 1.0)
+
+    @property
     def drift(self) -> float:
         return math.sqrt(np.median(self.wander))
 
     def default_penalty(self) -> tuple[float, float | None]:
-        usual = super().default_penalty()[0] * self.donors.scarcity
+        usual = super().default_penalty()[0] * self._scarcity
         least = 0.0 if self.is_equivalent else _LEAST_GAIN_OF_CURVES * self.rows
         return max(usual, least / math.log(self.rows)), None
 
@@ -107,8 +138,10 @@ class ChangingNumbers(EnvironmentModel):
         if not self.is_quick:
             low, high = (edge * np.interp(self._unrest, _UNREST, bound) for bound in _DOUBTFUL)
             doubtful = low, high
-        column = _COLUMN_PRICE * math.log(self.rows) * self.donors.scarcity
-        return Terms(prices, self.is_fixed, self._anchors, worths, edge, column, doubtful)
+        column = _COLUMN_PRICE * math.log(self.rows) * self._scarcity
+        is_shaped = self.is_smooth & (self.reads_shapes or not self.is_equivalent)
+        shapes = np.where(is_shaped, _DENSITY_PRICE * math.log(self.rows), np.inf)
+        return Terms(prices, self.is_fixed, self._anchors, worths, edge, column, doubtful, shapes)
 
     @cached_property
     def _unrest(self) -> float:
@@ -145,32 +178,47 @@ class ChangingNumbers(EnvironmentModel):
         found = self.equations(y, parents)
         return np.max([e.kinds for e in found], axis=0), np.max([e.margins for e in found], axis=0)
 
-    def density(self, y: int, parents: Sequence[int]) -> Density:
-        s, codes, parts = self.series, self.design.codes, []
-        for q in self.equations(y, parents):
+    def _gaussians(self, y: int, parents: Sequence[int]) -> list[Gaussian]:
+        s, found = self.series, []
+        for q in self.equations(y, sorted(parents)):
             column, is_set = q.members[-1], q.kinds == SET
             slopes = np.where(is_set[:, None], q.members == column, q.slopes)
             means = np.where(q.kinds == SAME, q.usual_mean, q.offsets)
             variances = np.where(q.kinds == RESCALED, q.variances, q.usual_variance)
             means[is_set] = s.means[column, is_set]
             variances[is_set] = np.exp(s.alone[column] / s.sizes - 1)[is_set]
-            parts.append((q.members, slopes.T, means, np.maximum(variances, s.floors[column])))
+            variances = np.maximum(variances, s.floors[column])
+            found.append(Gaussian(q.members, slopes.T, means, variances))
+        return found
+
+    def density(self, y: int, parents: Sequence[int]) -> Density:
+        codes, equations = self.design.codes, self._gaussians(y, parents)
 
         def density(columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
-            own, total = codes[rows], np.zeros(len(rows))
-            for members, slopes, means, variances in parts:
-                left = (slopes[:, own] * columns[np.ix_(members, rows)]).sum(axis=0) - means[own]
-                total -= left**2 / (2 * variances[own])
-            return total
+            own = codes[rows]
+            misfits = [q.residuals(columns, rows, own) ** 2 / q.variances[own] for q in equations]
+            return -np.sum(misfits, axis=0) / 2
 
         return density
 
     def with_gaps_drawn(self, dag: Families, seed: int) -> Self:
+        model, s, codes = self, self.series, self.design.codes
+        if self.donors.gaps:
+            columns = s.centred + s.means[:, codes]
+            donors = self.donors.redrawn(columns, s.first, dag, self.density, seed)
+            model = replace(self._with_columns(columns), donors=donors)
+        readings = {int(s.first[v]): reading for v, reading in self.readings.items()}
+        rng = np.random.default_rng(seed)
+        for _ in range(_STEPS_FOR_READINGS if readings else 0):
+            columns = model.series.centred + model.series.means[:, codes]
+            equations = [q for y, own in enumerate(dag) for q in model._gaussians(y, own)]
+            redraw(columns, readings, equations, codes, rng)
+            model = model._with_columns(columns)
+        return model
+
+    def _with_columns(self, columns: np.ndarray) -> Self:
         s = self.series
-        columns = s.centred + s.means[:, self.design.codes]
-        donors = self.donors.redrawn(columns, s.first, dag, self.density, seed)
-        series = series_of(columns, (s.first, s.own, s.is_stop), self.design)
-        return replace(self, donors=donors, series=series)
+        return replace(self, series=series_of(columns, (s.first, s.own, s.is_stop), self.design))
 
     def refined(self, dag: Families) -> Self:
         """Drift, heavy tails, and for curves the scale on which each noise is nearer Gaussian."""
@@ -200,7 +248,8 @@ class ChangingNumbers(EnvironmentModel):
 
         def misfits(model: Self) -> np.ndarray:
             s = model.series
-            costs = [model.equations(y, sorted(own))[0].cost for y, own in enumerate(dag)]
+            plain = replace(model, is_smooth=np.zeros(len(dag), bool))
+            costs = [plain.equations(y, sorted(own))[0].cost for y, own in enumerate(dag)]
             own = s.centred[s.first[:-1]] + s.means[s.first[:-1]][:, self.design.codes]
             return np.array(costs) / (2 * self.rows) - spacing_entropies(own)
 
@@ -213,27 +262,31 @@ class ChangingNumbers(EnvironmentModel):
         return replace(self, series=series, is_ranked=is_ranked)
 
     def mark_class(self, g: Graph, order: np.ndarray) -> str:
-        """A curve also directs an edge, if every DAG without that arrow is clearly worse."""
+        """A shape also directs an edge, if every DAG without that arrow is clearly worse."""
         kind = self.mark_equivalents(g, order)
-        if self.is_equivalent or self.problem.rules.any():
+        if self.is_equivalent and not self.reads_shapes:
             return kind
-        terms = self._fitter.terms
+        terms, before = self._fitter.terms, g.marks.copy()
 
         def cost(y: int, parents: Sequence[int]) -> float:
             found = self.equations(y, sorted(parents))
             return sum(q.cost + terms.column * len(q.members) for q in found)
 
         best = best_of_class(g.marks, order.argsort(), self.problem.rules, cost)
-        for x, y in best.sure:
-            if (
-                g.marks[y, x] == TAIL
-                and self.is_number[[x, y]].all()
-                and self._is_bent(y, best.dag[y])
-            ):
-                g.marks[x, y], g.marks[y, x], kind = TAIL, ARROW, "pdag"
-                self.problem.grounds[x, y] = "curve"
+        grounds = {
+            (x, y): "curve" if self._is_bent(y, best.dag[y]) else "noise"
+            for x, y in best.sure
+            if self.is_smooth[[x, y]].all()
+        }
+        for x, y in grounds:
+            g.marks[x, y], g.marks[y, x] = TAIL, ARROW
+        if not grounds or extension_order(g, self.problem.path_tiers()) is None:
+            g.marks[:] = before  # the knowledge outranks shapes
+            return kind
         apply_meek_rules(g)
-        return kind
+        for y, x in index_pairs(g.marks != before):
+            self.problem.grounds[x, y] = grounds.get((x, y), "other arrows")
+        return "pdag"
 
     def _is_bent(self, y: int, parents: Sequence[int]) -> bool:
         members = self.equations(y, sorted(parents))[0].members
