@@ -70,7 +70,7 @@ def edge_lines(
         lines[0] = f"Graph with lags: {count} series, {len(listed)} edges between them"
     left, right = (min(40, max((len(printable(e[k])) for e in edges), default=0)) for k in (0, 2))
     for (a, mark, b), best in listed:
-        remark = _remark(best, attributes)
+        remark = remark_on(best, attributes)
         lines.append(f"  {printable(a):>{left}} {mark} {printable(b):<{right}}  {remark}".rstrip())
     linked = {split_name(name)[0] for (a, _, b), _ in listed for name in (a, b)}
     if alone := [printable(name) for name in series_names(graph.labels) if name not in linked]:
@@ -108,7 +108,7 @@ def _own_past_lines(graph: GraphStructure) -> list[str]:
     return [f"  Own past, at these lags: {', '.join(own)}"] if own else []
 
 
-def _remark(edge: Edge, attributes: Mapping[str, PerEdge]) -> str:
+def remark_on(edge: Edge, attributes: Mapping[str, PerEdge]) -> str:
     link, direction, grounds = (
         attributes.get(key, {}).get(edge[::2]) for key in ("link", "direction", "grounds")
     )
@@ -123,10 +123,15 @@ def _remark(edge: Edge, attributes: Mapping[str, PerEdge]) -> str:
 
 
 def leaning(mark: str, direction: float, link: float) -> str:
-    """For an unsure arrow. The best graph can have one that most plausible graphs do not."""
-    if direction < _LEANS * link:
+    """For an unsure arrow."""
+    if not has_leaning(direction, link):
         return "no clear leaning"
     return f"leans {mark} {percent(direction)}"
+
+
+def has_leaning(direction: float, link: float) -> bool:
+    """The best graph can have an arrow that most plausible graphs do not."""
+    return direction >= _LEANS * link
 
 
 def unchecked_lines(
@@ -159,7 +164,7 @@ def question_lines(graph: GraphStructure, attributes: Mapping[str, PerEdge]) -> 
     return lines
 
 
-def method_lines(metadata: dict[str, Any]) -> list[str]:
+def method_lines(graph: GraphStructure, metadata: dict[str, Any]) -> list[str]:
     lines = []
     if metadata.get("reversible"):
         lines.append(
@@ -173,12 +178,27 @@ def method_lines(metadata: dict[str, Any]) -> list[str]:
         case {"model": {"summary": str(summary)}}:
             lines.append(f"Model: {printable(summary)}")
     if "algorithm" in metadata:
-        params = metadata.get("params", {})
-        settings = [_setting(*item) for item in params.items() if item[1] is not None]
+        settings = settings_of(graph, metadata)
         lines.append(f"Method: {', '.join([metadata['algorithm'], *settings])}")
     if "search" in metadata:
         lines.append(f"Search: {metadata['search']}")
     return lines
+
+
+def settings_of(graph: GraphStructure, metadata: dict[str, Any]) -> list[str]:
+    params = dict(metadata.get("params", {}))
+    if params.get("model") == "linear" and is_categorical(graph, metadata):
+        del params["model"]  # the keyword's plainest value, which here means tables of counts
+    return [_setting(*item) for item in params.items() if item[1] is not None]
+
+
+def is_categorical(graph: GraphStructure, metadata: dict[str, Any]) -> bool:
+    """Whether the search read every variable as a category."""
+    match metadata:
+        case {"categorical": [_, *_] as names}:
+            linked = {name for a, _, b in graph.edges() for name in (a, b)}
+            return linked.issubset(names)
+    return False
 
 
 def stability_lines(frequencies: Sequence[EdgeFrequency], fitted: int) -> list[str]:

@@ -1,4 +1,4 @@
-"""Headless Chromium from the PATH, for pages on disk."""
+"""Headless Chromium and Firefox from the PATH, for pages on disk."""
 
 import os
 import shutil
@@ -11,8 +11,12 @@ _FLAGS = (
 )
 
 
-def start():
+def start(name):
     """A driver, or None. Naming both programs keeps Selenium from downloading either."""
+    return {"chromium": _chromium, "firefox": _firefox}[name]()
+
+
+def _chromium():
     browser = shutil.which("chromium") or shutil.which("chromium-browser")
     driver = shutil.which("chromedriver")
     if not (browser and driver):
@@ -26,6 +30,18 @@ def start():
     return webdriver.Chrome(options, webdriver.ChromeService(driver))
 
 
-def set_width(driver, width):
-    metrics = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": width < 600}
-    driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+def _firefox():
+    browser = shutil.which("firefox-esr") or shutil.which("firefox")
+    driver = shutil.which("geckodriver")
+    if not (browser and driver):
+        return None
+    options = webdriver.FirefoxOptions()
+    options.binary_location = browser
+    for flag in ("-headless", "--width=1200", "--height=1000"):
+        options.add_argument(flag)
+    return webdriver.Firefox(options, webdriver.FirefoxService(driver))
+
+
+def errors(driver):
+    """Only Chromium hands its console over."""
+    return driver.get_log("browser") if driver.name == "chrome" else []

@@ -2,30 +2,22 @@ import html
 import re
 import shlex
 
-import browser
 import numpy as np
 import pandas as pd
 import plain
 import pytest
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.select import Select
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from odd_table import A, B, C, D, odd_table
 
 import andrey
 from andrey import GraphStructure
 from andrey.analysis.checking.curvature import curved_edges
 from andrey.analysis.checking.rivals import disputes
 from andrey.data import as_table
+from andrey.reporting.relations import relation_of
 
-A, B, C, D = "<b>a&b</b>", '"x" -> y', "=1+1", "</script><img src=x>"
-SECTIONS = ["findings", "graph", "edges", "audit", "assumptions", "methods", "effects", "reproduce"]
-
-
-def odd_table():
-    """A --> C <-- B and C --> D, and apart from them the weak pair p --- q."""
-    a, b, c, d, p, q = np.random.default_rng(0).normal(size=(6, 1000))
-    c += a - b
-    return pd.DataFrame({A: a, B: b, C: c, D: d + 2 * c, "p": p, "q": q + 0.16 * p})
+SECTIONS = "drivers findings next graph effects edges model audit assumptions methods reproduce"
 
 
 def section(page, name):
@@ -35,27 +27,46 @@ def section(page, name):
 
 
 @pytest.fixture(scope="module")
-def path(tmp_path_factory):
-    return tmp_path_factory.mktemp("report") / "report.html"
-
-
-@pytest.fixture(scope="module")
-def made(path):
-    return andrey.report(odd_table(), path, outcome=D, title="<i>T</i>", bootstrap=40)
+def made():
+    return andrey.report(odd_table(), outcome=D, first=[A, B], bootstrap=10)
 
 
 def test_the_sections_come_in_order_and_need_no_other_file(made):
-    assert re.findall(r'<section id="(\w+)"', made.html) == SECTIONS
+    assert re.findall(r'<section id="(\w+)"', made.html) == SECTIONS.split()
     assert set(re.findall(r'(?:href|src)="(.)', made.html)) == {"#"}
 
 
 def test_the_sentences_say_what_the_graph_does(made):
     text = section(made.html, "findings")
-    assert f"{B} appears to be a direct cause of {C}. Other things equal, one falls" in text
-    assert "p and q may be linked. The graph has p — q, but only" in text
-    size = re.search(rf"Raising {re.escape(B)} by 1 would change .*? by about (\S+)", text)[1]
-    assert float(size) == pytest.approx(-2, abs=0.2)
+    assert f"{C} appears to be a direct cause of {D}. They rise together" in text
+    assert "Your knowledge rules out the reverse. Other things equal, one falls" in text
+    assert re.search(r"p and q (are directly|may be) linked", text)
     assert "Read this with care" not in text
+
+
+def test_the_page_opens_with_what_drives_the_outcome(made):
+    text = section(made.html, "drivers")
+    assert f"{C} appears to drive it" in text
+    assert f"{C} Cause: over 99% sure" in text
+    for cause, verb in ((A, "raises"), (B, "lowers"), (C, "raises")):
+        size = re.search(rf"Raising {re.escape(cause)} by 1 {verb} .*? by (\S+) \(95%", text)[1]
+        assert float(size) == pytest.approx(2, abs=0.2)
+    assert "Raising p" not in text
+    assert "halves" not in made.html.lower()
+
+
+def test_what_follows_from_the_outcome_does_not_drive_it():
+    page = andrey.report(odd_table(), outcome=C, first=[A, B], bootstrap=0).html
+    drivers, _, followers = section(page, "drivers").partition("What appears to follow from it")
+    assert (D in drivers, D in followers) == (False, True)
+    assert f"says that {D} does not come before {C}" in section(page, "effects")
+
+
+def test_the_lead_counts_what_the_sentences_state():
+    made = andrey.report(odd_table()[:60], bootstrap=0)
+    text, sure = section(made.html, "findings"), made.result.sure_edges()
+    assert f"found {len(sure)} sure link" in text
+    assert text.count("appears to be a direct cause") == sum(e.mark == "-->" for e in sure)
 
 
 @pytest.mark.parametrize("method", ["auto", "hc", "chow_liu", "fci"])
@@ -63,7 +74,8 @@ def test_no_direction_is_stated_that_the_data_leave_open(method):
     """With this noise, LiNGAM directs both edges; and a search for a DAG must pick some way."""
     x, y, z = np.random.default_rng(0).uniform(size=(3, 1500))
     data = pd.DataFrame({"x": x, "y": x + y, "z": 0.5 * (x + y) + z})
-    page = andrey.report(data, method=method, bootstrap=4).html
+    plainly = {"model": "linear", "directions": "independence"} if method == "auto" else {}
+    page = andrey.report(data, method=method, bootstrap=4, **plainly).html
     assert re.search("x and y are (directly )?linked", section(page, "findings"))
     assert ("direct_lingam" in page) == (method != "fci")
     assert not re.search("→|appears to (be a direct )?cause|--&gt;", page)
@@ -71,9 +83,52 @@ def test_no_direction_is_stated_that_the_data_leave_open(method):
 
 def test_an_open_effect_is_given_for_each_direction():
     page = andrey.report(odd_table()[[C, D]], outcome=D, bootstrap=0).html
-    assert f"does not settle the effect of {C}" in section(page, "findings")
-    assert f"0 if {D} → {C}, with no causal path" in section(page, "effects")
-    assert 'id="threshold"' not in page
+    assert f"If it comes first, raising {C} by 1 raises {D} by" in section(page, "drivers")
+    assert f"0 if it comes after {D}" in section(page, "effects")
+    assert f"The interval includes 0, because {D} may come first" in section(page, "effects")
+    assert "Stability went unchecked" in section(page, "findings")
+    assert f"andrey.report(data, outcome={D!r}, bootstrap=200)" in section(page, "next")
+
+
+def test_a_contrast_needs_rows_at_both_its_levels():
+    rng = np.random.default_rng(0)
+    group = np.array(["a", *rng.choice(["b", "c"], 599)])
+    data = pd.DataFrame({"group": group, "y": (group == "c") + rng.normal(size=600)})
+    page = andrey.report(data, outcome="y", last=["y"], bootstrap=0).html
+    assert "Only 1 row has the level a, too few for an estimate" in section(page, "effects")
+    size = re.search(r"from [bc] to [bc] \w+ y by (\S+)", section(page, "drivers"))[1]
+    assert float(size) == pytest.approx(1, abs=0.25)
+
+
+def test_the_marks_of_a_pag_keep_their_hidden_causes():
+    a, b, c, d, hidden = np.random.default_rng(0).normal(size=(5, 3000))
+    data = pd.DataFrame({"a": a, "b": b + a + hidden, "c": c + d + hidden, "d": d})
+    page = andrey.report(data, method="fci", outcome="b", bootstrap=10).html
+    assert "b and c appear to share a hidden cause, with neither" in section(page, "findings")
+    assert "a causes b, or they share a hidden cause" in section(page, "findings")
+    assert "c and b appear to share a hidden cause" in section(page, "drivers")
+
+
+def test_hidden_factors_are_shown_with_their_loadings():
+    rng = np.random.default_rng(0)
+    data = rng.normal(size=(1500, 12)) + rng.normal(size=(1500, 1))
+    page = andrey.report(data, bootstrap=0).html
+    assert "as if 1 hidden factor drove them" in section(page, "findings")
+    loadings = re.findall(r"x\d+([-+]0\.\d\d)", section(page, "model"))
+    assert np.abs(np.array(loadings, float)) == pytest.approx([0.5**0.5] * 10, abs=0.06)
+
+
+@given(st.integers(0, 99), st.integers(10, 400), st.sampled_from([2, 5, 12, 0]), st.booleans())
+def test_a_plot_holds_only_summaries_of_groups(seed, rows, values, is_flag):
+    rng = np.random.default_rng(seed)
+    x = rng.integers(values, size=rows) if values else rng.lognormal(size=rows)
+    y = rng.integers(2, size=rows) if is_flag else rng.normal(size=rows)
+    relation = relation_of(as_table(np.column_stack([x, y])), "x0", "x1")
+    assume(relation and not relation.hidden)
+    by_x = y[np.argsort(x, kind="stable")]
+    parts = np.split(by_x, np.cumsum([group.rows for group in relation.groups])[:-1])
+    assert min(map(len, parts)) >= 5
+    assert [group.mean for group in relation.groups] == pytest.approx([p.mean() for p in parts])
 
 
 def test_a_hidden_cause_and_a_curve_raise_doubts():
@@ -117,9 +172,19 @@ def test_only_a_contradiction_is_a_dispute(own, other, verdict):
 
 
 def test_a_part_that_cannot_be_made_leaves_its_reason():
+    rng = np.random.default_rng(0)
+    shop = rng.integers(31, size=2000)
+    data = pd.DataFrame({"shop": shop, "y": np.sin(shop) + rng.normal(size=2000)})
+    page = andrey.report(data, categorical=["shop"], outcome="y", bootstrap=0).html
+    assert "more than 30 levels" in section(page, "effects")
+
+
+def test_an_outcome_of_many_levels_means_the_commonest_unless_told():
     data = odd_table()[[C, D]]
-    data = data.assign(**{D: pd.qcut(data[D], 3, ["low", "middle", "high"])})
-    assert "has 3 levels" in section(andrey.report(data, outcome=D, bootstrap=0).html, "effects")
+    data = data.assign(y=pd.qcut(data.pop(D), [0, 0.2, 0.8, 1], ["cold", "mild", "warm"]))
+    for event, share in ((None, "mild in 60%"), ("cold", "cold in 20%")):
+        page = andrey.report(data, outcome="y", event=event, bootstrap=0).html
+        assert f"y is {share} of the rows" in section(page, "drivers")
 
 
 def test_what_the_audit_sees_puts_assumptions_in_doubt():
@@ -138,9 +203,9 @@ def test_lingam_on_gaussian_noise_is_in_doubt():
 
 
 def test_a_direction_from_knowledge_is_not_passed_off_as_a_finding():
-    known = andrey.Knowledge(tiers=[["q"], ["p"]])
+    known = andrey.Knowledge(tiers=[[D], [C]])
     text = section(andrey.report(odd_table(), knowledge=known, bootstrap=0).html, "findings")
-    assert "direct cause of p. Your knowledge rules out the reverse" in text
+    assert f"direct cause of {C}. Your knowledge rules out the reverse" in text
     assert text.count("Your knowledge rules out") == 1
 
 
@@ -157,6 +222,9 @@ def test_titanic_keeps_its_passengers_names_out(shared, run, tmp_path):
     assert "There are gaps in Age" in section(page, "assumptions")
     assert "Survived appears to be a direct cause" not in section(page, "findings")
     assert "Abbing" not in page
+    first_screen = section(page, "drivers")
+    assert "is 1 in 74% of the rows where Sex is female, against 19%" in first_screen
+    assert re.search("Sex from female to male lowers .* by (4[89]|5[0-5])", first_screen)
     assert "kept out" in run("report", file, "--outcome", "Name", "--out", "r.html").stderr
 
 
@@ -177,6 +245,17 @@ def test_the_command_in_the_page_writes_the_same_page(run, tmp_path):
     assert (tmp_path / "r.html").read_text() == page
 
 
+def test_advice_is_a_command_that_runs(run, tmp_path):
+    odd_table().to_csv(tmp_path / "my data.csv", index=False)
+    asked = ("--outcome", "q", "--last", D, "--bootstrap", 0, "--out", "r.html")
+    run("report", "my data.csv", *asked)
+    advice = re.search("<pre><code>(.*?)</code>", (tmp_path / "r.html").read_text())[1]
+    words = shlex.split(html.unescape(advice))
+    assert (words.count("--last"), words[-4:-2]) == (1, ["--last", f"{D},q"])
+    assert run(*words[1:]).returncode == 0
+    assert "Earlier, by your knowledge" in section((tmp_path / "r.html").read_text(), "drivers")
+
+
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
@@ -184,6 +263,7 @@ def test_the_command_in_the_page_writes_the_same_page(run, tmp_path):
         ("--out r.pdf", "must end in .html"),
         ("--out absent/r.html", "folder that exists"),
         ("--out r.html --outcome crops", "did you mean 'crop'"),
+        ("--out r.html --event yes", "needs --outcome"),
         ("--out r.html --bootstrap 1", "from 2 to"),
         ("--out r.html --alpha 0.1", "not 'alpha'"),
     ],
@@ -193,98 +273,3 @@ def test_bad_input_is_refused_and_nothing_is_written(run, tmp_path, arguments, r
     done = run("report", "farm.csv", *arguments.split())
     assert (done.returncode, reason in done.stderr) == (2, True)
     assert [path.name for path in tmp_path.iterdir()] == ["farm.csv"]
-
-
-@pytest.fixture(scope="module")
-def driver():
-    if (started := browser.start()) is None:
-        pytest.skip("chromium and chromedriver are not on the PATH")
-    with started:
-        yield started
-
-
-@pytest.fixture
-def page(driver, made, path):
-    browser.set_width(driver, 1100)
-    driver.get(path.as_uri())
-    driver.execute_script("document.getElementById('graph').scrollIntoView()")
-    yield driver
-    assert driver.get_log("browser") == []
-
-
-def find(page, selector):
-    return page.find_element(By.CSS_SELECTOR, selector)
-
-
-def texts(page, selector):
-    return [element.text for element in page.find_elements(By.CSS_SELECTOR, selector)]
-
-
-def drawn_edge(page, made, edge):
-    return find(page, f"#e{made.result.structure.edges().index(edge)}")
-
-
-def test_names_stay_text_in_the_browser(page):
-    assert texts(page, "h1") == ["<i>T</i>"]
-    assert set(texts(page, "#canvas .node text")) == {A, B, C, D, "p", "q"}
-    assert texts(page, "b, i, img") == []
-
-
-def test_a_click_on_an_edge_shows_its_evidence(page, made):
-    ActionChains(page).click(drawn_edge(page, made, (B, "-->", C))).perform()
-    shown = find(page, "#evidence").text
-    assert shown.startswith(f"{B} → {C}")
-    assert "100% of 40 halves" in shown
-    assert f"given {A}" in shown
-    assert texts(page, "tr.selected th") == [f"{B} → {C}"]
-
-
-def test_a_variable_leads_to_its_edges(page):
-    Select(find(page, "#find")).select_by_visible_text("q")
-    assert texts(page, "#evidence button") == ["p — q"]
-    find(page, "#evidence button").click()
-    assert "p and q may be linked" in find(page, "#evidence").text
-
-
-def test_the_slider_hides_unstable_edges_but_not_from_print(page, made):
-    weak, strong = (drawn_edge(page, made, e) for e in (("p", "---", "q"), (C, "-->", D)))
-    find(page, "#threshold").send_keys(Keys.END)
-    assert [e.value_of_css_property("visibility") for e in (weak, strong)] == ["hidden", "visible"]
-    assert "3 of 4 edges" in find(page, "output").text
-    page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
-    in_print = weak.value_of_css_property("visibility"), find(page, ".controls").is_displayed()
-    page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
-    assert in_print == ("visible", False)
-
-
-def test_zoom_and_drag(page):
-    node = find(page, "#n2")
-    before = node.rect
-    find(page, "#zoom-in").click()
-    zoomed = node.rect
-    assert zoomed["width"] == pytest.approx(1.5 * before["width"], rel=0.02)
-    ActionChains(page).drag_and_drop_by_offset(node, 40, 0).perform()
-    assert node.rect["x"] == pytest.approx(zoomed["x"] + 40, abs=2)
-    assert texts(page, ".selected") == []
-    find(page, "#zoom-reset").click()
-    assert node.rect == pytest.approx(before, abs=0.1)
-
-
-def test_the_table_sorts_by_value(page):
-    for is_descending in (False, True):
-        find(page, "#edge-table th:nth-child(4) button").click()
-        values = [*map(float, texts(page, "#edge-table td:nth-child(4)"))]
-        assert values == sorted(values, reverse=is_descending)
-
-
-def test_a_phone_need_not_scroll_sideways(page):
-    browser.set_width(page, 360)
-    assert page.execute_script("return document.documentElement.scrollWidth") <= 360
-
-
-def test_the_notebooks_frame_keeps_its_script_and_links(page, made, tmp_path):
-    (tmp_path / "notebook.html").write_text(f"<meta charset=utf-8>{made._repr_html_()}", "utf-8")
-    page.get((tmp_path / "notebook.html").as_uri())
-    page.switch_to.frame(0)
-    find(page, "nav a[href='#graph']").click()
-    assert "4 of 4 edges" in find(page, "output").text

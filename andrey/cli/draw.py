@@ -28,6 +28,11 @@ def _pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ..
 @click.option(
     "--width", type=click.Choice(["weight", "stability", "none"]), help="What edge width shows."
 )
+@click.option(
+    "--arrows",
+    type=click.Choice(["sure", "all"]),
+    help="Which to draw. Default: the sure ones, or all against a truth.",
+)
 @click.option("--tiers", metavar="FILE", help="A knowledge file, whose tiers become rows.")
 @click.option("--layout", type=click.Choice(["layers", "springs"]), help="Default: by size.")
 @click.option("--positions", metavar="FILE", help='Where nodes go, as JSON: {"rain": [0, 1]}.')

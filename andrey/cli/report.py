@@ -11,26 +11,26 @@ from andrey.messages import say
 
 # They change nothing in a report, and an address should not travel with one.
 _NOT_REPRODUCED = ("scheduler", "threads")
+_OWN = ("outcome", "event", "method", "hidden", "bootstrap", "scheduler")
 
 
 @click.command()
 @click.option("--out", metavar="PATH", required=True, help="The HTML file to write.")
-@click.option("--outcome", metavar="COLUMN", help="Add the effects on this variable.")
+@click.option("--outcome", metavar="COLUMN", help="Say what drives this variable.")
+@click.option("--event", metavar="LEVEL", help="The outcome's level whose chance is meant.")
 @click.option("--title", metavar="TEXT", help="The heading. By default it names the file.")
 @fitting_options
 @click.option(
     "--bootstrap",
     metavar="N",
     type=int,
-    help="Halves of the rows to refit; 0 for none. Default: 200, or fewer for a large table.",
+    help="Reruns, each on half of the rows; 0 for none. Default: 200, or fewer for a large table.",
 )
 @scheduler_option
 def report(out: str, title: str | None, **options: Any) -> None:
     """Learn a graph from FILE, examine it, and write one HTML page that works offline."""
     command = _command(click.get_current_context())
-    own = {
-        key: options.pop(key) for key in ("outcome", "method", "hidden", "bootstrap", "scheduler")
-    }
+    own = {key: options.pop(key) for key in _OWN}
     source = Source.take_from(options)
     params = parse_parameters(options)
     check_output(out, (".html", ".htm"), [source.file, *options.values()])

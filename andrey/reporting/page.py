@@ -3,33 +3,29 @@
 import base64
 import hashlib
 import html
-import platform
-from dataclasses import dataclass, replace
-from importlib import metadata, resources
+from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from andrey.analysis.plan import plan_of
-from andrey.data import Table, select
+from andrey.advice import option
+from andrey.data import select
 from andrey.errors import InputError, printable, suggestion
 from andrey.files import StrPath, write_atomically
-from andrey.knowledge import Knowledge
-from andrey.listing import figure, percent
+from andrey.listing import SURE, figure, percent
 from andrey.messages import say
-from andrey.methods.registry import METHODS, find_method, fit
+from andrey.methods.registry import find_method, fit
 from andrey.parameters import COLUMN_KEYWORDS, check_parameters
-from andrey.reporting.facts import facts_of
+from andrey.reporting.invocation import Invocation
+from andrey.reporting.outcome import Outcome
+from andrey.reporting.sections import SECTIONS
 from andrey.reporting.study import Study
 from andrey.result import StructureOutput
-from andrey.version import VERSION
-from andrey.viz.drawing import draw
-from andrey.viz.scene import MUTED
 
 SUFFIXES = (".html", ".htm")
-_PACKAGES = ("numpy", "numba", "scipy", "pygraphviz")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,6 +54,7 @@ def report(
     out: StrPath | None = None,
     *,
     outcome: str | None = None,
+    event: str | float | None = None,
     title: str | None = None,
     bootstrap: int | None = None,
     seed: int = 0,
@@ -68,20 +65,41 @@ def report(
 ) -> Report:
     """Fit a graph, examine it, and write it all up. With `out`, also save the page.
 
-    outcome: add the effects of the other variables on this one.
-    bootstrap: how many halves of the rows to refit: 200 by default, fewer for a large table, and 0
-        for none.
-    command: what the page gives for reproducing it. By default, this call.
-    The other keywords are those of `andrey.fit` and `andrey.bootstrap`.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    out : path, optional
+        The HTML file to write.
+    outcome : str, optional
+        Open the page with what drives this variable, by how much and how surely.
+    event : optional
+        The level of a categorical outcome whose chance is meant. By default, the second of two, or
+        the commonest of more.
+    title : str, optional
+        The heading.
+    bootstrap : int, optional
+        How often to run the search again, on half of the rows: 200 times by default, less for a
+        large table, and never for 0.
+    command : str, optional
+        What the page gives for reproducing it. By default, this call.
+    seed, threads, scheduler, **fit_keywords
+        As for `andrey.fit` and `andrey.bootstrap`.
+
+    Returns
+    -------
+    Report
+        Its `html` is the page, and its `result` the graph.
     """
     check_parameters(seed=seed, threads=threads)
     if out is not None:
         _checked_path(out)
     if bootstrap is not None and bootstrap != 0:
         check_parameters(resamples=bootstrap)
-    if command is None:
-        asked = {"outcome": outcome, "title": title, "bootstrap": bootstrap, "seed": seed or None}
-        command = _call(asked | fit_keywords)
+    if event is not None and outcome is None:
+        raise InputError(f"{option('event')} names a level, and needs {option('outcome')}.")
+    asked = {"outcome": outcome, "event": event, "title": title, "bootstrap": bootstrap}
+    invocation = Invocation(asked | {"seed": seed or None} | fit_keywords, command)
 
     choice = {key: fit_keywords.pop(key) for key in COLUMN_KEYWORDS if key in fit_keywords}
     table = select(data, **choice)
@@ -93,11 +111,13 @@ def report(
     shared: dict[str, Any] = {"seed": seed, "threads": threads}
     say("Fitting the graph.")
     result = fit(table, **fit_keywords, **{k: shared[k] for k in shared if k in method.keywords()})
-    study = Study(table, result, outcome)
+    study = Study(table, result, invocation)
+    if outcome is not None:
+        study.outcome = Outcome.of(study.in_units, outcome, event)
     study.resample(bootstrap, scheduler, **shared)
-    study.examine(knowledge=plan_of(result).knowledge, **shared)
+    study.examine(**shared)
 
-    made = Report(_render(study, title or "Causal report", command), study.result)
+    made = Report(_render(study, title or "Causal report"), study.result)
     if out is not None:
         made.save(out)
     return made
@@ -111,16 +131,7 @@ def _checked_path(path: StrPath) -> StrPath:
     return path
 
 
-def _call(keywords: dict[str, Any]) -> str:
-    given = [
-        f"{key}={'andrey.' * isinstance(value, Knowledge)}{value!r}"
-        for key, value in keywords.items()
-        if value is not None
-    ]
-    return f"andrey.report({', '.join(['data', *given])})"
-
-
-def _render(study: Study, title: str, command: str) -> str:
+def _render(study: Study, title: str) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("andrey.reporting"),
         autoescape=True,
@@ -129,40 +140,18 @@ def _render(study: Study, title: str, command: str) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "printable": printable, "number": figure}
+    environment.globals |= {"study": study, "option": option, "SURE": SURE}
+    environment.globals["w"] = environment.get_template("words.html").module
+    environment.globals["plots"] = environment.get_template("plots.html").module
+    sections = [
+        (section, Markup(environment.get_template(f"{section.id}.html").render(facts)))
+        for section in SECTIONS
+        if (facts := section.facts(study)) is not None
+    ]
     script = resources.files("andrey.reporting").joinpath("templates/report.js").read_text("utf-8")
-    versions = {"Andrey": VERSION, "Python": platform.python_version()}
     return environment.get_template("report.html").render(
-        **facts_of(study),
-        **_picture(study),
         title=title,
-        command=command,
-        methods=METHODS,
+        sections=sections,
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        versions=versions | {name: metadata.version(name) for name in _PACKAGES},
-        data_digest=_digest(study.table),
     )
-
-
-def _picture(study: Study) -> dict[str, Any]:
-    picture = draw(
-        replace(study.result, structure=study.graph, weighted_adjacency=None), legend=False
-    )
-    for line in picture.scene.lines:
-        line.label = ""  # a click gives the number
-    for name in study.table.left_out:
-        node = picture.scene.nodes[name]
-        node.is_dashed, node.fill, node.ink = True, "#ffffff", MUTED
-    if study.outcome is not None:
-        node = picture.scene.nodes[study.outcome]
-        node.is_bold, node.fill = True, "#fde68a"
-    try:
-        return {"svg": Markup(picture.svg), "svg_failure": None}
-    except InputError as error:
-        return {"svg": None, "svg_failure": str(error)}
-
-
-def _digest(table: Table) -> str:
-    described = ascii((table.names, table.levels, table.rows)).encode()
-    numbers = table.values if table.covariance is None else table.covariance.matrix
-    return hashlib.sha256(described + numbers.tobytes()).hexdigest()

@@ -1,25 +1,26 @@
 """Every analysis behind a report. One that cannot be made leaves its reason, and the rest go on."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
-from statistics import NormalDist
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from andrey.analysis.checking.graph import check
 from andrey.analysis.checking.result import GraphCheck
-from andrey.analysis.checking.rivals import Rival, fit_rivals
-from andrey.analysis.effects.result import Effect
-from andrey.analysis.effects.total import effect
+from andrey.analysis.checking.rivals import Dispute, Rival, disputes, fit_rivals
 from andrey.analysis.inputs import claimed, graph_and_audited_table
+from andrey.analysis.plan import plan_of
 from andrey.analysis.stability.bootstrap import bootstrap, default_resamples
+from andrey.data.ranks import in_own_units
 from andrey.errors import InputError
-from andrey.graphs.cycles import reach
-from andrey.graphs.marks import ARROW
-from andrey.graphs.mixed import to_mixed
 from andrey.graphs.structure import GraphStructure
 from andrey.messages import say
+from andrey.notes import Topic
+from andrey.reporting.doubts import Doubts, doubts_of
+from andrey.reporting.invocation import Invocation
+from andrey.reporting.links import Link, links_of, with_sureness
+from andrey.reporting.outcome import Outcome
+from andrey.reporting.sizes import SizedEffect
 from andrey.result import StructureOutput
 from andrey.tables.table import Table
 
@@ -29,65 +30,53 @@ Found = TypeVar("Found")
 
 @dataclass
 class Study:
+    """Call `resample` and then `examine`. The properties are for after that."""
+
     data: Table  # as it was given
     result: StructureOutput
-    outcome: str | None
+    invocation: Invocation
+    outcome: Outcome | None = None
     check: GraphCheck | None = None
     rivals: list[Rival] = field(default_factory=list)
     causes: list[str] = field(default_factory=list)  # all that may bear on the outcome
-    effects: list[Effect] = field(default_factory=list)
+    effects: dict[str, SizedEffect] = field(default_factory=dict)  # by cause
     omissions: dict[str, list[str]] = field(default_factory=dict)  # reasons, by analysis
 
     def __post_init__(self) -> None:
-        self.graph = claimed(self.result)
+        self.graph, self.plan = claimed(self.result), plan_of(self.result)
         self.table = graph_and_audited_table(self.result, self.data)[1]
-        if role := self.table.left_out.get(self.outcome or ""):
-            raise InputError(f"The outcome {self.outcome!r} is kept out of the search: {role}.")
+        self.in_units = in_own_units(self.table)
 
     def resample(self, resamples: int | None, scheduler: Any, **shared: Any) -> None:
         """What the user asked for by number or by scheduler must work, or stop the report."""
         count = default_resamples(self.table) if resamples is None else resamples
 
         def run() -> StructureOutput:
-            say(f"Refitting to {count} halves of the rows.")
+            say(f"Running the search {count} more times, each on half of the rows.")
             return bootstrap(self.result, self.data, resamples=count, scheduler=scheduler, **shared)
 
         if resamples is None and scheduler is None:
-            self.result = self._attempt("stability", run) or self.result
+            self.result = self.attempt("stability", run) or self.result
         elif count:
             self.result = run()
 
     def examine(self, **shared: Any) -> None:
         say("Testing the graph against the data.")
-        self.check = self._attempt("check", lambda: check(self.result, self.data))
-        self.rivals = fit_rivals(self.table, self.result.metadata["algorithm"], **shared)
+        self.check = self.attempt("check", lambda: check(self.result, self.data))
+        method, knowledge = self.result.metadata["algorithm"], self.plan.knowledge
+        self.rivals = fit_rivals(self.table, method, knowledge=knowledge, **shared)
         if (outcome := self.outcome) is None:
             return
-        say(f"Estimating the effects on {outcome!r}.")
-        self.causes = possible_causes(self.graph, outcome)
-        halves = None if self.result.resampled else 0  # those that it has, and no others
-        for cause in self.causes[:MOST_CAUSES]:
-            ask = partial(
-                effect, self.result, self.data, cause=cause, outcome=outcome, bootstrap=halves
-            )
-            if found := self._attempt("effects", ask):
-                self.effects.append(found)
+        say(f"Estimating the effects on {outcome.name!r}.")
+        self.causes = outcome.candidates(self.links, self.plan.knowledge)
+        neighbours = sum(outcome.name in link.edge[::2] for link in self.links)
+        for cause in self.causes[: max(MOST_CAUSES, min(neighbours, 2 * MOST_CAUSES))]:
+            ask = partial(outcome.effect_of, cause, self.result, self.data)
+            if found := self.attempt("effects", ask):
+                self.effects[cause] = found
 
-    @property
-    def faintest_link(self) -> float | None:
-        """About the smallest partial correlation that earns an edge, in a continuous table."""
-        params, rows = self.result.metadata["params"], self.table.rows
-        if any(self.table.levels):
-            return None
-        if params.get("lambda_value"):
-            bar = params["lambda_value"] * math.log(rows) + (params.get("edge_cost") or 0)
-        elif params.get("indep_test") == "fisherz":
-            bar = NormalDist().inv_cdf(max(params["alpha"] / 2, 1e-300)) ** 2
-        else:
-            return None
-        return math.sqrt(-math.expm1(-bar / rows))
-
-    def _attempt(self, name: str, analysis: Callable[[], Found]) -> Found | None:
+    def attempt(self, name: str, analysis: Callable[[], Found]) -> Found | None:
+        """If it refuses its input, `w.omitted(name)` gives the reason in a template."""
         try:
             return analysis()
         except InputError as error:
@@ -96,16 +85,62 @@ class Study:
                 say(f"Note: Left out of the report: {error}")
             return None
 
+    def notes_on(self, topic: Topic) -> list[str]:
+        notes = zip(self.result.metadata["notes"], self.result.metadata["note_facts"], strict=True)
+        return [words for words, facts in notes if facts["topic"] == topic]
 
-def possible_causes(graph: GraphStructure, outcome: str) -> list[str]:
-    """The nodes with a path to the outcome that no arrowhead opposes, the nearest first."""
-    m, y = to_mixed(graph.to_numpy()), graph.labels.index(outcome)
-    distance = {y: 0}
+    @property
+    def variables(self) -> list[str]:
+        """Those that were searched. The k-th is the picture's node `nk`."""
+        left_out = self.table.left_out
+        return [name for name in self.graph.labels if name not in left_out]
 
-    def upwards(v: int) -> list[int]:
-        found = [u for u in m[v] if m[u][v] != ARROW]
-        distance.update({u: distance[v] + 1 for u in found if u not in distance})
-        return found
+    @property
+    def allows_hidden(self) -> bool:
+        return self.graph.kind in ("mag", "pag")
 
-    ranked = sorted((distance[v], graph.labels[v]) for v in reach([y], upwards) - {y})
-    return [name for _, name in ranked]
+    @property
+    def sureness(self) -> str | None:
+        """What a link or an arrow is called sure by: "confidence", "reruns" or nothing."""
+        if "link" in self.result.attributes:
+            return "confidence"
+        return "reruns" if self.result.resampled else None
+
+    @property
+    def model(self) -> dict[str, Any]:
+        """What the default chose. Empty for another method."""
+        return self.result.metadata.get("model", {})
+
+    @cached_property
+    def shown(self) -> StructureOutput:
+        """The result as the page shows it."""
+        return with_sureness(self.result, self.graph)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return links_of(self.result, self.shown, self.check, self.plan.knowledge)
+
+    @cached_property
+    def disputes(self) -> list[Dispute]:
+        """With the graph as it is shown, in which an unsure arrow claims nothing."""
+        edges, labels = self.shown.shown_edges(), self.graph.labels
+        kind = "pag" if self.allows_hidden else "pdag"
+        graph = GraphStructure.from_edges(edges, kind=kind, labels=labels, validate=False)
+        return disputes(graph, [rival.graph for rival in self.rivals if rival.graph])
+
+    @cached_property
+    def objections(self) -> dict[frozenset[str], list[tuple[str, str]]]:
+        """For each pair in dispute, the other methods that contradict the graph, and how."""
+        methods = [rival.method for rival in self.rivals if rival.graph]
+        return {
+            frozenset(edge[::2]): [
+                (method, verdict)
+                for method, verdict in zip(methods, verdicts, strict=True)
+                if verdict not in ("agrees", "open")
+            ]
+            for edge, verdicts in self.disputes
+        }
+
+    @cached_property
+    def doubts(self) -> Doubts:
+        return doubts_of(self)

@@ -1,6 +1,7 @@
 """A scene in Graphviz's language. All of a user's text passes through the escapes here."""
 
 import html
+import re
 import textwrap
 from collections.abc import Mapping
 
@@ -11,7 +12,9 @@ from andrey.viz.scene import INK, MUTED, Line, Node, Scene
 _SHAPES = {TAIL: "none", ARROW: "normal", CIRCLE: "odot"}
 _FONT = "Helvetica,Arial,sans-serif"
 _MOST_CURVED_EDGES = 200  # beyond this, routing round the nodes is slow
-_LINE_LENGTH, _MOST_LINES = 24, 6
+_LINE_LENGTH, _LONGEST_WORD, _MOST_LINES = 24, 48, 6
+# A line may end after a space or a separator, and between the words of a name in camel case.
+_WORD_END = re.compile(r"(?<=[ _/-])(?![ _/-])|(?<=\.)(?=[^\W\d])|(?<=[a-z])(?=[A-Z][a-z])")
 
 
 def to_dot(
@@ -66,9 +69,11 @@ def _layout(scene: Scene) -> dict[str, object]:
     if not scene.is_layered:
         spread = {"mode": "sgd", "overlap": "vpsc", "sep": "+12", "pack": 10}
         return {"layout": "neato", "splines": splines, "outputorder": "edgesfirst", **spread}
-    packed = {"pack": 24, "packmode": "array_t"}
+    # Packing the parts of a graph side by side would undo tiers, and loses some edges' labels.
+    is_packed = not (scene.tiers or any(line.label for line in scene.lines))
+    packed = {"pack": 24, "packmode": "array_t"} if is_packed else {}
     layers = {"ranksep": 0.5, "nodesep": 0.3, "nslimit": 20, "newrank": "true"}
-    return {"layout": "dot", "splines": splines, **layers, **({} if scene.tiers else packed)}
+    return {"layout": "dot", "splines": splines, **layers, **packed}
 
 
 def _caption(tier: int) -> list[str]:
@@ -90,7 +95,7 @@ def _node(node: Node) -> dict[str, object]:
 
 
 def _line(line: Line) -> dict[str, object]:
-    tail, head = ENDS[line.edge.mark]
+    tail, head = ENDS[line.mark]
     look: dict[str, object] = {
         "arrowtail": _SHAPES[tail],
         "arrowhead": _SHAPES[head],
@@ -101,15 +106,33 @@ def _line(line: Line) -> dict[str, object]:
     }
     if line.is_missing:
         look["missing"] = "true"
-    return look | ({"label": f" {line.label} "} if line.label else {})
+    if line.open_mark:
+        look["estimate"] = line.edge.mark
+    if line.label:
+        look["label"] = "\\n".join(f" {_escaped(part)} " for part in _lines(line.label))
+    return look | line.numbers
 
 
 def _label(text: str) -> str:
-    """Graphviz would expand entities and backslash codes."""
-    lines = [part for line in _lines(text) for part in textwrap.wrap(line, _LINE_LENGTH) or [""]]
+    lines = [part for line in _lines(text) for part in _wrapped(line)]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 1 :] = ["…"]
-    return "\\n".join(quoted_id(line.replace("&", "&amp;"))[1:-1] for line in lines)
+    return "\\n".join(map(_escaped, lines))
+
+
+def _wrapped(text: str) -> list[str]:
+    """Broken between words. Only a word too long for any box is cut."""
+    lines = [""]
+    for word in _WORD_END.split(text):
+        if lines[-1] and len(lines[-1] + word.rstrip()) > _LINE_LENGTH:
+            lines.append("")
+        lines[-1] += word
+    return [part for line in lines for part in textwrap.wrap(line, _LONGEST_WORD) or [""]]
+
+
+def _escaped(text: str) -> str:
+    """Graphviz would expand entities and backslash codes."""
+    return quoted_id(text.replace("&", "&amp;"))[1:-1]
 
 
 def _lines(text: str) -> list[str]:

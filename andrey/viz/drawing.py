@@ -10,11 +10,13 @@ from andrey.graphs.roles import roles_in
 from andrey.knowledge import WILDCARD, Knowledge, from_stored, name_groups, tier_numbers
 from andrey.result import GraphLike, StructureOutput, as_result, measured_structure, structure_of
 from andrey.viz import styles
+from andrey.viz.doubts import show_doubts
 from andrey.viz.picture import Picture
 from andrey.viz.positions import in_points
 from andrey.viz.scene import Line, Node, Scene
 
 LAYOUTS = ("layers", "springs")
+ARROWS = ("sure", "all")
 # Layers show the flow of causes, but a large graph in layers is a strip too wide to read.
 _MOST_LAYERED_NODES, _MOST_LAYERED_EDGES = 60, 150
 _MOST_INLINE_NODES, _MOST_INLINE_EDGES = 500, 1500
@@ -34,6 +36,7 @@ def draw(
     around: str | Iterable[str] | None = None,
     radius: int = 1,
     truth: GraphLike | None = None,
+    arrows: str | None = None,
     legend: bool = True,
 ) -> Picture:
     """Draw a graph or a result. With `out`, also save it as SVG, PNG, PDF or DOT.
@@ -45,10 +48,12 @@ def draw(
     width: "weight", "stability", "none", or numbers by pair. By default, any stability there is.
     around: draw only the nodes within `radius` edges of this node, or these.
     truth: mark the edges that are missing, extra or reversed against this graph.
+    arrows: "sure" draws an arrow only at a confidence of 0.9, and any other as a link with its
+        leaning. "all" draws the best estimate, which is the default only against a `truth`.
     """
     result = as_result(graph)
     structure = result.structure
-    _check(labels, colors, layout, radius)
+    _check(labels, colors, layout, radius, arrows)
     scene = Scene(
         {name: Node(name) for name in structure.labels},
         [Line(edge) for edge in structure.edges()],
@@ -69,6 +74,8 @@ def draw(
     if around is not None:
         is_one = isinstance(around, str) or not isinstance(around, Iterable)
         styles.keep_neighbourhood(scene, [around] if is_one else around, radius)  # type: ignore[list-item]
+    arrows = arrows or ("sure" if truth is None else "all")
+    show_doubts(scene, result, hides_arrows=arrows == "sure", marks_links=truth is None)
     if width is None and truth is None and result.edge_stability():
         width = "stability"
     if width not in (None, "none"):
@@ -103,12 +110,14 @@ def inline(graph: GraphLike) -> str | None:
     return draw(graph).svg
 
 
-def _check(labels: object, colors: object, layout: object, radius: object) -> None:
+def _check(labels: object, colors: object, layout: object, radius: object, arrows: object) -> None:
     for name, value in (("labels", labels), ("colors", colors)):
         if value is not None and not isinstance(value, Mapping):
             raise InputError(f"{name} must be a dict by node, not {value!r}.")
     if layout is not None and layout not in LAYOUTS:
         raise InputError(f"layout must be 'layers' or 'springs', not {layout!r}.")
+    if arrows is not None and arrows not in ARROWS:
+        raise InputError(f"arrows must be 'sure' or 'all', not {arrows!r}.")
     if not isinstance(radius, Integral) or int(radius) < 1:
         raise InputError(f"radius must be a whole number from 1, not {radius!r}.")
 

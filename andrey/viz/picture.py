@@ -45,8 +45,8 @@ class Picture:
         """One `svg` element. The groups `n0`, `e0`... are the scene's nodes and lines."""
         titles = {f"n{k}": printable(name) for k, name in enumerate(self.scene.nodes)}
         for k, line in enumerate(self.scene.lines):
-            a, mark, b = line.edge
-            titles[f"e{k}"] = f"{printable(a)} {mark} {printable(b)} {line.remark}".strip()
+            a, _, b = line.edge
+            titles[f"e{k}"] = printable(f"{a} {line.mark} {b} {line.remark}").strip()
         root = ElementTree.fromstring(self._run("svg"))
         for element in root.iter():
             element.tag = element.tag.removeprefix(f"{{{_SVG}}}")

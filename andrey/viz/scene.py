@@ -29,6 +29,13 @@ class Line:
     label: str = ""
     remark: str = ""  # shown with the edge when the pointer rests on it
     is_missing: bool = False  # an edge of the truth that the graph lacks
+    open_mark: str = ""  # drawn in place of the edge's own, if that is not sure
+    numbers: dict[str, float] = field(default_factory=dict)  # for whoever reads the DOT back
+
+    @property
+    def mark(self) -> str:
+        """As it is drawn."""
+        return self.open_mark or self.edge.mark
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import Any
 from andrey.errors import InputError, suggestion
 from andrey.graphs.roles import Roles
 from andrey.graphs.structure import GraphStructure
-from andrey.listing import percent
+from andrey.listing import figure, percent
 from andrey.metrics.comparison import in_class, score
 from andrey.result import StructureOutput
 from andrey.viz.scene import MUTED, Line, Scene
@@ -33,7 +33,7 @@ _MOST_LABELLED_EDGES = 40
 
 
 def explain_marks(scene: Scene, kind: str) -> None:
-    marks = {line.edge.mark for line in scene.lines}
+    marks = {line.mark for line in scene.lines}
     plain = "rows were selected on both" if kind in ("mag", "pag") else "direction unknown"
     meanings = {
         f"plain line: {plain}": "---" in marks,
@@ -105,9 +105,10 @@ def set_widths(scene: Scene, result: StructureOutput, width: Any) -> None:
         if value is not None:
             size = abs(value) / largest
             line.width = 0.5 + spread * (size**2 if is_share else size)
-            text = percent(value) if is_share else f"{value:.3g}"
+            text = percent(value) if is_share else figure(value)
             line.remark = f"({text}) {line.remark}"
-            line.label = text if len(shown) <= _MOST_LABELLED_EDGES else ""
+            if len(shown) <= _MOST_LABELLED_EDGES:
+                line.label = f"{text}\n{line.label}".strip()
     if isinstance(width, str):
         meaning = "share of resamples with the edge" if is_share else "weight, in the data's units"
         scene.legend.append([(f"width: {meaning}", MUTED)])

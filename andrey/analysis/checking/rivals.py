@@ -40,6 +40,8 @@ def fit_rivals(table: Table, method: str, **shared: Any) -> list[Rival]:
     for name in (name for name in names if name != method):
         say(f"Comparing with {name}.")
         offered = {"max_depth": MAX_DEPTH, **shared}
+        if METHODS[name].kind == "pag":  # left to choose curves, its tests could take an hour
+            offered["model"] = "rank" if table.findings and table.findings.skewed else "linear"
         params = {k: v for k, v in offered.items() if k in METHODS[name].keywords()}
         try:
             rivals.append(Rival(name, claimed(METHODS[name].load()(table, **params))))

@@ -1,0 +1,31 @@
+"""The runs that would settle most of what is open."""
+
+from typing import Any
+
+from andrey.graphs.questions import best_questions
+from andrey.methods.registry import DEFAULT_METHOD
+from andrey.reporting.study import Study
+
+
+def facts(study: Study) -> dict[str, Any] | None:
+    method, outcome = study.plan.method, study.outcome and study.outcome.name
+    takes_knowledge = method is not None and "first" in method.keywords()
+    knowledge = study.plan.knowledge
+    placed = {outcome, *knowledge.first, *knowledge.last} if knowledge else {outcome}
+    # An unsure link whose direction is known has no arrow either, but no answer would give it one.
+    undecided = [link for link in study.links if not link.is_dictated]
+    edges = [link.best if link.is_dictated else link.edge for link in study.links]
+    questions = [q for q in best_questions(edges) if q.name not in placed]
+    at_outcome = [
+        link
+        for link in undecided
+        if outcome in link.edge[::2] and (">" not in link.edge.mark or link.edge.source == outcome)
+    ]
+    is_last = knowledge is not None and outcome in knowledge.last
+    steps = {
+        "open_at_outcome": len(at_outcome) if takes_knowledge and not is_last else 0,
+        "questions": questions[: 1 if at_outcome else 2] if takes_knowledge else [],
+        "tries_hidden": study.plan.algorithm == DEFAULT_METHOD and bool(study.doubts.confounded),
+        "tries_reruns": not study.result.resampled and "stability" not in study.omissions,
+    }
+    return steps if any(steps.values()) else None
