@@ -17,15 +17,20 @@ from andrey.compiled import implements, lean_kernel, routine, summing
 from andrey.scores import interface
 from andrey.scores.bound import BoundScore, bind
 from andrey.scores.changes import RESCALED, SAME, SET, SHIFTED, bar_family
+from andrey.scores.changing_noise import (
+    MOST_LINES,
+    Remains,
+    add_means,
+    add_rows,
+    new_remains,
+    noise_gain,
+)
 from andrey.scores.gaussian import gaussian_bic
-from andrey.scores.noise import Noise, new_noise
 from andrey.statistics.cholesky import FLOOR, add_row
-from andrey.statistics.entropy import shape_gain
 
 _MOST_COLUMNS = 64  # of a family
 _SUMS_KEPT = 2**24
 _ROUNDS = 5
-_FEWEST_FOR_A_DENSITY = 60  # rows
 _UNFIT = 1e15
 
 
@@ -55,6 +60,7 @@ class Terms(NamedTuple):
     # second is surely helpful. Between them the exact cost decides.
     doubtful: tuple[float, float]
     shapes: np.ndarray  # per variable: the price of a density for its noise, which may be infinite
+    has_curves: bool  # and with them products, and noise of uneven spread
 
 
 class Fit(NamedTuple):
@@ -82,7 +88,7 @@ class ChangingBic(NamedTuple):
     pair_sums: np.ndarray
     screen: BoundScore  # of `pooled`, without a penalty
     shares: np.ndarray
-    noise: Noise
+    remains: Remains
 
 
 def changing_bic(series: Series, terms: Terms) -> ChangingBic:
@@ -107,8 +113,8 @@ def changing_bic(series: Series, terms: Terms) -> ChangingBic:
     slots = min(columns * (columns + 1) // 2, _SUMS_KEPT // environments) + 1
     screen = bind(gaussian_bic(series.pooled, series.sizes.sum(), 0.0, most))
     pairs = np.zeros(slots, int), np.empty((slots, environments))
-    noise = new_noise(series.starts[-1] if np.isfinite(terms.shapes).any() else 1)
-    return ChangingBic(series, terms, fit, *pairs, screen, np.empty(columns), noise)
+    remains = new_remains(environments, series.starts[-1] if np.isfinite(terms.shapes).any() else 1)
+    return ChangingBic(series, terms, fit, *pairs, screen, np.empty(columns), remains)
 
 
 @implements(interface.family_cost, ChangingBic)
@@ -120,7 +126,7 @@ def _family_cost(score: ChangingBic, y: int, parents: np.ndarray) -> float:
     cost = t.edge * len(parents) + t.column * (own * count - len(parents))
     for k in range(own):
         cost += fit_column(score, y, k, count)
-    return cost
+    return cost - gain_of_noise(score, y, parents, count)
 
 
 @implements(interface.scan_additions, ChangingBic)
@@ -228,39 +234,45 @@ def fit_column(score: ChangingBic, y: int, k: int, count: int) -> float:
         cost, has_moved = _choose_kinds(s, t, f, y, column)
         if not has_moved:
             break
-    if t.shapes[y] < np.inf:
-        cost -= _density_gain(score, y, size, False) + _density_gain(score, y, size, True)
     return cost
 
 
-@routine
-def _density_gain(score: ChangingBic, y: int, size: int, where_set: bool) -> float:
-    """What a density of its own gains for the noise, in the rows in which y is set or in the rest.
-
-    Without it, a line with skewed noise would pass for a curve in the other direction.
-    """
-    s, f, n, rows = score.series, score.fit, score.noise, 0
-    column = f.members[size - 1]
-    for e in range(len(f.kinds)):
-        start, end = s.starts[e], s.starts[e + 1]
-        variance = f.usual[1] if f.kinds[e] <= SHIFTED else f.squares[e] / s.sizes[e]
-        if where_set:
-            variance = math.exp(s.alone[column, e] / s.sizes[e] - 1)
-        if (f.kinds[e] == SET) == where_set and variance > s.floors[column]:
-            left = n.residual[rows : rows + end - start]
-            left[:] = 0.0
-            for i in range(size - 1 if where_set else 0, size):
-                slope, series = (
-                    f.slopes[i] / math.sqrt(variance),
-                    s.centred[f.members[i]][start:end],
-                )
-                for row in range(len(left)):
-                    left[row] += slope * series[row]
-            rows += end - start
-    if rows < _FEWEST_FOR_A_DENSITY:
+@lean_kernel
+def gain_of_noise(score: ChangingBic, y: int, parents: np.ndarray, count: int) -> float:
+    """For the number just fitted. The rows in which it is set have a density of their own."""
+    s, f, r, price = score.series, score.fit, score.remains, score.terms.shapes[y]
+    if price == np.inf:
         return 0.0
-    gain = shape_gain(n.residual[:rows], n.first[:rows], n.second[:rows], n.density)
-    return max(gain - score.terms.shapes[y], 0.0)
+    column, floor, rows = s.first[y], s.floors[s.first[y]], 0
+    for e in range(len(f.kinds)):
+        variance = math.exp(s.alone[column, e] / s.sizes[e] - 1)
+        r.scales[e] = variance**-0.5 if f.kinds[e] == SET and variance > floor else 0.0
+    r.left[:] = 0.0
+    rows = add_rows(r, s.starts, r.left, s.centred[column], 1.0, True)
+    gain = noise_gain(r, s.starts, rows, 0, price)
+
+    for e in range(len(f.kinds)):
+        variance = f.usual[1] if f.kinds[e] <= SHIFTED else f.squares[e] / s.sizes[e]
+        r.scales[e] = variance**-0.5 if f.kinds[e] != SET and variance > floor else 0.0
+    r.left[:] = 0.0
+    for i in range(count + 1):
+        rows = add_rows(r, s.starts, r.left, s.centred[f.members[i]], f.slopes[i], True)
+    lines = min(len(parents), MOST_LINES) if score.terms.has_curves else 0
+    for k in range(lines):
+        r.lines[k][:] = 0.0
+        _add_column(s, r, r.lines[k], s.first[parents[k]], 1.0)
+    if lines > 1 or (lines > 0 and count > 1):
+        r.lines[lines][:] = 0.0
+        for i in range(count):
+            _add_column(s, r, r.lines[lines], f.members[i], f.slopes[i])
+        lines += 1
+    return gain + noise_gain(r, s.starts, rows, lines, price)
+
+
+@routine
+def _add_column(s: Series, r: Remains, total: np.ndarray, column: int, weight: float) -> None:
+    add_rows(r, s.starts, total, s.centred[column], weight, False)
+    add_means(r, s.starts, total, s.means[column], weight)
 
 
 @routine

@@ -38,6 +38,7 @@ from andrey.scores.changing_numbers import (
     changing_bic,
     choose_members,
     fit_column,
+    gain_of_noise,
 )
 from andrey.scores.interface import Score
 from andrey.scores.memory import remembered
@@ -141,7 +142,17 @@ class ChangingNumbers(EnvironmentModel):
         column = _COLUMN_PRICE * math.log(self.rows) * self._scarcity
         is_shaped = self.is_smooth & (self.reads_shapes or not self.is_equivalent)
         shapes = np.where(is_shaped, _DENSITY_PRICE * math.log(self.rows), np.inf)
-        return Terms(prices, self.is_fixed, self._anchors, worths, edge, column, doubtful, shapes)
+        return Terms(
+            prices,
+            self.is_fixed,
+            self._anchors,
+            worths,
+            edge,
+            column,
+            doubtful,
+            shapes,
+            not self.is_equivalent,
+        )
 
     @cached_property
     def _unrest(self) -> float:
@@ -248,8 +259,7 @@ class ChangingNumbers(EnvironmentModel):
 
         def misfits(model: Self) -> np.ndarray:
             s = model.series
-            plain = replace(model, is_smooth=np.zeros(len(dag), bool))
-            costs = [plain.equations(y, sorted(own))[0].cost for y, own in enumerate(dag)]
+            costs = [model.equations(y, sorted(own))[0].cost for y, own in enumerate(dag)]
             own = s.centred[s.first[:-1]] + s.means[s.first[:-1]][:, self.design.codes]
             return np.array(costs) / (2 * self.rows) - spacing_entropies(own)
 
@@ -270,7 +280,9 @@ class ChangingNumbers(EnvironmentModel):
 
         def cost(y: int, parents: Sequence[int]) -> float:
             found = self.equations(y, sorted(parents))
-            return sum(q.cost + terms.column * len(q.members) for q in found)
+            count = len(found[0].members) - 1
+            gain = gain_of_noise(self._fitter, y, np.array(sorted(parents), int), count)
+            return sum(q.cost + terms.column * len(q.members) for q in found) - gain
 
         best = best_of_class(g.marks, order.argsort(), self.problem.rules, cost)
         grounds = {
