@@ -45,13 +45,26 @@ def test_an_unsure_arrow_counts_as_open():
     data = exact_table(weights, np.random.default_rng(0), 300)
     result, question = andrey.fit(data), {"cause": "x0", "outcome": "x1"}
     assert ("x1", "-->", "x0") in result.structure.edges()
-    certain = andrey.effect(result, data, **question, bootstrap=0)
+    certain = andrey.effect(result.structure, data, **question)
     assert certain.estimate == 0
     assert "If 'x0' comes first after all" in str(certain)
-    found = andrey.effect(result, data, **question, bootstrap=60)
-    assert found.status == "open"
-    assert [e.value for e in found.estimates] == pytest.approx([0, 0.8 / 1.64], abs=0.02)
-    assert "If 'x0' comes first" in found.describe()
+    without_confidences = andrey.fit(data, restarts=2)
+    for graph, halves in ((result, 0), (without_confidences, 60)):
+        found = andrey.effect(graph, data, **question, bootstrap=halves)
+        assert found.status == "open"
+        assert [e.value for e in found.estimates] == pytest.approx([0, 0.8 / 1.64], abs=0.02)
+        assert "If 'x0' comes first" in found.describe()
+
+
+def test_a_column_that_may_be_an_effect_of_the_outcome_is_not_adjusted_for():
+    weights = np.zeros((3, 3))
+    weights[0, 1], weights[1, 2] = 0.5, 1.0
+    data = exact_table(weights, np.random.default_rng(0), 300)
+    wrong = andrey.GraphStructure.from_edges([("x0", "-->", "x1"), ("x2", "-->", "x1")], kind="dag")
+    result = andrey.StructureOutput(wrong, None, {}).with_attribute(
+        "direction", {("x2", "x1"): 0.6}
+    )
+    assert andrey.effect(result, data, cause="x0", outcome="x1").estimate == pytest.approx(0.5)
 
 
 def test_many_weak_confounders_that_the_knowledge_puts_first_are_adjusted_for():

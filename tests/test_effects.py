@@ -178,7 +178,7 @@ def test_the_effect_is_in_the_units_of_the_data(collider):
 
 
 def test_a_graph_that_reverses_the_question_says_so(collider):
-    assert "makes 'x0' a cause of 'x3'" in str(effect(andrey.fit(collider), collider, 3, 0))
+    assert "makes 'x0' a cause of 'x3'" in str(effect(andrey.boss(collider), collider, 3, 0))
 
 
 def test_an_arrow_that_a_search_chose_at_will_settles_nothing(collider):
@@ -222,7 +222,7 @@ def test_the_command(run, collider, tmp_path):
     (tmp_path / "g.csv").write_text("source,target,mark\nx2,x3,o-o\n")
     question = "effect", "t.csv", "--cause", "x2", "--outcome", "x3"
     document = json.loads(run(*question, "--bootstrap", 20, "--format", "json").stdout)
-    assert document["contrasts"][0]["estimates"][0]["value"] == pytest.approx(0.5, abs=0.08)
+    assert document["contrasts"][0]["estimates"][-1]["value"] == pytest.approx(0.5, abs=0.08)
     assert document["resampling"]["resamples"] == 20
     assert "adjusting for 'x0' and 'x1'" in run(*question, "--adjust", "x0,x1").stdout
     assert "directly changes" in run(*question, "--direct", "--last", "x3").stdout

@@ -53,6 +53,11 @@ class _Environments(msgspec.Struct):
     are_targets_fixed: bool = False
 
 
+class _Model(msgspec.Struct):
+    latent: list[str] = []
+    loadings: list[dict[str, float]] = []
+
+
 class Plan(msgspec.Struct):
     """What later steps read of a result's metadata. A graph of the user's own has an empty plan."""
 
@@ -66,6 +71,18 @@ class Plan(msgspec.Struct):
     missing: _Gaps | None = None
     reversible: Groups = []
     environments: _Environments | None = None
+    model: _Model = msgspec.field(default_factory=_Model)
+
+    @property
+    def model_name(self) -> str | None:
+        return self.chosen.get("model")
+
+    @property
+    def factors(self) -> int:
+        count = self.chosen.get("factors") or 0
+        if not isinstance(count, int) or count < 0:
+            raise _edited("'factors' is no count")
+        return count
 
     @property
     def method(self) -> Method | None:

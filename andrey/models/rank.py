@@ -5,6 +5,7 @@ correlations, so that it no longer screens its causes off from its effects. Or i
 thing that acts, as a person's sex is. The model tries both, and keeps what a sparse graph fits.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -79,6 +80,15 @@ class RankModel(Wrapped):
     def as_read(self) -> "RankModel":
         """With no column taken for the reading of a latent variable."""
         return replace(self, latent=())
+
+    def with_latent(self, names: Sequence[str]) -> "RankModel":
+        """With the reading that an earlier search settled on."""
+        table = self.problem.table
+        latent = tuple(j for j, name in enumerate(table.names) if name in names)
+        if not latent or self.blocks is None:
+            return self.as_read()
+        flags = tuple(j for j in latent if table.levels[j])
+        return RankModel.over(table, self.problem.knowledge, flags=flags)._corrected(latent)
 
     def findings(self) -> dict[str, Any]:
         table = self.problem.table

@@ -24,7 +24,7 @@ _MOST_CELLS_FOR_SKEW = 2_000_000  # with more rows, skew hardly bends a test
 
 def tester_for(table: Table, indep_test: str | None, graph: GraphStructure, plan: Plan) -> Tester:
     if table.environments is None:
-        return Tester(table, indep_test)
+        return Tester(table, indep_test, (graph, plan))
     return EnvironmentTester(table, indep_test, graph, plan)
 
 

@@ -1,12 +1,20 @@
 """Independence tests between a table's columns, each on the rows that are complete in them."""
 
+import math
+import sys
 from collections.abc import Sequence
 
 import numpy as np
 
+from andrey.analysis.checking.curve_tests import CurveTests
 from andrey.analysis.checking.partial_correlation import Measure, partial_tests
+from andrey.analysis.inputs import parents_by_name
+from andrey.analysis.modelled import given_factors, straight_model
+from andrey.analysis.plan import Plan
+from andrey.graphs.structure import GraphStructure
 from andrey.independence.verdict import are_too_few, is_verdict
-from andrey.models import model_for
+from andrey.methods.blind import extendable
+from andrey.models.wrapped import Wrapped
 from andrey.statistics.correlation import standardise
 from andrey.tables.table import Table
 
@@ -14,8 +22,19 @@ from andrey.tables.table import Table
 class Tester:
     """Its callers' variables are positions in the table."""
 
-    def __init__(self, table: Table, indep_test: str | None) -> None:
-        model = self._model = model_for(table, indep_test=indep_test)
+    def __init__(
+        self, table: Table, indep_test: str | None, found: tuple[GraphStructure, Plan] | None = None
+    ) -> None:
+        """`found` is a graph and its plan, whose model the tests then keep to."""
+        graph, plan = found or (None, Plan())
+        model = straight_model(table, plan, indep_test)
+        # The numbers that the model reads: the table's own, or the normal scores of their ranks.
+        read = model.inner if isinstance(model, Wrapped) else model
+        has_factors = plan.factors > 0 and model.blocks is not None
+        if has_factors and graph is not None:
+            member = extendable(graph, model.problem.table).to_mag()
+            model = given_factors(model, plan.factors, parents_by_name(member))
+        self._model = model
         if indep_test is None and model.counts_levels:
             # Among many tests the far tail decides, and there G² is the truer.
             indep_test = "gsq"
@@ -26,15 +45,23 @@ class Tester:
         self._number = {j: v for v, j in enumerate(self.searched)}
         self._gaps = np.isnan(self.table.values).T[columns]
         self._is_complete = (~self._gaps.any(axis=1)).tolist()
-        self._correlation = model.plain_correlation
+        self._correlation = None
+        if read.plain_correlation is not None and model.blocks:
+            self._correlation = model.blocks[0]
         has_numbers = self._correlation is not None and self.table.covariance is None
-        self._standard = standardise(self.table, columns) if has_numbers else None
+        self._standard = standardise(read.problem.table, columns) if has_numbers else None
+        self._is_corrected = has_factors or bool(model.findings().get("latent"))
+        self._curves = None
+        if plan.model_name == "curved" and indep_test is None and len(self.table.values):
+            self._curves, self.name = CurveTests(self.table), "splines"
 
     def measure(self, v: int, others: Sequence[int], given: Sequence[int]) -> list[Measure | None]:
         """Test v against each of the others. None stands for a test that cannot be made."""
         number = self._number
         if v not in number:
             return [None] * len(others)
+        if self._curves and not self.table.levels[v]:
+            return self._curves.measure(v, others, [u for u in given if u in number])
         x, members = number[v], [number[u] for u in given if u in number]
         found: dict[int, Measure | None] = {}
         correlation = self._correlation
@@ -45,10 +72,22 @@ class Tester:
                 correlation, self.table.effective_rows, self._standard, [x, *ys], members
             )
             found = dict(zip(ys, tests, strict=True))
-        return [
-            None if y is None else found[y] if y in found else self._measure_one(x, y, members)
-            for y in map(number.get, others)
-        ]
+        for y in map(number.get, others):
+            if y is not None and y not in found:
+                found[y] = self._measure_one(x, y, members)
+        ys = [number.get(u, -1) for u in others]
+        return [self._allowing_for_blur(found.get(y), x, y) for y in ys]
+
+    def _allowing_for_blur(self, measure: Measure | None, x: int, y: int) -> Measure | None:
+        """The correlations of latent variables are less sure than those of their readings."""
+        from scipy.special import chdtrc
+
+        inflation = self._model.inflation
+        if measure is None or inflation is None or inflation[x, y] <= 1:
+            return measure
+        statistic = measure.statistic / inflation[x, y]
+        log_p = math.log(max(chdtrc(measure.dof, statistic), sys.float_info.min))
+        return measure._replace(statistic=statistic, log_p=max(log_p, measure.log_p))
 
     def _measure_one(self, x: int, y: int, given: list[int]) -> Measure | None:
         members = [x, y, *given]
@@ -56,6 +95,8 @@ class Tester:
         rows = self.table.rows if kept is None else len(kept)
         if are_too_few(rows, len(members), self.table.rows):
             return None
+        if self._is_corrected and self._correlation is not None:
+            return partial_tests(self._correlation, rows, None, [x, y], given)[0]
         if self._standard is None or kept is None or self.table.weights is not None:
             value, freedom, log_p = self._test.measure(x, y, given)
             is_void = freedom == 0 or not is_verdict(log_p)

@@ -70,13 +70,17 @@ class Search:
         return tuple(sorted({*given, *self.earlier}))
 
     def _refuse_a_guessed_zero(self, graph: GraphStructure) -> None:
-        """A search draws `<->` wherever two colliders disagree, so that proves no zero."""
+        """Paths that nearly cancel draw false arrowheads, in every resample alike."""
         marks = graph.to_numpy()
-        if self.is_learnt and marks[self.x, self.y] == marks[self.y, self.x] == ARROW:
+        if self.is_learnt and marks[self.x, self.y] == ARROW:
+            cause, outcome = graph.labels[self.x], graph.labels[self.y]
+            reverse = f", or to {outcome!r} causing {cause!r}" * bool(
+                marks[self.y, self.x] != ARROW
+            )
             raise UnidentifiableError(
-                f"The graph puts the link between {graph.labels[self.x]!r} and "
-                f"{graph.labels[self.y]!r} down to a hidden common cause, from which no adjustment "
-                "can tell an effect apart."
+                "The graph puts the link between the two down to a hidden common cause"
+                f"{reverse}. That would make the effect 0, but it rests on one arrowhead, and no "
+                "adjustment can check it."
             )
 
 

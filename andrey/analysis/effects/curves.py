@@ -54,8 +54,12 @@ def chance_of_bends(span: Span, residuals: np.ndarray, bends: np.ndarray) -> flo
     """The p-value of a score test of these columns, for noise that may be of uneven size."""
     from scipy.special import chdtrc
 
-    scores = orthonormal(span.residuals(bends / lengths(bends))) * residuals[:, None]
+    statistic, freedom = score_statistic(span, residuals, bends)
+    return float(chdtrc(freedom, statistic)) if freedom else 1.0
+
+
+def score_statistic(span: Span, residuals: np.ndarray, columns: np.ndarray) -> tuple[float, int]:
+    """A chi-square for what the columns add to the span, and its degrees of freedom."""
+    scores = orthonormal(span.residuals(columns / lengths(columns))) * residuals[:, None]
     scores = orthonormal(scores / lengths(scores))
-    if not scores.shape[1]:
-        return 1.0
-    return float(chdtrc(scores.shape[1], np.sum(scores.sum(axis=0) ** 2)))
+    return float(np.sum(scores.sum(axis=0) ** 2)), scores.shape[1]

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from andrey.analysis.effects.adjustment import Case
+from andrey.analysis.effects.factors import Factors
 from andrey.analysis.effects.question import Question
 from andrey.analysis.effects.regression import Fit, Regressions
 from andrey.analysis.effects.result import Estimate, Stretch
@@ -17,9 +18,11 @@ Switch = tuple[int, int] | None
 
 
 class Estimator:
-    def __init__(self, question: Question, confidence: float) -> None:
-        self.question, self.confidence = question, confidence
-        self._regressions = Regressions(question)
+    def __init__(
+        self, question: Question, confidence: float, factors: Factors | None = None
+    ) -> None:
+        self.question, self.confidence, self.factors = question, confidence, factors
+        self._regressions = Regressions(question, factors)
 
     @property
     def largest_change(self) -> float:

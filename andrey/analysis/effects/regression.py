@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.analysis.effects.curves import Spline, chance_of_bends
+from andrey.analysis.effects.factors import Factors
 from andrey.analysis.effects.question import Question
 from andrey.analysis.effects.span import Span, lengths
 from andrey.errors import InputError, quoted
@@ -53,8 +54,8 @@ class Fit(NamedTuple):
 class Regressions:
     """Those of one question. Each set of covariates is fitted once."""
 
-    def __init__(self, question: Question) -> None:
-        self._question, self._table = question, question.table
+    def __init__(self, question: Question, factors: Factors | None) -> None:
+        self._question, self._table, self._factors = question, question.table, factors
         self._fits: dict[tuple[int, ...], Fit] = {}
         self._splines: dict[int, Spline] = {}
 
@@ -95,6 +96,8 @@ class Regressions:
         span = Span(roots[:, 0], [column[j] for j in absorbed] + strata)
         if dense:
             span.add(roots * np.hstack([self._terms(j, column[j], table.levels[j]) for j in dense]))
+        if self._factors:
+            span.add(roots * self._factors.values[is_complete])
         causes = roots * self._terms(x, column[x], question.levels)
 
         numeric = [j for j in dense if not table.levels[j]] + [x] * (not question.levels)
@@ -106,7 +109,9 @@ class Regressions:
                 span.add(bends[j])
         if rows < span.rank + causes.shape[1] + 2:
             raise too_few
-        return _solve(span, causes, outcome, unit)
+        fit = _solve(span, causes, outcome, unit)
+        information = self._factors.information if self._factors else 1.0
+        return fit._replace(covariance=fit.covariance / information)
 
     def _terms(self, j: int, values: np.ndarray, levels: Sequence[str] | None) -> np.ndarray:
         if levels:

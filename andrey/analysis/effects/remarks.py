@@ -1,7 +1,5 @@
 """The notes of an effect: what it assumes, and what in this table puts it in doubt."""
 
-from typing import Any
-
 import numpy as np
 
 from andrey.advice import is_offered, option
@@ -15,6 +13,7 @@ from andrey.errors import InputError, quoted
 from andrey.graphs.mixed import to_mixed
 from andrey.graphs.structure import GraphStructure
 from andrey.listing import figure
+from andrey.result import GraphLike, structure_of
 from andrey.tables.table import Table
 
 _FEW_ROWS = 10
@@ -44,16 +43,27 @@ def on_the_rows(found: Effect, question: Question, allows_hidden: bool) -> list[
     return notes
 
 
-def on_outliers(metadata: dict[str, Any]) -> list[str]:
-    """A note, if the search set rows aside. An effect is one on all the rows that it is given."""
-    match metadata:
-        case {"model": {"outlying_rows": [_, *_] as rows}}:
-            advice = option("drop_rows", rows if len(rows) <= _FEW_ROWS else None)
-            return [
-                f"The search set aside {len(rows):,} outlying row{'s' * (len(rows) > 1)}, but this "
-                f"estimate uses every row. If they are errors, fit again with {advice}."
-            ]
-    return []
+def on_outliers(count: int) -> list[str]:
+    if not count:
+        return []
+    return [
+        f"This leaves out the {count:,} outlying row{'s' * (count > 1)} that the search set aside. "
+        f"To use every row, fit again with {option('outliers', 'keep')}."
+    ]
+
+
+def on_ignored_factors(count: int) -> list[str]:
+    return ["The search found hidden factors, which this does not adjust for."] if count else []
+
+
+def on_coarse_columns(found: Effect, latent: list[str]) -> list[str]:
+    adjusted = {name for c in found.contrasts for e in c.estimates for name in e.adjustment or ()}
+    if not (coarse := sorted(adjusted.intersection(latent))):
+        return []
+    return [
+        f"The search took {quoted(coarse)} for coarse readings of something finer. Adjusting for "
+        "a reading leaves a part of the confounding in the estimate."
+    ]
 
 
 def on_a_reversal(
@@ -89,17 +99,18 @@ def on_mediators(graph: GraphStructure, search: Search, adjusted: tuple[int, ...
     ]
 
 
-def misfit_nearby(graph: GraphStructure, table: Table, search: Search) -> str | None:
+def misfit_nearby(out: GraphLike, table: Table, search: Search) -> str | None:
     """How the data contradict a PAG around the cause or the outcome, if they do.
 
     Where paths nearly cancel, tests remove a true edge in every half alike, and the marks near it
     go wrong. Resampling cannot show that, but the independences that the graph implies do.
     """
+    graph = structure_of(out)
     if graph.kind != "pag" or len(graph.labels) > MOST_VARIABLES:
         return None
     cause, outcome = graph.labels[search.x], graph.labels[search.y]
     near = {cause, outcome}.union(*(pair for pair in graph.skeleton() if cause in pair))
-    for pair in check(graph, table).violations:
+    for pair in check(out, table).violations:
         if not near.isdisjoint((pair.source, pair.target)):
             return f"The data contradict the graph near this effect ({pair})."
     return None

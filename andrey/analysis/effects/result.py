@@ -75,6 +75,7 @@ class Effect:
     direct: bool = False
     step: float = 1.0  # a rise that lies within a numeric cause's range; the words are for this
     per: float = 1.0  # the rise that the estimates are for: 1, or for a chance a smaller step
+    factors: int = 0  # hidden ones, which every estimate adjusts for beside its `adjustment`
 
     @property
     def estimates(self) -> tuple[Estimate, ...]:
@@ -158,10 +159,14 @@ class Effect:
         return (
             f"{self._size(self.shown(estimate.value))}{' on average' * bool(estimate.curve)} "
             f"({self._interval(interval)}), adjusting for "
-            f"{quoted(estimate.adjustment, 12) or 'nothing'}"
+            f"{self._adjusted(estimate.adjustment)}"
             + "; no link was detected"
             * (self.status == "open" and not estimate.has_path)
         )
+
+    def _adjusted(self, columns: tuple[str, ...]) -> str:
+        hidden = f"{self.factors} hidden factor{'s' * (self.factors > 1)}" if self.factors else ""
+        return ", and for ".join(filter(None, [quoted(columns, 12), hidden])) or "nothing"
 
     def _curve(self, estimate: Estimate, indent: str) -> list[str]:
         scale = 1 if self.event is None else 100

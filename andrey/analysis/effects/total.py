@@ -9,10 +9,17 @@ import numpy as np
 from andrey.advice import option
 from andrey.analysis.effects import remarks
 from andrey.analysis.effects.adjustment import Case, Search, UnidentifiableError
-from andrey.analysis.effects.directions import with_other_directions
+from andrey.analysis.effects.directions import (
+    as_shown,
+    maybe_later,
+    refuse_unsure_marks,
+    unsure_neighbours,
+    with_other_directions,
+)
 from andrey.analysis.effects.earlier import linked_columns
 from andrey.analysis.effects.environments import rows_for_effect
 from andrey.analysis.effects.estimation import Estimator, Switch
+from andrey.analysis.effects.factors import Factors
 from andrey.analysis.effects.question import Question, refuse_unusable
 from andrey.analysis.effects.result import Contrast, Effect
 from andrey.analysis.effects.uncertainty import Survey
@@ -21,6 +28,7 @@ from andrey.analysis.plan import plan_of
 from andrey.analysis.stability.bootstrap import bootstrap as resample
 from andrey.analysis.stability.bootstrap import default_resamples
 from andrey.analysis.stability.halves import Halves
+from andrey.data.outliers import without_outliers
 from andrey.data.ranks import in_own_units
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.structure import GraphStructure
@@ -73,7 +81,7 @@ def effect(
     bootstrap : int, optional
         A learnt graph is refitted to so many halves of the rows, for its uncertainty: by default
         200, or fewer for a large table. A result of `andrey.bootstrap` brings its own. With 0, the
-        graph is taken as certain.
+        links are taken as certain.
     seed, threads, scheduler
         As for `andrey.bootstrap`.
 
@@ -95,47 +103,57 @@ def effect(
     if adjust is not None:
         check_question(as_table(data).names, cause, outcome, adjust, confidence, bootstrap)
     searched = graph_and_audited_table(out, data, also=adjust or ())[1]
+    plan = plan_of(out)
+    kept = without_outliers(searched) if plan.chosen.get("outliers") == "drop" else searched
     guide, ends = graph if adjust is None else None, (cause, outcome)
-    table, on_environments = rows_for_effect(
-        in_own_units(searched), guide, plan_of(out), ends, direct
-    )
+    table, on_environments = rows_for_effect(in_own_units(kept), guide, plan, ends, direct)
     question = Question.of(table, cause, outcome, baseline, event)
     estimator = Estimator(question, float(confidence))
     search = Search(question.x, question.y, direct)
+    aside = remarks.on_outliers(searched.rows - kept.rows)
     if adjust is not None:
-        return _as_told(graph, search, estimator, adjust, on_environments)
+        more = [*on_environments, *aside, *remarks.on_ignored_factors(plan.factors)]
+        return _as_told(graph, search, estimator, adjust, more)
 
-    plan = plan_of(out)
     if bootstrap and plan.method is None:
         raise InputError("bootstrap runs the method again, but this graph records no method.")
     search = replace(search, is_learnt=plan.method is not None)
     search = _with_knowledge(search, question, plan.knowledge)
     if search.is_ruled_out:
         return _effect(search, estimator, search.cases(graph))
+    allows_hidden, shown = graph.kind in ("mag", "pag"), as_shown(as_result(out), graph)
+    search = replace(search, later=search.later | maybe_later(graph, shown, search.x))
+    unsure = unsure_neighbours(graph, shown, search.x)
     try:
+        if allows_hidden:
+            refuse_unsure_marks(shown, search, unsure)
+        if plan.factors:
+            factors = Factors.of(table, graph, plan, search.x, search.y)
+            estimator = Estimator(question, estimator.confidence, factors)
         cases = search.cases(graph)
     except UnidentifiableError as error:
         return _declined(search, estimator, str(error))
 
     shared = {"seed": seed, "threads": threads, "scheduler": scheduler}
     resampled, notes = _resampled(as_result(out), data, searched, bootstrap, shared)
-    survey, allows_hidden = None, graph.kind in ("mag", "pag")
+    survey = None
     if resampled and resampled.resampled:
         total = resampled.metadata["stability"]["resamples"]
         survey = Survey.of(graph, resampled.resampled.refits, total, search, estimator)
         doubt = survey.why_unbounded(confidence)
-        if allows_hidden and (doubt := doubt or remarks.misfit_nearby(graph, searched, search)):
+        if allows_hidden and (doubt := doubt or remarks.misfit_nearby(out, searched, search)):
             return replace(_declined(search, estimator, doubt), resampling=survey.counts)
         if doubt:
             notes.append(f"The interval is unbounded. {doubt}")
-        if not allows_hidden:
-            widened = with_other_directions(cases, graph, search, survey.unsure)
-            others = list(filter(estimator.can_estimate, widened[len(cases) :]))
-            cases = widened[: len(cases)] + others if others else cases
+        unsure |= survey.unsure
+    if not allows_hidden:
+        widened = with_other_directions(cases, graph, shown, search, unsure)
+        others = list(filter(estimator.can_estimate, widened[len(cases) :]))
+        cases = widened[: len(cases)] + others if others else cases
     found = _effect(search, estimator, cases, survey)
     notes += on_environments
     notes += remarks.on_a_reversal(found, graph, search, estimator)
-    notes += remarks.on_outliers(as_result(out).metadata)
+    notes += aside + remarks.on_coarse_columns(found, plan.model.latent)
     return replace(found, notes=(*remarks.on_the_rows(found, question, allows_hidden), *notes))
 
 
@@ -192,15 +210,16 @@ def _resampled(
     result: StructureOutput, data: Any, table: Table, count: int | None, shared: dict[str, Any]
 ) -> tuple[StructureOutput | None, list[str]]:
     """The result with its resampled graphs; or None, and a note that says so."""
-    certain = "This takes the graph as certain."
+    certain = "This takes the graph's links as certain."
     if count is None and result.resampled:
         if Halves.of(table, result.resampled.seed).fingerprint != result.resampled.fingerprint:
             raise InputError("These are not the data that were resampled. Run the bootstrap again.")
         return result, []
     if count == 0 or plan_of(result).method is None:
         return None, [certain]
+    resamples = count or default_resamples(table, result)
     try:
-        return resample(result, data, resamples=count or default_resamples(table), **shared), []
+        return resample(result, data, resamples=resamples, **shared), []
     except InputError as error:
         if count or shared["scheduler"] is not None:
             raise
@@ -240,6 +259,7 @@ def _effect(
         direct=search.is_direct,
         step=question.step,
         per=question.per,
+        factors=estimator.factors.values.shape[1] if estimator.factors else 0,
     )
 
 

@@ -63,7 +63,7 @@ class Survey:
     def why_unbounded(self, confidence: float) -> str | None:
         """Where a graph identifies nothing, the effect could be any number at all."""
         total, unidentified = self.counts.resamples, self.counts.unidentified
-        if unidentified > (1 - confidence) * total:
+        if unidentified > (1 - confidence) / 2 * total:  # they would fill each tail
             return f"No adjustment gives it in {unidentified} of {total} resampled graphs."
         if 2 * self.ways.total() < total:
             return f"It could be estimated in only {self.ways.total()} of {total} resampled graphs."

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from andrey.analysis.inputs import claimed, graph_and_audited_table, require_observations
+from andrey.analysis.plan import plan_of
 from andrey.analysis.stability.cluster import refit_on_cluster
 from andrey.analysis.stability.refits import Refitter, refit_on_threads
 from andrey.cluster import connected
@@ -22,6 +23,8 @@ from andrey.parameters import COLUMN_KEYWORDS, check_parameters
 from andrey.result import StructureOutput
 from andrey.tables.table import Table
 from andrey.workers import thread_budget
+
+_COST_OF_CURVES = 20
 
 
 def bootstrap(
@@ -64,11 +67,13 @@ def bootstrap(
     return _summarise(result, refitter, outcomes)
 
 
-def default_resamples(table: Table) -> int:
+def default_resamples(table: Table, result: StructureOutput | None = None) -> int:
     """Fewer for a large table. The size decides and not the clock, so that a report repeats."""
     pairs = len(table.names) ** 2
     # Correlations are computed once for each fit, but categories are counted at every step.
     work = pairs * (table.rows if any(table.levels) else 100 + table.rows / 1000)
+    if result is not None and plan_of(result).model_name == "curved":
+        work = _COST_OF_CURVES * pairs * table.rows
     return 200 if work <= 5e6 else 50 if work <= 5e7 else 20
 
 
