@@ -32,7 +32,7 @@ def test_check_passes_a_graph_that_needs_its_model_and_rejects_a_wrong_one(regim
     result = andrey.fit(data, restarts=1)
     assert chosen in result.metadata["model"]["summary"]
     assert andrey.check(result, data, alpha=0.01).passed
-    assert not andrey.check(result.structure, data, alpha=0.01).passed
+    assert not andrey.check(result.structure, data, indep_test="fisherz", alpha=0.01).passed
     assert not andrey.check(without_an_edge(result), data, alpha=0.01).passed
 
 

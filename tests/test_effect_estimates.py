@@ -48,8 +48,9 @@ def test_an_unsure_arrow_counts_as_open():
     certain = andrey.effect(result.structure, data, **question)
     assert certain.estimate == 0
     assert "If 'x0' comes first after all" in str(certain)
+    doubted = result.with_attribute("direction", {("x1", "x0"): 0.8})
     without_confidences = andrey.fit(data, restarts=2)
-    for graph, halves in ((result, 0), (without_confidences, 60)):
+    for graph, halves in ((doubted, 0), (without_confidences, 60)):
         found = andrey.effect(graph, data, **question, bootstrap=halves)
         assert found.status == "open"
         assert [e.value for e in found.estimates] == pytest.approx([0, 0.8 / 1.64], abs=0.02)

@@ -7,15 +7,21 @@ from andrey.graphs.cycles import reach
 from andrey.graphs.marks import ARROW, ENDS
 from andrey.graphs.mixed import Mixed, is_parent, parents, to_mixed
 from andrey.graphs.structure import GraphStructure
+from andrey.knowledge import FORBIDDEN, Knowledge
 from andrey.result import StructureOutput
 
 
-def as_shown(result: StructureOutput, graph: GraphStructure) -> Mixed:
-    """The graph, with open marks on the edges whose direction the result is unsure of."""
+def as_shown(result: StructureOutput, graph: GraphStructure, knowledge: Knowledge | None) -> Mixed:
+    """The graph, with open marks on the edges whose direction the result is unsure of.
+
+    An unsure link is shown open too, but the knowledge may leave no doubt of its direction.
+    """
+    rules = (knowledge or Knowledge()).rules(graph.labels)
     m, place = to_mixed(graph.to_numpy()), {name: v for v, name in enumerate(graph.labels)}
     for edge in set(result.shown_edges()).difference(result.structure.edges()):
         a, b = place[edge.source], place[edge.target]
-        m[a][b], m[b][a] = ENDS[edge.mark]
+        if edge.mark != "---" or rules[b, a] != FORBIDDEN:
+            m[a][b], m[b][a] = ENDS[edge.mark]
     return m
 
 

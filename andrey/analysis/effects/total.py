@@ -121,7 +121,8 @@ def effect(
     search = _with_knowledge(search, question, plan.knowledge)
     if search.is_ruled_out:
         return _effect(search, estimator, search.cases(graph))
-    allows_hidden, shown = graph.kind in ("mag", "pag"), as_shown(as_result(out), graph)
+    allows_hidden = graph.kind in ("mag", "pag")
+    shown = as_shown(as_result(out), graph, plan.knowledge)
     search = replace(search, later=search.later | maybe_later(graph, shown, search.x))
     unsure = unsure_neighbours(graph, shown, search.x)
     try:
