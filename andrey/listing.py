@@ -222,14 +222,16 @@ def edge_test_lines(tests: Sequence[dict[str, Any]]) -> list[str]:
     for t in tests:
         found = "too few rows"
         if t["p_value"] is not None:
-            found = f"statistic {t['statistic']:.3f}, {t['dof']:.4g} dof, p = {t['p_value']:.3g}"
+            dof = figure(t["dof"], 4)
+            found = f"statistic {t['statistic']:,.3f}, {dof} dof, p = {t['p_value']:.3g}"
         lines.append(f"  {printable(t['source'])} {t['mark']} {printable(t['target'])}: {found}")
     return ["", "Tests:", *lines]
 
 
-def figure(value: float) -> str:
-    """Three digits, without an exponent where a reader would expect none."""
-    return f"{value:,.0f}" if 99.95 <= abs(value) < 1e15 else f"{value:.3g}"
+def figure(value: float, digits: int = 3) -> str:
+    """So many digits, without an exponent where a reader would expect none."""
+    rounded = f"{value:.{digits}g}"
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(float(rounded)) < 1e15 else rounded
 
 
 def percent(share: float) -> str:
@@ -240,4 +242,6 @@ def percent(share: float) -> str:
 def _setting(name: str, value: object) -> str:
     if isinstance(value, dict | list):
         return f"with {name}"
-    return f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}"
+    if isinstance(value, float):
+        value = figure(value).replace(",", "")  # as it could be typed
+    return f"{name}={value}"

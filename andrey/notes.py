@@ -1,14 +1,20 @@
 """What a user should know beside a result. A note is data, and is put into words last."""
 
 import functools
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import zip_longest
 from typing import Any, ParamSpec
 
 Facts = ParamSpec("Facts")
 
 _WORDINGS: dict[str, Callable[..., str]] = {}
+_QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*")"""
+_PARTICULARS = re.compile(rf"{_QUOTED}(?:(?:, | and ){_QUOTED})*|\d(?:[\d,.]*\d)?")
+_SENTENCE = re.compile(rf"(?:{_QUOTED}|.)+?(?:\.(?= )|$)", re.DOTALL)
+_MOST_ALIKE = 5
 
 
 class Topic(StrEnum):
@@ -65,3 +71,25 @@ def as_metadata(notes: Iterable[Note]) -> dict[str, list[Any]]:
     """A result keeps each note twice, in the same order: in words, and as data."""
     notes = list(notes)
     return {"notes": list(map(str, notes)), "note_facts": [n.to_dict() for n in notes]}
+
+
+def grouped(notes: Iterable[str]) -> list[str]:
+    """Notes that differ only in names and numbers become one, which repeats no sentence."""
+    alike: dict[str, list[str]] = {}
+    for words in dict.fromkeys(notes):
+        alike.setdefault(_PARTICULARS.sub("", words), []).append(words)
+    return [group[0] if len(group) == 1 else _merged(group) for group in alike.values()]
+
+
+def note_lines(notes: Iterable[str]) -> list[str]:
+    return [f"Note: {words}" for words in grouped(notes)]
+
+
+def _merged(notes: list[str]) -> str:
+    sentences = []
+    for versions in zip_longest(*map(_SENTENCE.findall, notes), fillvalue=""):
+        distinct = list(dict.fromkeys(filter(None, map(str.strip, versions))))
+        sentences += distinct[:_MOST_ALIKE]
+        if rest := len(distinct[_MOST_ALIKE:]):
+            sentences.append(f"The like holds in {rest:,} more case{'s' * (rest > 1)}.")
+    return " ".join(sentences)

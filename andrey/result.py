@@ -18,6 +18,7 @@ from andrey.graphs.lags import SummaryEdge, links_of, past_of, summary_of
 from andrey.graphs.marks import MIRROR, Edge
 from andrey.graphs.roles import measured_part, roles_in
 from andrey.graphs.structure import GraphStructure
+from andrey.notes import note_lines
 from andrey.parameters import check_parameters
 from andrey.suffixes import FORMATS, PICTURE_FORMATS, format_of
 
@@ -172,7 +173,7 @@ class StructureOutput:
         return inline(self)
 
     def __str__(self) -> str:
-        return "\n".join([self.describe(), *(f"Note: {n}" for n in self.metadata.get("notes", []))])
+        return "\n".join([self.describe(), *note_lines(self.metadata.get("notes", []))])
 
     def describe(self) -> str:
         """The edges, what their marks mean, and the settings. `str` adds the notes."""

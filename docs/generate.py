@@ -15,6 +15,7 @@ import andrey
 from andrey.bench.markdown import table as _table
 from andrey.cli.fitting import fitting_options
 from andrey.cli.main import andrey as command_line
+from andrey.cli.remarks import QUIET
 from andrey.cli.source import table_options
 from andrey.methods.registry import METHODS
 
@@ -128,7 +129,7 @@ def _commands(path: str, command: click.Command) -> Iterator[tuple[str, click.Co
 def _rows(command: click.Command) -> list[list[str]]:
     rows = []
     for option in command.params:
-        if isinstance(option, click.Option):
+        if isinstance(option, click.Option) and option is not QUIET:
             value = "" if option.is_flag else f" {option.metavar or option.type.name.upper()}"
             choices = ", ".join(getattr(option.type, "choices", ()))
             meaning = [option.help, choices and f"One of {choices}.", "Required." * option.required]

@@ -5,6 +5,7 @@ import click
 from andrey.cli.fitting import check_place, fitting_options, scheduler_option
 from andrey.cli.options import format_option, parse_parameters
 from andrey.cli.source import Source
+from andrey.messages import say_notes
 from andrey.methods.registry import find_method
 from andrey.suffixes import format_of
 
@@ -53,8 +54,7 @@ def fit(
 
         resampling |= {"resamples": bootstrap, "scheduler": scheduler}
         result = resample(source.read(), method=chosen.name, **resampling, **params)
-    for note in result.metadata["notes"]:
-        click.echo(f"Note: {note}", err=True)
+    say_notes(result.metadata["notes"])
     # Saved first, because a closed pipe ends the command; printed even if saving fails.
     try:
         if out is not None:

@@ -10,6 +10,7 @@ import click
 
 from andrey.cli.options import Command, convention_option, parameter_options, parse_parameters
 from andrey.errors import quoted
+from andrey.messages import say, say_notes
 from andrey.methods.keywords import KNOWLEDGE_KEYWORDS
 from andrey.methods.registry import DEFAULT_METHOD, find_method, fit
 
@@ -83,13 +84,12 @@ class GraphSource:
             return fit(table, method=self.method, **params, **self.known)
         graph = self._loaded
         if unused := [name for name in table.names if name not in graph.structure.labels]:
-            click.echo(f"Note: Not in the graph, and so ignored: {quoted(unused)}.", err=True)
+            say(f"Note: Not in the graph, and so ignored: {quoted(unused)}.")
         return graph
 
 
-def show(result: "GraphCheck | Effect", output_format: str, first: Iterable[str] = ()) -> None:
-    """`first` are notes to print before the result's own."""
-    for note in (*first, *result.notes):
-        click.echo(f"Note: {note}", err=True)
+def show(result: "GraphCheck | Effect", output_format: str, others: Iterable[str] = ()) -> None:
+    """`others` are notes to print after the result's own."""
+    say_notes([*result.notes, *others])
     is_json = output_format == "json"
     click.echo(json.dumps(result.to_dict(), indent=1) if is_json else result.describe())

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from andrey.advice import for_command
+from andrey.cli.remarks import QUIET, notes_last, with_quiet
 from andrey.cli.streams import explain, last_words, prepare_streams
 from andrey.errors import InputError
 from andrey.version import VERSION
@@ -39,7 +40,7 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         name = cmd_name.replace("-", "_")
-        return getattr(import_module(f"andrey.cli.{name}"), name)
+        return with_quiet(getattr(import_module(f"andrey.cli.{name}"), name))
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         name, command, rest = super().resolve_command(ctx, args)
@@ -51,6 +52,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
+    params=[QUIET],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="andrey")
@@ -62,7 +64,9 @@ def main() -> None:
     """Exit with 0 when done, 2 for bad input or usage or a full disk, and 130 when interrupted."""
     prepare_streams()
     try:
-        sys.exit(andrey(prog_name="andrey", standalone_mode=False))
+        with notes_last():
+            status = andrey(prog_name="andrey", standalone_mode=False)
+        sys.exit(status)
     except click.ClickException as error:
         error.show(shown := io.StringIO())
         status, message = 2, shown.getvalue().rstrip("\n")

@@ -3,6 +3,7 @@ import click
 from andrey.cli.options import check_output, format_option, parameter_options, parse_parameters
 from andrey.cli.source import Source, table_options
 from andrey.files import write_atomically
+from andrey.messages import say_notes
 
 
 @click.command()
@@ -42,8 +43,7 @@ def pair(
     result = (
         judge(*table.names) if len(table.names) == 2 else rank_pairs(table, method=method, **params)
     )
-    for note in result.notes:
-        click.echo(f"Note: {note}", err=True)
+    say_notes(result.notes)
     printed = result.to_json() if output_format == "json" else f"{result.describe()}\n"
     # Saved first, because a closed pipe ends the command; printed even if saving fails.
     try:

@@ -7,7 +7,7 @@ import click
 from andrey.cli.fitting import fitting_options, scheduler_option
 from andrey.cli.options import check_output, parse_parameters
 from andrey.cli.source import Source
-from andrey.messages import say
+from andrey.messages import say, say_notes
 
 # They change nothing in a report, and an address should not travel with one.
 _NOT_REPRODUCED = ("scheduler", "threads")
@@ -39,8 +39,7 @@ def report(out: str, title: str | None, **options: Any) -> None:
 
     title = title or f"Causal report: {Path(source.file or str(source.dataset)).name}"
     made = write_report(source.read(), out, title=title, command=command, **own, **params)
-    for note in made.result.metadata["notes"]:
-        say(f"Note: {note}")
+    say_notes(made.result.metadata["notes"])
     say(f"Wrote {out}")
 
 

@@ -10,6 +10,8 @@ from andrey.data.audit.cautions import strong_skew
 from andrey.data.audit.dependence import check_numbers
 from andrey.data.selection import select
 from andrey.errors import InputError, printable
+from andrey.listing import figure
+from andrey.notes import note_lines
 from andrey.statistics.gaps import gap_counts, gaps_note
 from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
@@ -44,7 +46,7 @@ class Inspection:
         name, kind, gaps = (min(40, max(len(row[k]) for row in cells)) for k in range(3))
         lines = [f"{self.rows:,} rows, {len(self.columns):,} columns", ""]
         lines += [f"{a:<{name}}  {b:<{kind}}  {c:>{gaps}}  {d}".rstrip() for a, b, c, d in cells]
-        lines += ["", *(f"Note: {note}" for note in self.notes)]
+        lines += ["", *note_lines(self.notes)]
         lines += [f"Problem: {problem}" for problem in self.problems]
         return "\n".join(
             lines if self.problems else [*lines, "Nothing stands in the way of a fit."]
@@ -70,7 +72,7 @@ def _summaries(raw: Table, table: Table) -> tuple[ColumnSummary, ...]:
     if raw.covariance is not None:
         deviations = np.sqrt(raw.covariance.matrix.diagonal())
         return tuple(
-            ColumnSummary(name, "continuous" if sd else "constant", 0, f"deviation {sd:.4g}")
+            ColumnSummary(name, "continuous" if sd else "constant", 0, f"deviation {figure(sd, 4)}")
             for name, sd in zip(raw.names, deviations, strict=True)
         )
     profile, left_out, summaries = profile_of(raw), table.left_out, []
@@ -82,7 +84,8 @@ def _summaries(raw: Table, table: Table) -> tuple[ColumnSummary, ...]:
             if len(words) > _RANGE_WIDTH:
                 words = f"{len(levels):,} values: {words}"[: _RANGE_WIDTH - 3] + "..."
         else:
-            words = f"{profile.low[j]:.6g} to {profile.high[j]:.6g}" if profile.seen[j] else ""
+            ends = (profile.low[j], profile.high[j]) if profile.seen[j] else ()
+            words = " to ".join(figure(end, 6) for end in ends)
         gaps = raw.rows - int(profile.seen[j])
         summaries.append(ColumnSummary(name, left_out.get(name, kind), gaps, words))
     return tuple(summaries)

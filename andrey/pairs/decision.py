@@ -4,6 +4,7 @@ import json
 from functools import cached_property
 from typing import Any
 
+from andrey.notes import note_lines
 from andrey.pairs.cases import BACKWARD, CASES, FORWARD, UNDECIDED
 from andrey.pairs.coefficients import MISFITS
 from andrey.pairs.evidence import DEFAULT_METHOD, Evidence, check_method
@@ -117,7 +118,7 @@ class CauseEffect:
         )
 
     def __str__(self) -> str:
-        return "\n".join([self.describe(), *(f"Note: {note}" for note in self.notes)])
+        return "\n".join([self.describe(), *note_lines(self.notes)])
 
     def __repr__(self) -> str:
         return f"<CauseEffect of {self.names}: {self.method} score {self.score:+.3g}>"

@@ -10,6 +10,7 @@ import numpy as np
 from andrey.advice import option
 from andrey.errors import InputError
 from andrey.messages import say
+from andrey.notes import note_lines
 from andrey.pairs.cases import BACKWARD, CASES, FORWARD, UNDECIDED
 from andrey.pairs.decision import FORMAT_VERSION, CauseEffect, p_in_words
 from andrey.pairs.evidence import DEFAULT_METHOD, check_method
@@ -76,7 +77,7 @@ class PairRanking:
         )
 
     def __str__(self) -> str:
-        return "\n".join([self.describe(), *(f"Note: {note}" for note in self.notes)])
+        return "\n".join([self.describe(), *note_lines(self.notes)])
 
 
 def rank_pairs(data: Any, *, method: str = DEFAULT_METHOD, seed: int = 0) -> PairRanking:

@@ -1,12 +1,12 @@
 """A result's confidences, as changes to the scene: no arrow is drawn that is not sure."""
 
+from andrey.graphs.formats.confidences import CONFIDENCES
 from andrey.listing import SURE, has_leaning, percent, remark_on
 from andrey.result import StructureOutput
 from andrey.viz.scene import MUTED, Line, Scene
 
 _MOST_LABELS = 100  # beyond this, they would hide the graph; the pointer still brings each up
 _LONGEST_NAME = 20
-_CONFIDENCES = ("link", "direction")
 
 
 def show_doubts(
@@ -17,7 +17,7 @@ def show_doubts(
     lines = [line for line in scene.lines if not line.is_missing]
     has_dashes = has_leanings = False
     for line in lines:
-        known = {key: result.attributes.get(key, {}).get(line.edge[::2]) for key in _CONFIDENCES}
+        known = {key: result.attributes.get(key, {}).get(line.edge[::2]) for key in CONFIDENCES}
         line.numbers = {key: value for key, value in known.items() if isinstance(value, float)}
         link, labels = line.numbers.get("link", 1.0), []
         if marks_links and link < SURE:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from andrey.errors import InputError, printable, quoted
-from andrey.notes import Note, as_metadata
+from andrey.notes import Note, as_metadata, note_lines
 
 _MOST_LINES = 10
 
@@ -113,7 +113,7 @@ class GraphCheck:
         return "\n".join(lines)
 
     def __str__(self) -> str:
-        return "\n".join([self.describe(), *(f"Note: {note}" for note in self.notes)])
+        return "\n".join([self.describe(), *note_lines(self.notes)])
 
     def __repr__(self) -> str:
         return f"<GraphCheck with {len(self.violations)} violations in {self.tests} tests>"

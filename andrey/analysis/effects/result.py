@@ -5,6 +5,7 @@ from typing import Any
 
 from andrey.errors import InputError, quoted
 from andrey.listing import figure
+from andrey.notes import note_lines
 
 Arrow = tuple[str, str]
 
@@ -95,7 +96,7 @@ class Effect:
         return asdict(self)
 
     def __str__(self) -> str:
-        return "\n".join([self.describe(), *(f"Note: {note}" for note in self.notes)])
+        return "\n".join([self.describe(), *note_lines(self.notes)])
 
     def describe(self) -> str:
         """The finding. `str` adds the notes."""

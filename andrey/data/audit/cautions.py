@@ -14,6 +14,7 @@ from andrey.data.audit.screening import (
     shape_of_rest,
 )
 from andrey.errors import quoted
+from andrey.listing import figure
 from andrey.notes import Note, Topic, note
 from andrey.statistics.bits import scramble
 from andrey.tables.profile import Profile
@@ -68,7 +69,7 @@ def _log_odds(tries: float) -> float:
 @note(Topic.OUTLIERS)
 def _far_outliers(columns: list[str], values: list[float], rows: list[int]) -> str:
     places = [
-        f"{name!r} ({value:.4g} in data row {row})"
+        f"{name!r} ({figure(value, 4)} in data row {row})"
         for name, value, row in zip(columns, values, rows, strict=True)
     ]
     return (

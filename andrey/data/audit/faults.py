@@ -8,6 +8,7 @@ import numpy as np
 
 from andrey.advice import option
 from andrey.data.audit.screening import TOTAL_ROUNDING
+from andrey.listing import figure
 from andrey.tables.profile import Profile
 from andrey.tables.table import Table
 from andrey.tables.words import MOST_CODES
@@ -152,8 +153,8 @@ def _explain_code(table: Table, j: int, code: float) -> str:
     remedy = option("missing", [f"{name}={digits}" if is_real_elsewhere else digits])
     return (
         f"Column {name!r} holds {digits} in {len(rows):,} row{'s' * (len(rows) > 1)}, first in "
-        f"data row {rows[0] + 1}, far from its other values ({rest.min():.4g} to "
-        f"{rest.max():.4g}). If that marks a gap, pass {remedy}; if it was measured, pass "
+        f"data row {rows[0] + 1}, far from its other values ({figure(rest.min(), 4)} to "
+        f"{figure(rest.max(), 4)}). If that marks a gap, pass {remedy}; if it was measured, pass "
         f"{option('continuous', [name])}."
     )
 

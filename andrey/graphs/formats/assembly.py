@@ -6,6 +6,7 @@ from typing import Any
 
 from andrey.errors import InputError, quoted
 from andrey.graphs.cycles import find_cycle
+from andrey.graphs.formats.confidences import Stated, as_attributes
 from andrey.graphs.formats.content import Content
 from andrey.graphs.marks import MIRROR, MIRRORED_SYMBOLS, SYMBOLS_OF_KIND, Edge
 from andrey.graphs.roles import Roles, roles_as_metadata
@@ -22,6 +23,7 @@ def assemble(
     kind: str | None = None,
     roles: Roles | None = None,
     weights: Mapping[tuple[str, str], float] | None = None,
+    stated: Stated | None = None,
     has_all_nodes: bool = True,
 ) -> Content:
     """A pair holds one edge, so arrows both ways become `---`, and a loop on a node is left out."""
@@ -39,7 +41,7 @@ def assemble(
         metadata["feedback"] = [*mutual[0], mutual[0][0]]
     directed = {(a, b) for a, mark, b in joined if mark == "-->"}
     kept = {pair: weight for pair, weight in (weights or {}).items() if pair in directed}
-    return Content(graph, kept, metadata=metadata, has_all_nodes=has_all_nodes)
+    return Content(graph, kept, as_attributes(stated or {}, graph), metadata, has_all_nodes)
 
 
 def check_but_for_feedback(graph: GraphStructure) -> dict[str, Any]:

@@ -32,7 +32,13 @@ class Content:
             return self
         edges, kind = self.graph.edges(), self.graph.kind
         graph = GraphStructure.from_edges(edges, kind=kind, labels=labels, validate=False)
-        return replace(self, graph=graph)
+        # An edge without a direction is written in the order of the nodes, which may now differ.
+        turned = {(b, a): (a, b) for a, _, b in graph.edges()}
+        attributes = {
+            name: {turned.get(pair, pair): value for pair, value in values.items()}
+            for name, values in self.attributes.items()
+        }
+        return replace(self, graph=graph, attributes=attributes)
 
     def hidden_kind(self) -> str | None:
         """The kind, if a reader could not tell it from the marks."""

@@ -5,6 +5,7 @@ from itertools import count
 
 from andrey.errors import InputError, quoted
 from andrey.graphs.formats.assembly import assemble, refuse_names
+from andrey.graphs.formats.confidences import confidences_of
 from andrey.graphs.formats.content import Content
 from andrey.graphs.formats.dagitty_syntax import OPERATORS, Model, parse_model
 from andrey.graphs.marks import Edge
@@ -41,7 +42,12 @@ def write(content: Content) -> str:
     for name in graph.labels:
         attributes = roles.get(name, []) + ([f'label="{name}"'] if name in _RESERVED else [])
         lines.append(f"{word[name]} [{','.join(attributes)}]" if attributes else word[name])
-    lines += [f"{word[a]} {_OPERATOR_OF_MARK[mark]} {word[b]}" for a, mark, b in graph.edges()]
+    for edge in graph.edges():
+        line = f"{word[edge.source]} {_OPERATOR_OF_MARK[edge.mark]} {word[edge.target]}"
+        stated = ",".join(
+            f'{key}="{value}"' for key, value in confidences_of(content, edge).items()
+        )
+        lines.append(f"{line} [{stated}]" if stated else line)
     return "\n".join([*lines, "}\n"])
 
 
@@ -75,7 +81,8 @@ def read(text: str) -> Content:
             kind = "mag"
         else:
             edges = _with_latent_causes(edges, roles)
-    return assemble(edges, roles, kind=kind, roles=roles)
+    stated = {(name[a], name[b]): own for (a, b), own in model.edge_attributes.items()}
+    return assemble(edges, roles, kind=kind, roles=roles, stated=stated)
 
 
 def _name(node: str, label: str | None, model: Model) -> str:

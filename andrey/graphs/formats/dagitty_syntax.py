@@ -49,6 +49,7 @@ class Model:
     settings: dict[str, str] = field(default_factory=dict)
     nodes: dict[str, dict[str, str]] = field(default_factory=dict)  # with their attributes
     edges: list[Edge] = field(default_factory=list)
+    edge_attributes: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict)
 
 
 def parse_model(text: str) -> Model:
@@ -99,6 +100,7 @@ class _Parser:
             return []
         left = self._group(depth)
         named, is_edge = list(left), self._kind() in OPERATORS
+        first_edge = len(self._model.edges)
         while self._kind() in OPERATORS:
             mark = OPERATORS[self._take(self._kind())]
             right = self._group(depth)
@@ -111,6 +113,9 @@ class _Parser:
         if not is_edge:
             for node in named:
                 self._model.nodes[node] |= attributes
+        elif attributes:
+            for a, _, b in self._model.edges[first_edge:]:
+                self._model.edge_attributes[a, b] = attributes
         return named
 
     def _group(self, depth: int) -> list[str]:

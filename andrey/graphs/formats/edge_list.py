@@ -4,6 +4,7 @@ from unicodedata import normalize
 
 from andrey.errors import InputError, quoted
 from andrey.graphs.formats.assembly import assemble, edges_of_arcs
+from andrey.graphs.formats.confidences import READ_BACK
 from andrey.graphs.formats.content import Content
 from andrey.graphs.formats.edge_columns import Columns, as_mark
 from andrey.graphs.formats.sheet import Row, cell_name, cell_number, name_cell, write_sheet
@@ -30,7 +31,9 @@ def write(content: Content) -> str:
 
 def read(sheet: list[Row], columns: Columns) -> Content:
     labels: dict[str, None] = {}
-    edges, weights, kinds = [], {}, set()
+    edges, weights, stated, kinds = [], {}, {}, set()
+    header = sheet[0].cells if columns.has_header and columns.mark is not None else []
+    places = {name: header.index(name) for name in READ_BACK if name in header}
     for row in sheet[columns.has_header :]:
         _check_row(row, sheet[0].cells, columns)
         line, cells = row
@@ -46,6 +49,7 @@ def read(sheet: list[Row], columns: Columns) -> Content:
         if weight == 0 and columns.mark is None:
             continue  # a matrix in long form lists the absent edges too
         edges.append(Edge(a, mark, b))
+        stated[a, b] = {name: cells[place] for name, place in places.items()}
         if weight is not None and mark in ("-->", "<--"):
             weights[(a, b) if mark == "-->" else (b, a)] = weight
     if len(kinds := kinds - {""}) > 1:
@@ -54,7 +58,7 @@ def read(sheet: list[Row], columns: Columns) -> Content:
     if columns.mark is None:
         edges = edges_of_arcs(edges)
     kind = min(kinds, default=None)
-    return assemble(edges, labels, kind=kind, weights=weights, has_all_nodes=False)
+    return assemble(edges, labels, kind=kind, weights=weights, stated=stated, has_all_nodes=False)
 
 
 def _check_row(row: Row, header: list[str], columns: Columns) -> None:

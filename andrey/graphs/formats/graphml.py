@@ -53,10 +53,11 @@ def read(text: str) -> Content:
     name = names_of({node: None if is_ours else str(label) for node, label in labels.items()})
     marked: list[Edge] = []
     unmarked: list[Edge] = []
-    weights = {}
+    weights, stated = {}, {}
     for a, b, own in graph.edges(data=True):
         edge = Edge(name[a], str(own.get("mark", "-->")), name[b])
         (marked if "mark" in own else unmarked).append(edge)
+        stated[name[a], name[b]] = own if "mark" in own else {}
         weight = as_number(str(own.get("weight")))
         if weight is not None and edge.mark == "-->":
             weights[name[a], name[b]] = weight
@@ -66,6 +67,7 @@ def read(text: str) -> Content:
         kind=graph.graph.get("kind"),
         roles={name[node]: str(own.get("roles", "")).split() for node, own in nodes.items()},
         weights=weights,
+        stated=stated,
     )
 
 

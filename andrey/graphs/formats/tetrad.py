@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 
 from andrey.errors import InputError
 from andrey.graphs.formats.assembly import assemble
+from andrey.graphs.formats.confidences import confidences_of
 from andrey.graphs.formats.content import Content
 from andrey.graphs.marks import ENDS, Edge
 from andrey.graphs.roles import roles_in
@@ -22,13 +23,14 @@ _NUMBER = re.compile(r"\d+\.\s+")
 _MARK = re.compile(rf"\s({'|'.join(ENDS)}|{re.escape(_NO_EDGE)})(?=\s)")
 # Tetrad follows an edge with its properties, or its bootstrap frequencies.
 _REMARKS = re.compile(r"(\s(dd|pd|nl|pl))+\Z|\s\[(no edge|edge|.* (-->|---|<->|o->|o-o|<--)).*\Z")
+_SHARE = re.compile(r"[\s;]\[(no edge|\S+ \S{3} \S+?)\]:(\d\.\d+)(?=;|\Z)")
 
 
 def write(content: Content) -> str:
     graph, kind = content.graph, content.hidden_kind()
     if "" in graph.labels:
         raise InputError("Tetrad text cannot hold a node with an empty name.")
-    edges = [f"{_encoded(a)} {mark} {_encoded(b)}" for a, mark, b in graph.edges()]
+    edges = [_line(edge, confidences_of(content, edge)) for edge in graph.edges()]
     roles = roles_in(content.metadata)
     listed = [_bracketed(_encoded(name), roles.get(name, [])) for name in graph.labels]
     lines = [_NODES, ";".join(listed), "", _EDGES]
@@ -36,6 +38,18 @@ def write(content: Content) -> str:
     if kind:
         lines += ["", "Graph Attributes:", f"{_KIND} {kind}"]
     return "\n".join(lines) + "\n"
+
+
+def _line(edge: Edge, confidences: dict[str, float]) -> str:
+    """The confidences take the place of the frequencies that follow an edge after a bootstrap."""
+    line = f"{_encoded(edge.source)} {edge.mark} {_encoded(edge.target)}"
+    if "link" not in confidences:
+        return line
+    shares = f"[no edge]:{1 - confidences['link']:.4f};"
+    if "direction" in confidences:
+        # Tetrad splits each at its colon, and reads only the mark between the brackets.
+        shares += f"[{line.replace(':', '%3A')}]:{confidences['direction']:.4f};"
+    return f"{line} {shares}"
 
 
 def is_tetrad(text: str) -> bool:
@@ -57,7 +71,20 @@ def read(text: str) -> Content:
         (t.removeprefix(_KIND).strip() for t in texts[middle:] if t.startswith(_KIND)), None
     )
     roles = {_decoded(word): own for word, own in roles.items()}
-    return assemble(edges, roles, kind=kind, roles=roles)
+    stated = {
+        (_decoded(a), _decoded(b)): _confidences(line, f"{a} {mark} {b}")
+        for (a, mark, b), (_, line) in zip(triples, edge_lines, strict=True)
+    }
+    return assemble(edges, roles, kind=kind, roles=roles, stated=stated)
+
+
+def _confidences(line: str, edge: str) -> dict[str, float]:
+    shares = {form: float(share) for form, share in _SHARE.findall(line)}
+    if "no edge" not in shares:
+        return {}
+    direction = shares.get(edge.replace(":", "%3A"))
+    link = {"link": round(1 - shares["no edge"], 4)}
+    return link if direction is None else link | {"direction": direction}
 
 
 def _opens_section(line: str) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from andrey.data.inspection import inspect
+from andrey.notes import grouped
 from andrey.reporting.study import Study
 
 
@@ -12,4 +13,4 @@ def facts(study: Study) -> dict[str, Any]:
     # A search repeats the audit's notes, but the default drops those that its model makes untrue.
     if not study.model:
         notes += [note for note in inspection.notes if not any(note in other for other in notes)]
-    return {"inspection": inspection, "notes": notes}
+    return {"inspection": inspection, "notes": grouped(notes)}
