@@ -156,10 +156,10 @@ def question_lines(graph: GraphStructure, attributes: Mapping[str, PerEdge]) -> 
         return []
     lines = ["", "What you know would settle more directions:"]
     for name, if_first, if_last in questions:
+        first, last = (printable(option(end, [name])) for end in ("first", "last"))
         lines += [
             f"  Does {printable(name)} come before the other columns, or after them?",
-            f"    Before: {option('first', [name])} settles up to {if_first}. "
-            f"After: {option('last', [name])} settles {if_last}.",
+            f"    Before: {first} settles up to {if_first}. After: {last} settles {if_last}.",
         ]
     return lines
 

@@ -76,7 +76,7 @@ def as_metadata(notes: Iterable[Note]) -> dict[str, list[Any]]:
 def grouped(notes: Iterable[str]) -> list[str]:
     """Notes that differ only in names and numbers become one, which repeats no sentence."""
     alike: dict[str, list[str]] = {}
-    for words in dict.fromkeys(notes):
+    for words in dict.fromkeys(map(str, notes)):
         alike.setdefault(_PARTICULARS.sub("", words), []).append(words)
     return [group[0] if len(group) == 1 else _merged(group) for group in alike.values()]
 

@@ -116,7 +116,9 @@ def test_methods_lists_the_registry(run):
 
 def test_names_cannot_steer_the_terminal(run, tmp_path):
     plain.farm().rename(columns={"rain": "a\x1b[2J\nb"}).to_csv(tmp_path / "odd.csv", index=False)
-    assert r"'a\x1b[2J\nb' --> crop" in run("fit", "odd.csv").stdout
+    listed = run("fit", "odd.csv").stdout
+    assert r"'a\x1b[2J\nb' --" in listed
+    assert "\x1b" not in listed
 
 
 @pytest.mark.parametrize(
