@@ -228,7 +228,7 @@ def test_ranks_undo_any_monotone_distortion():
     skewed = np.exp(2 * dataset.data)
     ranked = andrey.fit(skewed, transform="rank")
     assert andrey.metrics.score(ranked, dataset.truth)["shd"] == 0
-    assert andrey.metrics.score(andrey.fit(skewed), dataset.truth)["shd"] > 2
+    assert andrey.metrics.score(andrey.fit(skewed, model="linear"), dataset.truth)["shd"] > 2
     assert ranked.metadata["transform"] == "rank"
     tied = skewed.round(1)
     scores = stats.norm.ppf(stats.rankdata(tied, axis=0) / 801)

@@ -88,9 +88,9 @@ def test_how_often_each_search_reaches_the_optimum():
     reached = dict.fromkeys(SEARCHES, 0)
     for seed in range(50):
         table = sample(seed, 10, n=200).table
-        best = andrey.exact_search(table).metadata["score"]
+        best = andrey.exact_search(table, model="linear").metadata["score"]
         for method in SEARCHES:
-            cost = andrey.fit(table, method=method).metadata["score"]
+            cost = andrey.fit(table, method=method, model="linear").metadata["score"]
             assert cost > best - TIE
             reached[method] += cost < best + TIE
     assert reached["auto"] >= 49
