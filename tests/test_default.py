@@ -173,6 +173,13 @@ def test_an_observed_hub_is_no_factor():
     assert len(result.structure.edges()) == 21
 
 
+def test_nor_is_a_blend_of_hubs():
+    rng = np.random.default_rng(1)
+    hubs = rng.normal(size=(3000, 1)) + rng.normal(size=(3000, 3))
+    effects = hubs @ rng.uniform(0.6, 0.9, (3, 30)) + 2 * rng.normal(size=(3000, 30))
+    assert andrey.fit(np.column_stack([hubs, effects])).metadata["model"]["factors"] == 0
+
+
 def test_the_penalty_falls_where_effects_are_small_and_many():
     errors = {}
     for keywords in ({}, {"model": "linear"}):

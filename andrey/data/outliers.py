@@ -11,7 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from andrey.advice import option
-from andrey.errors import quoted
+from andrey.data.audit.dependence import check_numbers
+from andrey.errors import InputError, quoted
 from andrey.notes import Topic, note
 from andrey.statistics.groups import less_means
 from andrey.statistics.incomplete import expected_covariance, with_expected_gaps
@@ -41,6 +42,8 @@ def without_outliers(table: Table) -> Table:
     if table.findings.outlying_rows is not None:
         return table
     rows = _outlying_rows(table) if len(table.values) >= _FEWEST_ROWS else np.zeros(0, int)
+    if len(rows) and _are_all_that_part_some_columns(table, rows):
+        rows = rows[:0]
     numbers = sorted((rows + 1 if table.row_numbers is None else table.row_numbers[rows]).tolist())
     findings = table.findings._replace(outlying_rows=tuple(numbers))
     if not numbers:
@@ -56,6 +59,15 @@ def without_outliers(table: Table) -> Table:
     said = _rows_set_aside(sorted(set(numbers)))
     kept = replace(kept, settled=table.settled, findings=findings, notes=(*notes, said))
     return remember_profile(kept, profile)
+
+
+def _are_all_that_part_some_columns(table: Table, rows: np.ndarray) -> bool:
+    """Without them a column would follow from others, and the table would be refused."""
+    try:
+        check_numbers(table.take_rows(np.delete(np.arange(table.rows), rows)))
+    except InputError:
+        return True
+    return False
 
 
 def _outlying_rows(table: Table) -> np.ndarray:

@@ -26,15 +26,14 @@ def with_scales_as_numbers(table: Table) -> Table:
     if not coded:
         return table
     verdicts = _are_scales(table, coded)
+    if not any(verdicts):
+        return table
     varied = np.flatnonzero(profile_of(table).span)
     if all(table.levels[j] for j in varied) and not table.orders:
         # Among categories alone, tables of counts fit anything, so the scales must be plain.
         scales, codes = verdicts.count(True), verdicts.count(False)
-        if (
-            codes > _MOST_CODES_AMONG_SCALES * scales
-            or len(coded) - codes < _LEAST_SCALES * len(varied)
-            or not scales
-        ):
+        is_mostly_scales = len(coded) - codes >= _LEAST_SCALES * len(varied)
+        if codes > _MOST_CODES_AMONG_SCALES * scales or not is_mostly_scales:
             return table
     chosen = [j for j, is_scale in zip(coded, verdicts, strict=True) if is_scale is not False]
     names = [table.names[j] for j in chosen]

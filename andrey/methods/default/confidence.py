@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.graphs.marks import ARROW, NONE
-from andrey.methods.orders.sampling import edge_chances, sweep
+from andrey.methods.orders.sampling import edge_chances, edge_surpluses, sweep
 from andrey.methods.orders.start import start_from
 from andrey.methods.orders.state import Ordering, graph_of_order, new_ordering, new_saved
 from andrey.methods.scored import ScoredProblem
@@ -21,7 +21,7 @@ from andrey.workers import Clock, Worker, run_team
 _CHAINS = 2  # fixed, so that the result does not depend on the threads
 _FEWEST_SWEEPS, _MOST_SWEEPS = 12, 100  # of each chain
 _RELOCATIONS = 4000  # for each chain, within those limits
-_SQUARED_EFFECT = 0.1  # a partial correlation that is typical of an edge, squared
+_LEAST_EFFECT, _MOST_EFFECT = 0.05, 2.0
 _LEAST_PENALTY = 2.0
 _PRIOR_ABSENT = 12  # pairs: a handful of columns cannot show that graphs are dense
 
@@ -45,19 +45,17 @@ def weigh(
     problem, d = scored.problem, len(scored.rules)
     if not len(pairs):
         return Shares(*np.zeros((3, 0)))
-    maker = scored.with_settings(_for_posterior(scored, int(best.size.sum()))).new_score
+    maker = scored.with_settings(_for_posterior(scored, best, pairs)).new_score
     sweeps = min(max(_RELOCATIONS // d, _FEWEST_SWEEPS), _MOST_SWEEPS)
     xs, ys = pairs.T
     counts = np.zeros((_CHAINS, 4, len(pairs)))
 
     def task(worker: Worker) -> None:
         for number in range(worker.number, _CHAINS, worker.team):
-            s, score = (
-                new_ordering(problem, scored.max_parents, scored.params["seed"], _CHAINS + number),
-                maker(),
-            )
+            s = new_ordering(problem, scored.max_parents, scored.params["seed"], _CHAINS + number)
+            score = maker()
             start_from(s, score, best, worker)
-            saved, chances = new_saved(s, 1), np.empty(len(pairs))
+            saved, surpluses = new_saved(s, 1), np.empty(len(pairs))
             for _ in range(sweeps):
                 sweep(s, score, saved, worker)
                 if worker.stop[0]:
@@ -66,7 +64,8 @@ def weigh(
                 scored.model.mark_equivalents(g, s.order)
                 at_x, at_y = g.marks[xs, ys], g.marks[ys, xs]
                 is_open = (at_x != NONE) & (at_x != ARROW) & (at_y != ARROW)
-                edge_chances(s, score, pairs, chances)
+                edge_surpluses(s, score, pairs, surpluses)
+                chances = edge_chances(surpluses)
                 counts[number, :3] += chances * np.array([at_y == ARROW, at_x == ARROW, is_open])
                 counts[number, 3] += 1
 
@@ -79,13 +78,26 @@ def weigh(
     return Shares(*(share / (drawn + 0.5) for share in found)) if drawn[0] else None
 
 
-def _for_posterior(scored: ScoredProblem, edges: int) -> ScoreSettings:
+def _for_posterior(scored: ScoredProblem, best: Ordering, pairs: np.ndarray) -> ScoreSettings:
     """An edge pays for its coefficient (Kass and Raftery 1995), and for the odds against it."""
     model, settings, d = scored.model, scored.settings, len(scored.rules)
     if settings.lambda_value is None:
         return settings  # a Bayesian score has its own prior
-    pairs = math.comb(d, 2) - math.comb(int(scored.problem.is_given.sum()), 2)
-    odds = (pairs - edges + _PRIOR_ABSENT) / (edges + 1)
-    wanted = max(math.log(1 + _SQUARED_EFFECT * model.rows) + 2 * math.log(odds), _LEAST_PENALTY)
+    edges, effect = int(best.size.sum()), _typical_effect(scored, best, pairs)
+    possible = math.comb(d, 2) - math.comb(int(scored.problem.is_given.sum()), 2)
+    odds = (possible - edges + _PRIOR_ABSENT) / (edges + 1)
+    wanted = max(math.log(1 + effect * model.rows) + 2 * math.log(odds), _LEAST_PENALTY)
     usual = math.log(model.rows) + model.cost_of_width
     return model.relaxed(settings, max(usual - wanted, 0.0))
+
+
+def _typical_effect(scored: ScoredProblem, best: Ordering, pairs: np.ndarray) -> float:
+    """What the median edge explains, over what it leaves.
+
+    Where effects are strong, it is less likely that an absent edge is merely too weak to see.
+    """
+    model, surpluses = scored.model, np.empty(len(pairs))
+    edge_surpluses(best, scored.new_score(), pairs, surpluses)
+    gains = surpluses[np.isfinite(surpluses)] + model.edge_penalty(scored.settings)
+    typical = float(np.median(gains)) / model.rows if len(gains) else 0.0
+    return max(math.expm1(min(typical, math.log1p(_MOST_EFFECT))), _LEAST_EFFECT)

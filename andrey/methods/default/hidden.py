@@ -11,7 +11,7 @@ from andrey.workers import Clock
 
 _FEWEST_COLUMNS, _FEWEST_ROWS = 10, 50
 _MOST_FACTORS = 12
-_COLUMNS_FOR_A_FACTOR = 4
+_COLUMNS_FOR_A_FACTOR, _COLUMNS_FOR_A_HUB = 4, 6
 _DENSE = 1.9  # edges for each variable
 _MISFIT = 1.2  # the mean gain of an absent edge, which chance puts at 1
 _MOST_PARENTS_WITHOUT = 40
@@ -34,7 +34,7 @@ def with_any_factors(
     settings = model.settings({})
     if d < len(dag) or whole.problem.knowledge is not None:
         dag = find_dag(model, settings, MOST_PARENTS, clock)
-    if sum(map(len, dag)) < _DENSE * d and mean_absent_gain(model, dag) < _MISFIT:
+    if _edges_beside_hubs(dag) < _DENSE * d and mean_absent_gain(model, dag) < _MISFIT:
         return whole
     search = FactorSearch(model, find_dag, clock)
     if not (counts := _plausible_counts(search.variances, model.rows, d)):
@@ -54,6 +54,15 @@ def with_any_factors(
         best = search.polished(best)
     evidence["factors"] = plain - best.cost
     return solved(whole, numbers, best.fit) if plain - best.cost > _MARGIN * penalty else whole
+
+
+def _edges_beside_hubs(dag: Families) -> int:
+    """A factor can stand for a blend of a few hubs, and with fewer parameters. They come first."""
+    edges = np.array([(x, y) for y, own in enumerate(dag) for x in own], int).reshape(-1, 2)
+    is_hub = np.bincount(edges.ravel(), minlength=len(dag)) > len(dag) / 2
+    if is_hub.sum() > len(dag) // _COLUMNS_FOR_A_HUB:
+        return len(edges)
+    return int((~is_hub[edges].any(axis=1)).sum())
 
 
 def _plausible_counts(variances: np.ndarray, rows: float, d: int) -> list[int]:

@@ -25,6 +25,7 @@ from andrey.workers import Clock
 _FEWEST_ROWS = 60  # with fewer, nothing could be told of shapes
 _MARGIN = 2.0  # in edges: by so much a model must beat a simpler one
 _MOST_PARENTS_CURVED = 12
+_MOST_CURVES_FOR_A_BEND = 40  # what fitted curves can gain, as a multiple of their first signs
 _FEWEST_COLUMNS_WITH_PAGS = 20  # for factors
 _FEW_COLUMNS = 40  # up to which a first search can afford a restart
 _SHARE_OF_TIME = 0.6  # of a time limit
@@ -164,7 +165,15 @@ def _look_for_shapes(reading: Reading, straight: Model, dag: Families, clock: Cl
     )
     has_factors = reading.model is not straight
     evidence["bends"] = shapes.bends(found, dag)
-    if evidence["bends"] < 1.0 or clock.has_run_out():
+    if evidence["bends"] >= 1.0 and reading.lines and not has_factors:
+        # With such noise, any edge that a quick search has left the wrong way round looks bent.
+        dag = find_dag(straight, straight.settings({}), MOST_PARENTS, clock, start=dag, restarts=3)
+        dag = reading.lines.best_member(dag)
+        found = shapes.remains(straight, dag, shapes.sample_of(straight))
+        evidence["bends"] = shapes.bends(found, dag)
+    # Beside factors, curves must explain more than those do.
+    bar = evidence["factors"] * found.series.shape[1] / straight.rows if has_factors else 0.0
+    if evidence["bends"] < max(1.0, bar / _MOST_CURVES_FOR_A_BEND) or clock.has_run_out():
         return
 
     curved = CurvedModel.over(replace(problem, notes=list(problem.notes), missing={}))
@@ -174,8 +183,7 @@ def _look_for_shapes(reading: Reading, straight: Model, dag: Families, clock: Cl
     numbers = np.flatnonzero(~curved.is_category).tolist()
     fits = [curved.fits.of(y, best[y]) for y in numbers if best[y]]
     evidence["curves"] = sum(fit.bent for fit in fits)
-    # Beside factors, curves must explain more than those do.
-    bar = evidence["factors"] * curved.rows / straight.rows if has_factors else 0.0
+    bar *= curved.rows / found.series.shape[1]
     is_better = evidence["curves"] > max(bar, _MARGIN * curved.edge_penalty(settings))
     if is_better:
         _take_notes(curved, straight)

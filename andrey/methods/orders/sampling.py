@@ -44,20 +44,22 @@ def sweep(s: Ordering, score: Score, saved: Saved, worker: Worker) -> None:
 
 
 @lean_kernel
-def edge_chances(s: Ordering, score: Score, pairs: np.ndarray, chances: np.ndarray) -> None:
-    """For each pair that the DAG joins, the chance of its edge given the rest. Otherwise 0.
-
-    An order's best DAG has every edge that earns its penalty, however narrowly.
-    """
+def edge_surpluses(s: Ordering, score: Score, pairs: np.ndarray, surpluses: np.ndarray) -> None:
+    """For each pair, what its edge earns beyond its penalty, or -inf if the DAG has none."""
     gains = s.numbers[1]
     for k in range(len(pairs)):
         x, y = pairs[k, 0], pairs[k, 1]
         if s.place[x] > s.place[y]:
             x, y = y, x
-        family, chances[k] = s.parents[y, : s.size[y]], 0.0
+        family, surpluses[k] = s.parents[y, : s.size[y]], -np.inf
         for slot in range(len(family)):
             if family[slot] == x and s.rules[x, y] == REQUIRED:
-                chances[k] = 1.0
+                surpluses[k] = np.inf
             elif family[slot] == x:
                 scan_removals(score, y, family, gains)
-                chances[k] = 1 / (1 + math.exp((gains[slot] + _FOR_SELECTION) / HEAT))
+                surpluses[k] = -gains[slot]
+
+
+def edge_chances(surpluses: np.ndarray) -> np.ndarray:
+    """Given the other edges. An order's best DAG has all that earn their penalty, even narrowly."""
+    return (1 + np.tanh((surpluses - _FOR_SELECTION) / (2 * HEAT))) / 2
