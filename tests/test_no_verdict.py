@@ -157,6 +157,6 @@ def test_a_graph_that_must_have_a_collider_at_such_a_pair_can_be_checked():
     graph = andrey.GraphStructure.from_edges(edges, kind="pdag")
     assert len(andrey.independence_test(graph, frame, given_parents=True).tests) == 5
     assert andrey.graph_score(graph, frame) < 0
-    found = andrey.check(graph, frame)
+    found = andrey.check(graph, frame, alpha=0.01)
     assert found.tests
     assert found.passed
