@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from andrey.methods.orders.grasp import grasp
     from andrey.methods.pc import pc
     from andrey.methods.registry import fit
+    from andrey.methods.series.granger import granger
+    from andrey.methods.series.pcmci import pcmciplus
+    from andrey.methods.series.var_lingam import var_lingam
     from andrey.methods.trees import chow_liu, naive_bayes, tan
     from andrey.networks.bif import read_bif, write_bif
     from andrey.networks.network import BayesianNetwork
@@ -66,6 +69,7 @@ __all__ = [
     "ges",
     "gfci",
     "gies",
+    "granger",
     "graph_score",
     "graphs",
     "grasp",
@@ -79,11 +83,13 @@ __all__ = [
     "naive_bayes",
     "next_experiment",
     "pc",
+    "pcmciplus",
     "rank_pairs",
     "read_bif",
     "report",
     "tabu",
     "tan",
+    "var_lingam",
     "write_bif",
     "xges",
 ]

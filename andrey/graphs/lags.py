@@ -4,6 +4,7 @@ The lag is part of the name, so such a graph is an ordinary one to every format 
 No arrow enters the past, and no edge joins two of its nodes.
 """
 
+import functools
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -43,6 +44,7 @@ def window_labels(names: Sequence[str], lags: int) -> tuple[str, ...]:
     return tuple(lagged_name(name, lag) for lag in range(lags + 1) for name in names)
 
 
+@functools.lru_cache(maxsize=2**16)
 def split_name(label: str) -> tuple[str, int]:
     found = _LAGGED.fullmatch(label) if label.endswith("]") else None
     return (found[1], int(found[2])) if found else (label, 0)

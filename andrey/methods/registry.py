@@ -230,6 +230,37 @@ METHODS = {
             needs_non_gaussian_noise=True,
             takes_knowledge=False,
         ),
+        Method(
+            "pcmciplus",
+            "series.pcmci",
+            "pdag",
+            "For series: removes lagged and same-step links by independence tests",
+            ("alpha", "indep_test", "max_depth"),
+            takes_time=True,
+            needs_time=True,
+            window_depth=2,
+        ),
+        Method(
+            "var_lingam",
+            "series.var_lingam",
+            "dag",
+            "For series: an autoregression, and LiNGAM on what that leaves",
+            ("prune", "threads"),
+            data_types=("continuous",),
+            needs_non_gaussian_noise=True,
+            takes_time=True,
+            needs_time=True,
+        ),
+        Method(
+            "granger",
+            "series.granger",
+            "dag",
+            "For series: tests whose past helps to predict whom, given all the others",
+            ("alpha",),
+            data_types=("continuous",),
+            takes_time=True,
+            needs_time=True,
+        ),
     ]
 }
 DEFAULT_METHOD = "auto"

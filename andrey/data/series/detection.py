@@ -26,7 +26,7 @@ _TOGETHER = 0.35  # the usual correlation of two columns' moves
 _LEAPS = 4.5  # a kurtosis
 _FEWEST_PAIRS = 20
 _MOST_ROWS = 5000
-_ROWS_PER_UNIT = 5
+_ROWS_PER_UNIT, _ROWS_PER_PERIOD = 2.5, 5
 _MOST_TRIED = 3
 
 
@@ -73,7 +73,8 @@ def _block_columns(table: Table) -> list[str]:
     counts = {}
     for name, values in zip(table.names, table.values.T, strict=True):
         runs = np.count_nonzero(np.diff(values)) + 1
-        if 1 < runs <= table.rows / _ROWS_PER_UNIT and runs == len(np.unique(values)):
+        size = _ROWS_PER_PERIOD if is_named_as_time(name) else _ROWS_PER_UNIT
+        if 1 < runs <= table.rows / size and runs == len(np.unique(values)):
             counts[name] = runs
     return sorted(counts, key=lambda name: (-counts[name], name))
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from andrey.data.series.rows import Timeline
-from andrey.statistics.stepwise import correlations_of
 from andrey.tables.table import Table
 
 PER_UNIT, CALENDAR = "the same within each unit", "fixed by the calendar"
@@ -13,15 +12,16 @@ _CALENDAR_WORDS = frozenset(
 )
 _ROWS_LOOKED_AT = 2000
 _ROWS_PER_VALUE = 3
-_ROWS_COMPARED, _FEWEST_COMPARED = 300, 10
-_SAME = 0.99995  # a correlation that only rounding keeps from 1
+_ROWS_GLANCED_AT, _FEWEST_COMPARED = 32, 10
+_SAME, _ALIKE = 0.99995, 0.999  # correlations. Only rounding keeps the first from 1
 _FARTHEST_COPY = 12
 
 
 def fixed_columns(table: Table, line: Timeline) -> dict[str, str]:
     """What each such column is. The table's rows are those of `line`."""
     rows, found = line.rows_with_past(1), {}
-    for name, values in zip(table.names, table.values.T, strict=True):
+    for j in _suspects(table.values[:_ROWS_LOOKED_AT]):
+        name, values = table.names[j], table.values[:, j]
         before, after = values[rows - 1], values[rows]
         is_seen = ~np.isnan(before + after)
         before, after = before[is_seen], after[is_seen]
@@ -41,33 +41,25 @@ def echoes(table: Table, line: Timeline, unused: set[str]) -> dict[str, str]:
     columns = [j for j, name in enumerate(table.names) if not (table.levels[j] or name in unused)]
     depth = min(_FARTHEST_COPY, max(int(line.length) // 4, 1))
     rows = line.rows_with_past(depth)
-    rows = rows[:: len(rows) // _ROWS_COMPARED + 1]
-    at = [table.values[rows - lag][:, columns] for lag in range(depth + 1)]
-    is_complete = ~np.isnan(sum(at)).any(axis=1)
-    if is_complete.sum() < _FEWEST_COMPARED:
+    if len(rows) < _FEWEST_COMPARED or not columns:
         return {}
-    now, *before = (block[is_complete] for block in at)
+    now, forms = _forms(table.values, rows[:: len(rows) // _ROWS_GLANCED_AT + 1], columns, depth)
+    # A gap costs some likeness, so the rows with any are left out of this first look if they can be.
+    is_complete = ~np.isnan(now + forms[:depth].sum(axis=0)).any(axis=1)
+    if is_complete.sum() >= _FEWEST_COMPARED:
+        now, forms = now[is_complete], forms[:, is_complete]
+    likeness = np.abs(_unit(now).T @ _unit(forms))
     names, found = [table.names[j] for j in columns], {}
-    for block in before:
-        # A steep and steady trend is nearly its own lag, so the changes must match too.
-        for copy, j in _matches(now, block):
-            if copy != j and _matches(np.diff(now[:, [copy]], 2, 0), np.diff(block[:, [j]], 2, 0)):
-                found[names[copy]] = f"a lag of {names[j]!r}"
-    with np.errstate(all="ignore"):
-        ratios = now / before[0]
-        for changes in (now - before[0], ratios, np.log(ratios)):
-            for change, j in _matches(now, changes):
-                if change != j and names[change] not in found:
-                    found.setdefault(names[j], f"its changes are {names[change]!r}")
+    for form, a, b in np.argwhere(likeness > _ALIKE).tolist():
+        if a != b and names[a] not in found:
+            now, forms = _forms(table.values, rows, [columns[a], columns[b]], depth)
+            if not _are_the_same(now[:, 0], forms[form, :, 1]):
+                continue
+            if form < depth:
+                found[names[a]] = f"a lag of {names[b]!r}"
+            else:
+                found.setdefault(names[b], f"its changes are {names[a]!r}")
     return found
-
-
-def _matches(left: np.ndarray, right: np.ndarray) -> list[list[int]]:
-    """Pairs of columns that are the same in some units."""
-    right = np.where(np.isfinite(right).all(axis=0), right, 0.0)
-    d, blocks = left.shape[1], [block - block.mean(axis=0) for block in (left, right)]
-    likeness = np.abs(correlations_of(blocks)[:d, d:])
-    return np.argwhere(likeness > _SAME).tolist()
 
 
 def is_shared(values: np.ndarray, line: Timeline) -> np.ndarray:
@@ -77,14 +69,50 @@ def is_shared(values: np.ndarray, line: Timeline) -> np.ndarray:
     return ~(np.abs(np.diff(values[order], axis=0)[is_same_step]) > 0).any(axis=0)
 
 
+def _suspects(values: np.ndarray) -> list[int]:
+    """Those with gaps, with many ties, or with evenly spaced values."""
+    gaps = np.diff(np.sort(values.T, axis=1), axis=1)
+    is_even = np.abs(gaps - gaps[:, [gaps.shape[1] // 2]]) <= 1e-6 * gaps
+    is_plain = (gaps > 0) & ~is_even
+    return np.flatnonzero((is_plain.mean(axis=1) < 0.7) | np.isnan(gaps[:, -1])).tolist()
+
+
+def _forms(
+    values: np.ndarray, rows: np.ndarray, columns: list[int], depth: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The columns; and their lags, followed by their changes in three forms."""
+    at = values[(rows - np.arange(depth + 1)[:, None])[:, :, None], columns]
+    with np.errstate(all="ignore"):
+        ratios = at[0] / at[1]
+        return at[0], np.concatenate([at[1:], [at[0] - at[1], ratios, np.log(ratios)]])
+
+
+def _unit(values: np.ndarray) -> np.ndarray:
+    """Centred columns of length 1, with 0 in any gap."""
+    is_seen = np.isfinite(values)
+    values = np.where(is_seen, values, 0.0)
+    counts = np.maximum(is_seen.sum(axis=-2, keepdims=True), 1)
+    values -= is_seen * (values.sum(axis=-2, keepdims=True) / counts)
+    values /= np.abs(values).max(axis=-2, keepdims=True) + 1e-300
+    return values / (np.sqrt((values * values).sum(axis=-2, keepdims=True)) + 1e-300)
+
+
+def _are_the_same(one: np.ndarray, other: np.ndarray) -> bool:
+    """In some units. Any two steady trends are nearly so, so their bends must match too."""
+    pair = np.column_stack([one, other])[np.isfinite(one + other)]
+    if len(pair) < _FEWEST_COMPARED:
+        return False
+    values, bends = _unit(pair).T, _unit(np.diff(pair, 2, axis=0)).T
+    return bool(abs(values[0] @ values[1]) > _SAME and abs(bends[0] @ bends[1]) > _ALIKE)
+
+
 def _follows_a_rule(before: np.ndarray, after: np.ndarray) -> bool:
     """It counts the steps, or goes round and round."""
     changes = after - before
     if np.ptp(changes) <= 1e-9 * np.abs(changes).max():
         return True
-    if len(np.unique(before[:_ROWS_LOOKED_AT])) * _ROWS_PER_VALUE > min(
-        len(before), _ROWS_LOOKED_AT
-    ):
+    sample = before[:_ROWS_LOOKED_AT]
+    if len(np.unique(sample)) * _ROWS_PER_VALUE > len(sample):
         return False
     _, first, codes = np.unique(before, return_index=True, return_inverse=True)
     return bool((after == after[first][codes]).all())

@@ -4,40 +4,69 @@ from typing import NamedTuple
 
 import numpy as np
 
+from andrey.compiled import kernel, summing
 from andrey.data.series.recipe import Recipe
-from andrey.data.series.rows import Terms, Timeline
+from andrey.data.series.rows import Terms, Timeline, design_of
 
 _RIDGE = 1e-12
 _LEAST_SHARE = 1e-12  # of a variance. What leaves less is rounding
 
 
-class OwnPast(NamedTuple):
-    rows: np.ndarray
-    slopes: np.ndarray  # series by lags
-    left: np.ndarray  # rows by series, and 0 where a gap is in the way
-    variance: np.ndarray  # of `left`
-    freedom: np.ndarray  # the rows of each series, less the coefficients
+class Fit(NamedTuple):
+    """For each series."""
 
-    def gain_over(self, plainer: "OwnPast") -> np.ndarray:
-        """Twice the log-likelihood, for each series."""
+    slopes: np.ndarray  # of its lags, and then of the terms
+    variance: np.ndarray  # of what is left
+    freedom: np.ndarray  # its rows, less the coefficients
+
+    def gain_over(self, plainer: "Fit") -> np.ndarray:
+        """Twice the log-likelihood."""
         return self.freedom * np.log(plainer.variance / self.variance)
 
 
-def fit_own_past(values: np.ndarray, line: Timeline, recipe: Recipe, order: int) -> OwnPast:
-    rows = line.rows_with_past(order)
-    terms = Terms(line.at(rows), recipe)
-    lagged = np.stack([terms.remove(values[rows - lag]).T for lag in range(order + 1)], axis=1)
-    is_gap = np.isnan(lagged).any(axis=1, keepdims=True)
-    np.copyto(lagged, 0.0, where=is_gap)
-    products = lagged @ lagged.transpose(0, 2, 1)
-    sizes = products[:, :1, :1] + 1e-300
-    ridge = _RIDGE * sizes * np.eye(order)
-    slopes = np.linalg.solve(products[:, 1:, 1:] + ridge, products[:, 1:, :1])[:, :, 0]
-    left = lagged[:, 0] - (slopes[:, None] @ lagged[:, 1:])[:, 0]
-    seen = np.maximum(len(rows) - is_gap.sum(axis=(1, 2)), 1)
-    floor = _LEAST_SHARE * np.nanvar(values, axis=0) + 1e-300
-    variance = np.maximum(np.einsum("ij,ij->i", left, left) / seen, floor)
-    return OwnPast(rows, slopes, left.T, variance, np.maximum(seen - order - terms.count - 1, 1))
+class OwnPast:
+    """With a recipe's terms. Each series has the rows in which no gap is in its way."""
+
+    def __init__(self, values: np.ndarray, line: Timeline, recipe: Recipe, order: int) -> None:
+        self.rows, self._order = line.rows_with_past(order), order
+        own = line.at(self.rows)
+        design, self._spent = design_of(own, recipe), 0
+        self._lagged = np.empty((order + 1, values.shape[1], len(self.rows)))
+        for lag, block in enumerate(self._lagged):
+            np.take(values.T, self.rows - lag, axis=1, out=block, mode="clip")
+        if recipe.unit_levels or recipe.date_levels:
+            levels = Terms(own, recipe.changed(trend=0, seasons=[]))
+            design, self._spent = levels.remove(design), levels.count
+            for block in self._lagged:
+                block[:] = levels.remove(block.T).T
+        self._design = np.vstack([np.ones(len(self.rows)), design.T])
+        self._products = _products(self._lagged, np.ascontiguousarray(self._design))
+
+    def fit(self, spared: int = 0) -> Fit:
+        """Without so many of the trend's highest powers."""
+        size = self._products.shape[1] - spared
+        products = self._products[:, :size, :size]
+        whole, seen = (
+            products[:, 0, 0],
+            np.maximum(products[:, self._order + 1, self._order + 1], 1),
+        )
+        ridge = _RIDGE * (products[:, 1:, 1:] + 1e-200) * np.eye(size - 1)
+        ridge[:, self._order :] += _RIDGE * np.eye(size - 1)[self._order :]
+        slopes = np.linalg.solve(products[:, 1:, 1:] + ridge, products[:, 1:, :1])[:, :, 0]
+        left = whole - np.einsum("ij,ij->i", slopes, products[:, 0, 1:])
+        variance = np.maximum(left, _LEAST_SHARE * whole + 1e-300) / seen
+        return Fit(slopes, variance, np.maximum(seen - size + 1 - self._spent, 1))
+
+    def lag_slopes(self) -> np.ndarray:
+        return self.fit().slopes[:, : self._order]
+
+    def left(self) -> np.ndarray:
+        """Series by rows, and 0 where a gap is in the way."""
+        slopes, order = self.fit().slopes, self._order
+        left = self._lagged[0] - slopes[:, order:] @ self._design
+        left -= np.einsum("ik,kij->ij", slopes[:, :order], self._lagged[1:])
+        left[np.isnan(left)] = 0.0
+        return left
 
 
 def usable_order(line: Timeline, wanted: int) -> int:
@@ -46,3 +75,39 @@ def usable_order(line: Timeline, wanted: int) -> int:
     while order > 1 and 2 * len(line.rows_with_past(order)) < len(line.steps):
         order -= 1
     return order
+
+
+@kernel
+def _products(lagged: np.ndarray, design: np.ndarray) -> np.ndarray:
+    """For each series, the sums of products of its lags and the design. It centres `lagged`."""
+    depth, d, rows = lagged.shape
+    size = depth + len(design)
+    products, block, is_seen = np.empty((d, size, size)), np.empty((size, rows)), np.empty(rows)
+    for j in range(d):
+        for t in range(rows):
+            is_seen[t] = 1.0
+        for lag in range(depth):
+            for t in range(rows):
+                is_seen[t] *= lagged[lag, j, t] == lagged[lag, j, t]
+        for t in range(rows):
+            block[0, t] = lagged[0, j, t] if is_seen[t] else 0.0
+        mean = _dot(block[0], is_seen) / max(_dot(is_seen, is_seen), 1.0)
+        for a in range(depth):
+            for t in range(rows):
+                lagged[a, j, t] -= mean
+                block[a, t] = lagged[a, j, t] if is_seen[t] else 0.0
+        for a in range(depth, size):
+            for t in range(rows):
+                block[a, t] = design[a - depth, t] * is_seen[t]
+        for a in range(size):
+            for b in range(a + 1):
+                products[j, a, b] = products[j, b, a] = _dot(block[a], block[b])
+    return products
+
+
+@summing
+def _dot(one: np.ndarray, other: np.ndarray) -> float:
+    total = 0.0
+    for t in range(len(one)):
+        total += one[t] * other[t]
+    return total

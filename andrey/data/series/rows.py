@@ -55,11 +55,7 @@ class Terms:
     def __init__(self, line: Timeline, recipe: Recipe) -> None:
         groupings = [line.units] * recipe.unit_levels + [line.steps] * recipe.date_levels
         self._groupings = [np.unique(codes, return_inverse=True)[1] for codes in groupings]
-        design = np.zeros((len(line.steps), 0))
-        if recipe.trend:
-            time = 2 * (line.steps - line.steps.min()) / max(np.ptp(line.steps), 1) - 1
-            design = np.polynomial.legendre.legvander(time, recipe.trend)[:, 1:]
-        design = np.column_stack([design, *(waves(line.steps, p) for p in recipe.seasons)])
+        design = design_of(line, recipe)
         basis, sizes, _ = np.linalg.svd(self._less_levels(design), full_matrices=False)
         self._basis = basis[:, sizes > _FLAT * sizes.max(initial=0)]
         self.count = self._basis.shape[1] + sum(int(codes.max()) for codes in self._groupings)
@@ -84,6 +80,15 @@ class Terms:
             scaled = left[:, own] / sizes[own]
             left[:, own] = less_means(scaled, self._groupings, None)[0] * sizes[own]
         return left
+
+
+def design_of(line: Timeline, recipe: Recipe) -> np.ndarray:
+    """A column for each wave of the seasons, and then for each power of the trend."""
+    columns = [np.zeros((len(line.steps), 0)), *(waves(line.steps, p) for p in recipe.seasons)]
+    if recipe.trend:
+        time = 2 * (line.steps - line.steps.min()) / max(np.ptp(line.steps), 1) - 1
+        columns.append(np.polynomial.legendre.legvander(time, recipe.trend)[:, 1:])
+    return np.hstack(columns)
 
 
 def waves(steps: np.ndarray, period: float) -> np.ndarray:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from andrey.data.series.own_past import OwnPast, fit_own_past, usable_order
+from andrey.data.series.own_past import OwnPast, usable_order
 from andrey.data.series.recipe import Recipe
 from andrey.data.series.rows import Timeline, waves
 from andrey.data.series.spacing import WORKING_DAY
@@ -25,13 +25,13 @@ def with_seasons(values: np.ndarray, line: Timeline, recipe: Recipe) -> Recipe:
     from scipy.special import chdtri
 
     order, span = usable_order(line, _ORDER), int(np.ptp(line.steps)) + 1
-    fit = fit_own_past(values, line, recipe, order)
+    fit = OwnPast(values, line, recipe, order)
     if (period := CALENDAR.get(recipe.step)) and span >= _FEWEST_CYCLES * period:
         # Lags of a whole period would stand in for the season.
         trial = recipe.changed(seasons=_harmonics(period))
-        plain, seasonal = (fit_own_past(values, line, r, 1) for r in (recipe, trial))
+        plain, seasonal = (OwnPast(values, line, r, 1).fit() for r in (recipe, trial))
         if seasonal.gain_over(plain).max() > chdtri(period - 1, FALSE_ALARMS / values.shape[1]):
-            recipe, fit = trial, fit_own_past(values, line, trial, order)
+            recipe, fit = trial, OwnPast(values, line, trial, order)
     if not _FEWEST_STEPS <= span <= _MOST_STEPS_PER_ROW * len(line.steps):
         return recipe
     for _ in range(_MOST_ROUNDS):
@@ -43,7 +43,7 @@ def with_seasons(values: np.ndarray, line: Timeline, recipe: Recipe) -> Recipe:
         if len(periods) == len(recipe.seasons):
             break
         recipe = recipe.changed(seasons=sorted(periods, reverse=True))
-        fit = fit_own_past(values, line, recipe, order)
+        fit = OwnPast(values, line, recipe, order)
     return recipe
 
 
@@ -62,19 +62,34 @@ def _harmonics(period: int) -> list[float]:
 
 def _strongest_period(fit: OwnPast, steps: np.ndarray, span: int) -> float | None:
     """The highest peak of any periodogram, if it stands out from its neighbours (Fisher 1929)."""
-    sums = np.array([np.bincount(steps, left, span) for left in fit.left.T], np.float32)
-    sums /= np.abs(sums).max(axis=1, keepdims=True) + 1e-30
-    power = np.abs(np.fft.rfft(sums, 2 * span)[:, 2 * _FEWEST_CYCLES :]) ** 2
-    bands = np.array_split(power, max(power.shape[1] // (2 * _BAND), 1), axis=1)
-    # The noise is never taken as lower than the whole periodogram has it.
-    overall = np.median(power, axis=1, keepdims=True) + 1e-30
-    heights = np.hstack([b / np.maximum(np.median(b, axis=1)[:, None], overall) for b in bands])
-    series, peak = np.unravel_index(heights.argmax(), heights.shape)
+    from scipy.fft import next_fast_len, rfft
+
+    sums = fit.left()
+    if len(steps) < 2 or (np.diff(steps) != 1).any():
+        sums = np.array([np.bincount(steps, left, span) for left in sums])
+    sums = (sums / (np.abs(sums).max(axis=1, keepdims=True) + 1e-300)).astype(np.float32)
+    size = next_fast_len(2 * span, real=True)
+    first = math.ceil(_FEWEST_CYCLES * size / span)
+    spectrum = rfft(sums, size)[:, first:]
+    power = spectrum.real**2 + spectrum.imag**2
+    heights = power / (_middle(power) + 1e-30)
     odds = math.log(heights.size / FALSE_ALARMS)
     # The median of few frequencies is itself uncertain.
-    if heights[series, peak] * math.log(2) < odds * (1 + 2 * odds / span):
+    bar = odds * (1 + 2 * odds / span) / math.log(2)
+    if heights.max() < bar:
         return None
-    return _exact_period(sums[series].astype(float), (peak + 2 * _FEWEST_CYCLES) / (2 * span))
+    # Where the noise is higher than in the whole periodogram, a peak must be higher too.
+    bands = np.array_split(heights, max(power.shape[1] // (2 * _BAND), 1), axis=1)
+    heights = np.hstack([band / np.maximum(_middle(band), 1) for band in bands])
+    series, peak = np.unravel_index(heights.argmax(), heights.shape)
+    if heights[series, peak] < bar:
+        return None
+    return _exact_period(sums[series].astype(float), (peak + first) / size)
+
+
+def _middle(power: np.ndarray) -> np.ndarray:
+    """The median of each row, as a column. Every other frequency only lies between two others."""
+    return np.sort(power[:, ::2], axis=1)[:, [power.shape[1] // 4]]
 
 
 def _exact_period(series: np.ndarray, frequency: float) -> float:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from andrey.data.series.own_past import fit_own_past, usable_order
+from andrey.data.series.own_past import OwnPast, usable_order
 from andrey.data.series.recipe import Recipe
 from andrey.data.series.rows import Terms, Timeline
 from andrey.data.series.seasons import FALSE_ALARMS
@@ -27,9 +27,11 @@ def growing(values: np.ndarray, line: Timeline) -> np.ndarray:
     positive = np.flatnonzero(np.nanmin(values, axis=0) > 0)
     if len(positive):
         logs = np.log(values[:, positive])
-        plain = fit_own_past(values[:, positive], line, Recipe(), 1)
-        logged = fit_own_past(logs, line, Recipe(), 1)
-        gains = logged.gain_over(plain) - 2 * logged.freedom * np.nanmean(logs[plain.rows], axis=0)
+        plain = OwnPast(values[:, positive], line, Recipe(), 1).fit()
+        logged = OwnPast(logs, line, Recipe(), 1).fit()
+        gains = logged.gain_over(plain) - 2 * logged.freedom * np.nanmean(
+            logs[line.rows_with_past(1)], axis=0
+        )
         # Where the noise does not tell, the growth itself may: it speeds up, unless in logarithms.
         speeding = _speeding(values[:, positive], line)
         compounds = (speeding > _SPEEDING) & (np.abs(_speeding(logs, line)) < speeding / 2)
@@ -49,14 +51,14 @@ def with_trend(values: np.ndarray, line: Timeline, recipe: Recipe) -> Recipe:
     """The lowest degree that no higher one clearly improves on, for any series."""
     order, span = usable_order(line, 2), int(np.ptp(line.steps))
     bar = 2 * math.log(values.shape[1] / FALSE_ALARMS) + _ALLOWANCE
-    recipe = recipe.changed(trend=0)
-    best = fit_own_past(values, line, recipe, order)
-    for degree in range(1, min(_HIGHEST_DEGREE, max(span // _STEPS_PER_DEGREE, 1)) + 1):
-        trial = recipe.changed(trend=degree)
-        fit = fit_own_past(values, line, trial, order)
+    highest = min(_HIGHEST_DEGREE, max(span // _STEPS_PER_DEGREE, 1))
+    past = OwnPast(values, line, recipe.changed(trend=highest), order)
+    chosen, best = 0, past.fit(spared=highest)
+    for degree in range(1, highest + 1):
+        fit = past.fit(spared=highest - degree)
         if fit.gain_over(best).max() > bar + _ALLOWANCE * (degree - 1):
-            recipe, best = trial, fit
-    return recipe
+            chosen, best = degree, fit
+    return recipe.changed(trend=chosen)
 
 
 def wandering(values: np.ndarray, line: Timeline, recipe: Recipe) -> np.ndarray:
@@ -65,7 +67,7 @@ def wandering(values: np.ndarray, line: Timeline, recipe: Recipe) -> np.ndarray:
     The bound is about the 1% point of Dickey and Fuller's (1979) coefficient test, and falls with
     the number of units towards the mean that Harris and Tzavalis (1999) give.
     """
-    slopes = fit_own_past(values, line, recipe, usable_order(line, 2)).slopes
+    slopes = OwnPast(values, line, recipe, usable_order(line, 2)).lag_slopes()
     pull = (1 - slopes.sum(axis=1)) / np.maximum(1 + slopes[:, 1:].sum(axis=1), 0.05)
     steps = line.length + 1
     bound = 3 + (17 + 9 * recipe.trend) / math.sqrt(line.unit_count)

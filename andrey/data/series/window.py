@@ -16,7 +16,7 @@ from andrey.data.series.short_panels import unbiased_present
 from andrey.data.series.timing import require_own_rows, timing_of
 from andrey.data.series.trends import growing, wandering, with_trend
 from andrey.errors import InputError, quoted
-from andrey.graphs.lags import past_of, split_name, window_labels
+from andrey.graphs.lags import lagged_name, past_of, window_labels
 from andrey.statistics.correlation import correlate
 from andrey.tables.table import Findings, Table, check_size
 from andrey.tables.types import as_numbers
@@ -39,7 +39,8 @@ class Series:
             raise InputError(f"Rename {quoted(taken)}: such names are kept for the lags.")
         table = audited(replace(table, timing=timing_of(table)), finds_codes=finds_codes)
         assert table.timing is not None
-        self.table = table.at_rows(np.lexsort((table.timing.steps, table.timing.units)))
+        table = table.at_rows(np.lexsort((table.timing.steps, table.timing.units)))
+        self.table = replace(table, values=np.asfortranarray(table.values))
         assert self.table.timing is not None
         self.timing = self.table.timing
         self.line = Timeline(self.timing.steps, self.timing.units)
@@ -53,7 +54,7 @@ class Series:
         recipe = Recipe(1, timing.time, timing.unit, timing.step, left_out=left_out)
         columns = [j for j in self._varying(table, recipe) if not table.levels[j]]
         names, values = np.array(table.names, object)[columns], table.values[:, columns]
-        if rescales and len(columns) > 1:  # logarithms and changes would hide a derived column
+        if len(columns) > 1:  # logarithms and changes would hide a derived column
             numbers = table.take(columns)
             check_dependence(numbers, correlate(numbers))
         recipe = self._with_levels(values, recipe)
@@ -78,27 +79,38 @@ class Series:
         d, varying = len(table.names), self._varying(table, recipe)
         rows = self._complete(table, self._require_steps(depth + bool(recipe.differenced)), depth)
         check_size(len(rows), d * (depth + 1))
-        line, numbers = self.line.at(rows), [j for j in varying if not table.levels[j]]
-        terms, values = Terms(line, recipe), np.zeros((len(rows), d * (depth + 1)), order="F")
-        least = _NOTHING_LEFT * np.nanstd(table.values[:, numbers], axis=0)
-        for lag in range(depth + 1):
-            block = values[:, lag * d : (lag + 1) * d]
-            block[:, varying] = table.values[rows - lag][:, varying]
-            if recipe.has_terms:
-                left = terms.remove(block[:, numbers])
-                block[:, numbers] = left * (np.nanstd(left, axis=0) > least)
-        numbers = [j for j in numbers if np.nanstd(values[:, j]) > 0]
+        blocks, series = np.empty((depth + 1, d, len(rows))), np.zeros((d, table.rows))
+        series[varying] = table.values.T[varying]
+        for lag, block in enumerate(blocks):
+            np.take(series, rows - lag, axis=1, out=block, mode="clip")
+        numbers, spent = [j for j in varying if not table.levels[j]], 0
+        if recipe.has_terms and numbers:
+            spent = self._remove_terms(blocks, numbers, self.line.at(rows), recipe)
+        return self._as_table(table, recipe, rows, blocks.reshape(-1, len(rows)).T, spent)
+
+    @staticmethod
+    def _remove_terms(
+        blocks: np.ndarray, numbers: list[int], line: Timeline, recipe: Recipe
+    ) -> int:
+        """`blocks` is lags by series by rows. Return how many rows the terms are worth."""
+        terms, least = Terms(line, recipe), _NOTHING_LEFT * np.nanstd(blocks[0, numbers], axis=1)
+        for block in blocks:
+            left = terms.remove(block[numbers].T)
+            block[numbers] = (left * (np.nanstd(left, axis=0) > least)).T
+        numbers = [j for j in numbers if np.nanstd(blocks[0, j]) > 0]
         if recipe.unit_levels and numbers:
-            past = [lag * d + j for lag in range(1, depth + 1) for j in numbers]
-            values[:, numbers] = unbiased_present(values[:, numbers], values[:, past], line)
-        return self._as_table(table, recipe, rows, values, terms.count)
+            past = blocks[1:, numbers].reshape(-1, len(line.steps))
+            blocks[0, numbers] = unbiased_present(blocks[0, numbers].T, past.T, line).T
+        return terms.count
 
     def _with_levels(self, values: np.ndarray, recipe: Recipe) -> Recipe:
         """Levels of the dates would take all of a series that the units share, such as a price."""
         line, lags = self.line, self.table.lags if isinstance(self.table.lags, int) else 1
+        if line.unit_count == 1:
+            return recipe
         is_crowded = len(line.steps) >= _FEWEST_UNITS_FOR_DATES * len(np.unique(line.steps))
         return recipe.changed(
-            unit_levels=line.unit_count > 1 and line.length - lags >= _FEWEST_STEPS_FOR_LEVELS,
+            unit_levels=line.length - lags >= _FEWEST_STEPS_FOR_LEVELS,
             date_levels=is_crowded and not is_shared(values, line).any(),
         )
 
@@ -132,6 +144,8 @@ class Series:
 
     def _complete(self, table: Table, rows: np.ndarray, depth: int) -> np.ndarray:
         has_gap = np.isnan(table.values).any(axis=1)
+        if not has_gap.any():
+            return rows
         complete = rows[~np.any([has_gap[rows - lag] for lag in range(depth + 1)], axis=0)]
         is_enough = len(complete) >= max(_LEAST_SHARE_COMPLETE * len(rows), FEWEST_WINDOWS)
         return complete if is_enough else rows
@@ -147,7 +161,7 @@ class Series:
     ) -> Table:
         assert table.findings is not None
         d, depth = len(table.names), values.shape[1] // len(table.names) - 1
-        names = window_labels(table.names, depth)
+        names, lags = window_labels(table.names, depth), range(depth + 1)
         is_flat = ~(np.nanmax(values, axis=0) > np.nanmin(values, axis=0))
         values[:, is_flat] = 0.0
         left_out = {names[j]: "constant" if j < d else "past" for j in np.flatnonzero(is_flat)}
@@ -156,13 +170,13 @@ class Series:
             table.at_rows(rows),
             names=names,
             values=values,
-            levels=tuple(None if flat else table.levels[j % d] for j, flat in enumerate(is_flat)),
+            levels=tuple(
+                None if flat else table.levels[j % d] for j, flat in enumerate(is_flat.tolist())
+            ),
             notes=tuple(said for said in table.notes if said.code not in _OUTDATED_NOTES),
             # A shock is no outlier, and what follows it shows the most.
             findings=Findings(left_out, table.findings.coded, (), table.findings.transform),
-            orders={
-                v: table.orders[own] for v in names if (own := split_name(v)[0]) in table.orders
-            },
+            orders={lagged_name(v, k): o for v, o in table.orders.items() for k in lags},
             settled=frozenset(names),
             recipe=recipe,
             share_spent=spent / len(rows),

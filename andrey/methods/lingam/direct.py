@@ -42,11 +42,11 @@ def direct_lingam(
         residuals = on_gpu(sample.series, sample.correlation)
     else:
         residuals = CpuResiduals(sample.series, sample.correlation, thread_budget(threads))
-    order = find_order(residuals, _known_precedence(sample.problem))
+    order = find_order(residuals, known_precedence(sample.problem))
     weights = prune_order(sample, order, prune)
     return sample.output(order, weights, "dag", "direct_lingam", {"prune": prune, "device": device})
 
 
-def _known_precedence(problem: Problem) -> np.ndarray:
+def known_precedence(problem: Problem) -> np.ndarray:
     tiers = problem.tiers()
     return (problem.rules == REQUIRED) | ((tiers[:, None] >= 0) & (tiers[:, None] < tiers))

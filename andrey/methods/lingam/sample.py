@@ -88,6 +88,7 @@ class Sample(NamedTuple):
         in_units[columns[causes], columns[effects]] = (
             weights[causes, effects] * self.deviations[effects] / self.deviations[causes]
         )
-        problem.notes += gaussian_notes(self.series, weights, marks, problem.names())
+        within = np.where(problem.is_given[:, None] | problem.is_given, NONE, marks)
+        problem.notes += gaussian_notes(self.series, weights, within, problem.names())
         result = problem.output(marks, kind, algorithm, params, causal_order=causal_order, **extra)
         return replace(result, weighted_adjacency=in_units)

@@ -1,0 +1,97 @@
+"""Many tests at once between the columns of a window."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from andrey.compiled import kernel
+from andrey.independence.base import IndependenceTest
+from andrey.messages import say
+from andrey.statistics.cholesky import add_row
+from andrey.workers import Progress
+
+NOTHING = -1  # fills up the rows of conditioning sets
+
+
+class Answers(NamedTuple):
+    p_values: np.ndarray  # 0 where the rows allow no verdict, so that the link stays
+    strengths: np.ndarray  # the larger in size, the more dependent
+
+
+# From `xs`, `ys` and a row of conditions for each pair, all as positions in the window.
+Tests = Callable[[np.ndarray, np.ndarray, np.ndarray], Answers]
+
+
+def partial_correlation_tests(
+    correlation: np.ndarray, variables: np.ndarray, rows: int, alpha: float
+) -> Tests:
+    """Student's t test. `variables` has each column's place in `correlation`, or `NOTHING`."""
+    from scipy.special import ndtr, stdtr
+
+    def tests(xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Answers:
+        r, sizes = _partial_correlations(correlation, variables, xs, ys, given)
+        freedom = np.maximum(rows - sizes - 2, 1)
+        t = -np.abs(r) * np.sqrt(freedom / np.maximum(1 - r * r, 1e-15))
+        # The normal tail is quicker, and lower, so it settles every p-value above `alpha`.
+        p_values = 2 * ndtr(t)
+        low = np.flatnonzero(p_values <= alpha)
+        p_values[low] = 2 * stdtr(freedom[low], t[low])
+        return Answers(np.where(rows > sizes + 2, p_values, 0.0), r)
+
+    return tests
+
+
+def one_by_one(test: IndependenceTest, variables: np.ndarray) -> Tests:
+    progress, done = Progress(), 0
+
+    def tests(xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Answers:
+        nonlocal done
+        log_ps = np.zeros(len(xs))
+        for k, (x, y) in enumerate(
+            zip(variables[xs].tolist(), variables[ys].tolist(), strict=True)
+        ):
+            members = set(variables[given[k][given[k] != NOTHING]].tolist()) - {x, y, NOTHING}
+            if NOTHING not in (x, y):
+                is_possible = len(members) <= test.max_size
+                log_ps[k] = test.log_p(x, y, sorted(members)) if is_possible else math.nan
+            done += 1
+            if progress.is_due():
+                say(f"PCMCI+: {done:,} tests are done.")
+        log_ps[np.isnan(log_ps)] = -math.inf
+        return Answers(np.exp(log_ps), -log_ps)
+
+    return tests
+
+
+@kernel
+def _partial_correlations(
+    correlation: np.ndarray,
+    variables: np.ndarray,
+    xs: np.ndarray,
+    ys: np.ndarray,
+    given: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """And the size of each set, which is without any repeats, constants, `x` and `y`."""
+    found, sizes = np.zeros(len(xs)), np.zeros(len(xs), np.int64)
+    members = np.empty(given.shape[1] + 2, np.int64)
+    lower = np.empty((len(members), len(members)))
+    last_seen = np.full(len(correlation), -1)
+    for k in range(len(xs)):
+        x, y, size = variables[xs[k]], variables[ys[k]], 0
+        if x == NOTHING or y == NOTHING:
+            continue
+        last_seen[x] = last_seen[y] = k
+        for column in given[k]:
+            v = NOTHING if column == NOTHING else variables[column]
+            if v != NOTHING and last_seen[v] != k:
+                add_row(correlation, members[:size], v, lower)
+                members[size], last_seen[v] = v, k
+                size += 1
+        add_row(correlation, members[:size], x, lower)
+        members[size] = x
+        left = add_row(correlation, members[: size + 1], y, lower)
+        shared = lower[size + 1, size]
+        found[k], sizes[k] = shared / math.sqrt(shared * shared + left), size
+    return found, sizes
