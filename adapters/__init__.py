@@ -13,6 +13,7 @@ PACKAGES = {
     "lingam": "lingam",
     "pgmpy": "pgmpy",
     "pyagrum": "pyagrum",
+    "tigramite": "tigramite",
     "xges": "xges",
 }
 """The name of each package in a campaign, and its folder."""

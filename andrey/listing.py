@@ -201,11 +201,11 @@ def is_categorical(graph: GraphStructure, metadata: dict[str, Any]) -> bool:
     return False
 
 
-def stability_lines(frequencies: Sequence[EdgeFrequency], fitted: int) -> list[str]:
+def stability_lines(frequencies: Sequence[EdgeFrequency], fitted: int, halved: str) -> list[str]:
     shown = [e for e in frequencies if e.mark or e.adjacency >= _WORTH_PRINTING]
     names = [f"{printable(e.source)} {e.mark or '...'} {printable(e.target)}" for e in shown]
     width = min(60, max(map(len, names), default=0))
-    lines = ["", f"Stability in {fitted} halves of the rows:"]
+    lines = ["", f"Stability in {fitted} halves of the {halved}:"]
     for name, edge in zip(names, shown, strict=True):
         forms = ", ".join(f"{form} {percent(share)}" for form, share in edge.marks.items())
         lines.append(f"  {name:<{width}}  joined {percent(edge.adjacency):>4}  {forms}")

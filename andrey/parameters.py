@@ -167,6 +167,7 @@ PARAMETERS = {
         optional=True,
     ),
     "adjust": _columns("Adjust for these columns, in place of the graph's choice."),
+    "horizon": _whole(0, "For series, the last step of the response.", most=MOST_LAGS),
     "direct": Parameter(
         "", "True or False", lambda value: isinstance(value, bool), bool, optional=False
     ),

@@ -186,7 +186,9 @@ class StructureOutput:
         # A file that someone has edited may lack a part, which need not stop the rest.
         with suppress(KeyError, TypeError, ValueError):
             if "stability" in self.metadata:
-                lines += listing.stability_lines(self.edges, self.metadata["stability"]["fitted"])
+                stability = self.metadata["stability"]
+                halved = stability.get("halved", "rows")
+                lines += listing.stability_lines(self.edges, stability["fitted"], halved)
             if "edge_tests" in self.metadata:
                 lines += listing.edge_test_lines(self.metadata["edge_tests"])
         return "\n".join(lines + listing.question_lines(graph, attributes))

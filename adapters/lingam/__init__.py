@@ -4,6 +4,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+import numpy as np
+
 from ..marks import from_lingam_weights as to_marks
 from ..method import PROBABILITY, Fit, Method, one_of, thread_budget, whole_from
 
@@ -45,6 +47,26 @@ def resit(**params: Any) -> Fit:
     return _estimator("lingam", "RESIT", regressor=forest, **params)
 
 
+def var_lingam(lags: int = 1, criterion: str = "bic") -> Fit:
+    """With a criterion, `lags` is the most that it may choose."""
+    from lingam import VARLiNGAM
+
+    chooser = None if criterion == "none" else criterion
+    return lambda data: VARLiNGAM(lags=lags, criterion=chooser).fit(data).adjacency_matrices_
+
+
+def lagged_marks(weights: Any) -> np.ndarray:
+    """From `[lag, effect, cause]`. Node `lag * d + i` is series i, so many steps earlier."""
+    depth, d, _ = np.shape(weights)
+    return to_marks(np.vstack([np.hstack(list(weights)), np.zeros((d * (depth - 1), d * depth))]))
+
+
 METHODS = lingam_methods("lingam") | {
-    "resit": Method("dag", resit, {"alpha": PROBABILITY}, to_marks)
+    "resit": Method("dag", resit, {"alpha": PROBABILITY}, to_marks),
+    "var_lingam": Method(
+        "dag",
+        var_lingam,
+        {"lags": whole_from(1), "criterion": one_of("bic", "aic", "hqic", "fpe", "none")},
+        lagged_marks,
+    ),
 }

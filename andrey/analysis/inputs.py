@@ -5,11 +5,13 @@ from typing import Any
 
 from andrey.advice import option
 from andrey.analysis.plan import plan_of
+from andrey.analysis.series.inputs import Prepared, prepared, speaks_of_series
 from andrey.data.audit import audited
 from andrey.data.environments import with_recorded_targets
 from andrey.data.selection import select
 from andrey.data.steps import still_to_do
 from andrey.errors import InputError, quoted
+from andrey.graphs.lags import past_of
 from andrey.graphs.structure import GraphStructure
 from andrey.models.choice import finds_codes
 from andrey.result import GraphLike, as_result, measured_structure
@@ -25,11 +27,15 @@ def graph_and_table(
 
     Columns named in `also` follow those, and are kept however many levels they have.
     """
-    structure, table, plan = _analysable(graph), as_table(data), plan_of(graph)
-    for step in plan.steps:
-        if rest := still_to_do(table, step):
-            table = select(table, **rest)
-        table = with_recorded_targets(table, step.get("targets") or {})
+    structure, table, plan = _analysable(graph), _as_planned(graph, data), plan_of(graph)
+    if speaks_of_series(structure, table):
+        ready = prepared(structure, plan, table)
+        return ready.graph, ready.window()
+    if table.timing is not None or table.lags:
+        raise InputError(
+            f"This graph has no lags, so it takes the rows as independent, as {option('lags', 0)} "
+            "says. A node such as 'x[t-1]' gives it some."
+        )
     if lacking := [name for name in structure.labels if name not in table.names]:
         raise InputError(f"The data lack the columns {quoted(lacking)}.")
     choice: dict[str, Any] = {"columns": [*structure.labels, *also]}
@@ -45,6 +51,25 @@ def graph_and_table(
     if not (table.findings and table.findings.transform):
         choice["transform"] = plan.transform
     return structure, select(table, **choice)
+
+
+def series_for(graph: GraphLike, data: Any) -> Prepared | None:
+    """None for a graph without lags."""
+    if not past_of((structure := _analysable(graph)).labels):
+        return None
+    table = _as_planned(graph, data)
+    return (
+        prepared(structure, plan_of(graph), table) if speaks_of_series(structure, table) else None
+    )
+
+
+def _as_planned(graph: GraphLike, data: Any) -> Table:
+    table = as_table(data)
+    for step in plan_of(graph).steps:
+        if rest := still_to_do(table, step):
+            table = select(table, **rest)
+        table = with_recorded_targets(table, step.get("targets") or {})
+    return table
 
 
 def graph_and_audited_table(

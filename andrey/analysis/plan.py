@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from andrey.data.series.recipe import Recipe
 from andrey.errors import InputError
 from andrey.knowledge import Knowledge, from_stored
 from andrey.methods.registry import METHODS, Method
@@ -70,6 +71,7 @@ class Plan(msgspec.Struct):
     transform: str | None = None
     missing: _Gaps | None = None
     reversible: Groups = []
+    series: Recipe | None = None
     environments: _Environments | None = None
     model: _Model = msgspec.field(default_factory=_Model)
 

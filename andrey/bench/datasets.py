@@ -19,6 +19,7 @@ from andrey.bench.experiments import Experiments
 from andrey.bench.settings import Table, listed
 from andrey.errors import InputError, quoted
 from andrey.graphs.formats import read_graph
+from andrey.graphs.lags import past_of, series_names
 
 ROWS_PER_VARIABLE = 10
 DATA_FOLDER = "{data}/"  # at the start of a path, stands for the folder that --data names
@@ -265,12 +266,13 @@ def _read_files(
         table = andrey.data.select(table, **roles)
     if truth_file is None:
         return table, None
-    truth = read_graph(truth_file, labels=table.names)
+    past = [v for v in past_of(read_graph(truth_file).labels) if v not in table.names]
+    truth = read_graph(truth_file, labels=[*table.names, *past])
     with settings.located(f"{file} and {truth_file}"):
         _check_names(table, truth)
     return table, truth
 
 
 def _check_names(table: andrey.data.Table, truth: GraphStructure) -> None:
-    if unmatched := set(truth.labels) ^ set(table.names):
+    if unmatched := set(series_names(truth.labels)) ^ set(series_names(table.names)):
         raise InputError(f"Only one of the table and its truth has {quoted(sorted(unmatched))}.")

@@ -17,7 +17,9 @@ from andrey.bench.records import PAIR_KIND
 from andrey.bench.sortability import sortabilities
 from andrey.bench.yardsticks import graph_metrics
 from andrey.errors import InputError
+from andrey.graphs.lags import past_of, window_labels
 from andrey.metrics.comparison import aligned_marks
+from andrey.metrics.lagged import on_equal_terms
 
 _TAIL = 1
 _MOST_NODES_FOR_SORTABILITY = 2000
@@ -61,22 +63,26 @@ class Judge:
         self._verdicts: dict[tuple[str, str], dict[str, Any]] = {}
         self.shared_fields: dict[str, Any] = {}
         if (truth := sample.truth) is not None:
-            self._true_marks = aligned_marks(truth, sample.labels)
             self.shared_fields = {
                 "empty_shd": len(truth.edges()),
                 "packed_truth": pack_graph(truth),
             }
             is_small = len(sample.labels) <= _MOST_NODES_FOR_SORTABILITY
+            is_small &= not past_of(truth.labels)
             if is_small and sample.continuous and truth.kind == "dag" and not truth.defect:
-                self.shared_fields |= sortabilities(self._covariance, self._true_marks)
+                self.shared_fields |= sortabilities(
+                    self._covariance, aligned_marks(truth, sample.labels)
+                )
 
     def verdict(self, fit: Fit) -> dict[str, Any]:
         """The fields of a record that describe a graph. InputError if the marks are no graph."""
         marks, kind, labels = fit.marks, fit.kind, self._sample.labels
         if marks is None or kind is None:
             return {}
-        if len(marks) != len(labels):
+        depth, others = divmod(len(marks), len(labels))
+        if others or not depth:
             raise InputError(f"It has {len(marks)} nodes for {len(labels)} columns.")
+        labels = window_labels(labels, depth - 1)  # further nodes are the columns' lags
         graph = GraphStructure.from_numpy(marks, kind=kind, labels=labels, validate=False)
         key = (kind, graph.structure_hash)
         if key not in self._verdicts:
@@ -94,11 +100,17 @@ class Judge:
         if fit.confidences:
             confidences = [Confidence(*row) for row in fit.confidences]
             verdict["packed_confidences"] = pack_confidences(confidences)
-            if "metrics" in verdict:
-                verdict["metrics"] = verdict["metrics"] | confidence_metrics(
-                    confidences, self._true_marks
-                )
+            if "metrics" in verdict and (true := self._true_marks(graph)) is not None:
+                verdict["metrics"] = verdict["metrics"] | confidence_metrics(confidences, true)
         return verdict
+
+    def _true_marks(self, graph: GraphStructure) -> np.ndarray | None:
+        """Over the estimate's nodes, and then any deeper lags. None if the truth is a summary."""
+        assert self._sample.truth is not None
+        found, truth = on_equal_terms(graph, self._sample.truth)
+        return (
+            aligned_marks(truth, found.labels) if len(found.labels) >= len(graph.labels) else None
+        )
 
     def _accuracy(self, graph: GraphStructure) -> dict[str, Any]:
         if self._sample.truth is None:
@@ -109,7 +121,11 @@ class Judge:
             return {"reason": f"not scored: {error}"}
 
     def _bic(self, graph: GraphStructure) -> float | None:
-        if graph.kind == "pag" or not self._sample.continuous:
+        if (
+            graph.kind == "pag"
+            or not self._sample.continuous
+            or graph.labels != self._sample.labels
+        ):
             return None
         try:
             dag = graph.to_dag()

@@ -13,6 +13,7 @@ SECTIONS: dict[str, Callable[[Summary], Iterable[Block]]] = {
     "accuracy": tables.accuracy,
     **{name: partial(tables.by_another_yardstick, yardstick=name) for name in CHOICES},
     "skeleton": tables.skeleton,
+    "links": tables.links,
     "spread": study_tables.spread,
     "shares": study_tables.shares,
     "tests": study_tables.tests,

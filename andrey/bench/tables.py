@@ -73,6 +73,12 @@ def skeleton(summary: Summary) -> Iterator[Table]:
     yield _by_solution("Skeleton F1", caption, results, lambda r: f"{r.skeleton_f1:.2f}")
 
 
+def links(summary: Summary) -> Iterator[Table]:
+    results = [result for result in summary.results if "link_f1" in result.metrics]
+    caption = " of the links between series, each with its lag and direction; higher is better."
+    yield _by_solution("F1", caption, results, lambda r: f"{r.metrics['link_f1']:.2f}")
+
+
 def memory(summary: Summary) -> Iterator[Table]:
     def megabytes(result: Result) -> str:
         extra = "" if result.extra_mb is None else f" (+{result.extra_mb:,.0f})"

@@ -7,6 +7,7 @@ from andrey.bench.records import Record
 from andrey.graphs.structure import GraphStructure
 from andrey.metrics import adjustment_distance, score
 from andrey.metrics.comparison import class_of
+from andrey.metrics.lagged import on_equal_terms
 
 Metrics = dict[str, float | None]
 
@@ -47,6 +48,7 @@ YARDSTICKS = {
 
 def graph_metrics(estimate: GraphStructure, truth: GraphStructure) -> Metrics:
     """The numbers of `score`, and the arrowheads and adjustment distances by each yardstick."""
+    estimate, truth = on_equal_terms(estimate, truth)
     scores = score(estimate, truth)
     if estimate.kind not in ("mag", "pag") and truth.kind not in ("mag", "pag"):
         found_class, true_class = class_of(estimate), class_of(truth)

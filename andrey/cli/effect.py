@@ -14,7 +14,7 @@ from andrey.cli.source import Source, table_options
 @click.option(
     "--outcome", metavar="COLUMN", help="The variable to watch. Default: the graph's outcome."
 )
-@parameter_options(["adjust"])
+@parameter_options(["adjust", "horizon"])
 @click.option("--direct", is_flag=True, help="Hold the outcome's other causes fixed.")
 @click.option("--baseline", metavar="LEVEL", help="The cause's level to compare with.")
 @click.option("--event", metavar="LEVEL", help="The outcome's level whose chance is meant.")
@@ -49,7 +49,7 @@ def effect(
         given = next(iter(graph.known))
         raise click.UsageError(f"--{given} guides a fit, and does not apply to a --graph.")
     params = parse_parameters(options)
-    adjust = params.pop("adjust", None)
+    adjust, horizon = params.pop("adjust", None), params.pop("horizon", None)
     cause = graph.marked_as("exposure", "--cause") if cause is None else cause
     outcome = graph.marked_as("outcome", "--outcome") if outcome is None else outcome
 
@@ -66,6 +66,7 @@ def effect(
         outcome=outcome,
         adjust=adjust,
         direct=direct,
+        horizon=horizon,
         baseline=baseline,
         event=event,
         confidence=confidence,

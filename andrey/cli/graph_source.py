@@ -17,6 +17,7 @@ from andrey.methods.registry import DEFAULT_METHOD, find_method, fit
 if TYPE_CHECKING:
     from andrey.analysis.checking.result import GraphCheck
     from andrey.analysis.effects.result import Effect
+    from andrey.analysis.series.response import Response
     from andrey.data import Table
     from andrey.knowledge import Knowledge
     from andrey.result import StructureOutput
@@ -82,13 +83,20 @@ class GraphSource:
             keywords = find_method(self.method).keywords()
             params = {key: value for key, value in shared.items() if key in keywords}
             return fit(table, method=self.method, **params, **self.known)
+        from andrey.graphs.lags import series_names
+
         graph = self._loaded
-        if unused := [name for name in table.names if name not in graph.structure.labels]:
+        series = graph.metadata.get("series")
+        roles = [series.get("time"), series.get("unit")] if isinstance(series, dict) else []
+        nodes = [*graph.structure.labels, *series_names(graph.structure.labels), *roles]
+        if unused := [name for name in table.names if name not in nodes]:
             say(f"Note: Not in the graph, and so ignored: {quoted(unused)}.")
         return graph
 
 
-def show(result: "GraphCheck | Effect", output_format: str, others: Iterable[str] = ()) -> None:
+def show(
+    result: "GraphCheck | Effect | Response", output_format: str, others: Iterable[str] = ()
+) -> None:
     """`others` are notes to print after the result's own."""
     say_notes([*result.notes, *others])
     is_json = output_format == "json"

@@ -84,3 +84,26 @@ def with_depth(graph: GraphStructure, names: Sequence[str], lags: int) -> GraphS
     """The same edges, over every one of these series at every lag up to `lags`."""
     labels = window_labels(names, lags)
     return GraphStructure.from_edges(graph.edges(), kind=graph.kind, labels=labels, validate=False)
+
+
+def is_of_series(graph: GraphStructure) -> bool:
+    """Whether it has a past, from which only arrows to the present lead."""
+    past = past_of(graph.labels)
+    return bool(past) and all(
+        b not in past and (a not in past or mark == "-->") for a, mark, b in graph.edges()
+    )
+
+
+def summary_graph(graph: GraphStructure) -> GraphStructure:
+    """Over the series alone. A pair holds one edge, so links both ways make an open one."""
+    marks: dict[tuple[str, str], set[str]] = {}
+    for a, mark, b, _ in summary_of(graph):
+        if a != b:
+            marks.setdefault((a, b), set()).add(mark)
+    edges = [
+        (a, "-->" if own == {"-->"} and (b, a) not in marks else "---", b)
+        for (a, b), own in marks.items()
+    ]
+    kind = "pdag" if any(mark == "---" for _, mark, _ in edges) else "dag"
+    labels = series_names(graph.labels)
+    return GraphStructure.from_edges(edges, kind=kind, labels=labels, validate=False)

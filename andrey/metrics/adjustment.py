@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from andrey.graphs.lags import is_of_series
 from andrey.graphs.marks import ARROW, TAIL
 from andrey.metrics.comparison import aligned_marks, in_class
+from andrey.metrics.lagged import on_equal_terms
 from andrey.result import GraphLike, measured_structure, structure_of
 
 # gadjid cannot be interrupted, and for optimal sets its time grows with the cube of the nodes.
@@ -21,9 +23,12 @@ def adjustment_distance(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]
     """
     found = structure_of(estimate)
     true = measured_structure(truth, kept=found.labels)
+    found, true = on_equal_terms(found, true)
     d = len(found.labels)
     aligned_marks(true, found.labels)
     scores: dict[str, Any] = {**dict.fromkeys(_MOST_NODES), "aid_pairs": d * (d - 1)}
+    if is_of_series(found):
+        return scores | {"aid_note": "Not defined for graphs with lags."}
     # gadjid takes any other graph for a CPDAG, and answers wrongly or aborts.
     if d < 2 or any(g.kind not in ("dag", "cpdag") or g.defect for g in (found, true)):
         return scores | {"aid_note": "Defined only for DAGs and CPDAGs of two nodes or more."}

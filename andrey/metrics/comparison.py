@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 from andrey.errors import InputError, quoted
+from andrey.graphs.lags import is_of_series
 from andrey.graphs.marks import ARROW, NONE, Edge, positions, write_edge
 from andrey.graphs.structure import GraphStructure
+from andrey.metrics.lagged import link_scores, on_equal_terms, timed_class
 from andrey.result import GraphLike, measured_structure, structure_of
 
 
@@ -29,10 +31,13 @@ def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
         `reversed` and `other_marks`. `shd_endpoint` counts the marks that differ. To compare
         estimates of different kinds, use `shd_dag` (against the DAG), `shd_class` (both as
         CPDAGs) or `wrong_pairs` (those that match neither). `skeleton_` and `arrow_` each have a
-        `precision`, a `recall` and an `f1`. A figure with nothing to count is None.
+        `precision`, a `recall` and an `f1`. A figure with nothing to count is None. For graphs
+        with lags, so have `link_`, for the links between series with their lag and direction, and
+        `summary_`, for the same at any lag.
     """
     found_graph = structure_of(estimate)
     true_graph = measured_structure(truth, kept=found_graph.labels)
+    found_graph, true_graph = on_equal_terms(found_graph, true_graph)
     labels = found_graph.labels
     found = found_graph.to_numpy()
     true = aligned_marks(in_class(true_graph, found_graph.kind), labels)
@@ -62,6 +67,7 @@ def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
         "empty_shd_endpoint": 2 * int(in_true.sum()),
         **_precision_and_recall("skeleton", in_found, in_true),
         **_precision_and_recall("arrow", found_heads, true_heads),
+        **(link_scores(found_graph, true_graph) if is_of_series(true_graph) else {}),
         "missing": edges(true, ~in_found),
         "extra": edges(found, ~in_true),
         "reversed": edges(found, turned),
@@ -94,7 +100,7 @@ def class_of(graph: GraphStructure) -> GraphStructure:
     if graph.kind == "cpdag":
         return graph
     try:
-        return graph.to_cpdag()
+        return timed_class(graph) if is_of_series(graph) else graph.to_cpdag()
     except InputError:
         return graph
 
@@ -127,7 +133,7 @@ def in_class(truth: GraphStructure, kind: str) -> GraphStructure:
         return truth
     if kind == "pag" and truth.kind != "pag":
         return truth.to_pag()
-    return truth.to_cpdag() if truth.kind == "dag" and kind in ("cpdag", "pdag") else truth
+    return class_of(truth) if truth.kind == "dag" and kind in ("cpdag", "pdag") else truth
 
 
 def aligned_marks(truth: GraphStructure, labels: tuple[str, ...]) -> np.ndarray:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from andrey.data import DATASETS, load_dataset
 from andrey.graphs.formats import Content, read_content
+from andrey.graphs.lags import past_of, series_names
 from andrey.graphs.roles import having, roles_in
 from andrey.result import StructureOutput, from_content
 
@@ -23,4 +24,7 @@ def read_pair(
     unmeasured = having(roles_in(true.metadata), "latent", "selected")
     measured = [name for name in true.graph.labels if name not in unmeasured]
     labels = dict.fromkeys([*found.graph.labels, *measured])
+    if not past_of(true.graph.labels):  # it is a summary of any lags
+        own = dict.fromkeys(series_names(labels))
+        return from_content(found.with_nodes(labels)), from_content(true.with_nodes(own))
     return from_content(found.with_nodes(labels)), from_content(true.with_nodes(labels))

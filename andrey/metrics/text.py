@@ -26,7 +26,7 @@ def describe(scores: dict[str, Any]) -> str:
     for key, (title, meaning) in _YARDSTICKS.items():
         if scores[key] is not None:
             lines.append(f"{title:<14}{scores[key]} ({meaning})")
-    for part in ("skeleton", "arrow"):
+    for part in ("skeleton", "arrow", *(("link", "summary") if "link_f1" in scores else ())):
         precision, recall, f1 = (_share(scores[f"{part}_{name}"]) for name in _SHARES)
         lines.append(f"{part.capitalize():<14}precision {precision}, recall {recall}, F1 {f1}")
     if "aid_pairs" in scores:

@@ -15,10 +15,12 @@ from andrey.analysis.checking.tester import Tester
 from andrey.analysis.inputs import graph_and_audited_table
 from andrey.analysis.plan import plan_of
 from andrey.errors import InputError
+from andrey.graphs.lags import split_name
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import Knowledge, for_columns
 from andrey.messages import say
 from andrey.methods.blind import PAIRS_KEPT, extendable, list_pairs
+from andrey.methods.series.knowledge import WindowKnowledge
 from andrey.notes import Topic, note
 from andrey.parameters import check_parameters
 from andrey.result import GraphLike
@@ -47,7 +49,9 @@ def check(
     if len(graph.labels) > MOST_VARIABLES:
         raise InputError(f"check tests every pair, and takes {MOST_VARIABLES:,} variables at most.")
     knowledge = knowledge or plan_of(out).knowledge
-    if knowledge is not None:
+    if knowledge is not None and table.recipe is not None:
+        knowledge = WindowKnowledge(knowledge, table)
+    elif knowledge is not None:
         knowledge = for_columns(knowledge, graph.labels, table.excluded)
 
     tester = tester_for(table, indep_test, graph, plan_of(out))
@@ -90,6 +94,8 @@ def _test_absences(
     measures: dict[tuple[int, int, Given], Measure | None] = {}
     searched, progress = set(tester.searched), Progress()
     for v, given, others in implications.independences():
+        if split_name(labels[v])[1] and tester.table.recipe is not None:
+            continue  # the graph says nothing of how the past came about
         if progress.is_due():
             say(f"Testing the graph: variable {v + 1} of {len(labels)}")
         keys = {u: (min(u, v), max(u, v), given) for u in others if {u, v} <= searched}

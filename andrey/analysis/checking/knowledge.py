@@ -7,6 +7,7 @@ knowledge away is that a search without it finds a better graph.
 import math
 
 from andrey.analysis.checking.result import Contradiction, GraphCheck
+from andrey.graphs.lags import past_of, split_name
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import FORBIDDEN, Knowledge
 from andrey.methods.default.auto import auto
@@ -27,7 +28,7 @@ def contradictions(
     def is_barred(a: str, b: str) -> bool:
         return rules[index[a], index[b]] == FORBIDDEN
 
-    found = {}
+    found, past = {}, past_of(table.names) if table.recipe else {}
     for pair in tested.violations:
         a, b = pair.source, pair.target
         if is_barred(a, b) and is_barred(b, a):
@@ -54,7 +55,7 @@ def contradictions(
     on_trial = sum(is_barred(a, b) or is_barred(b, a) for a, _, b in free.structure.edges())
     bar = _STRONG + math.log(max(on_trial, 1))
     for a, b in suspects[:_MOST_SEARCHES]:
-        barred = [(a, b), (b, a)] if is_barred(b, a) else [(a, b)]
+        barred = [(a, b), (b, a)] if is_barred(b, a) and a not in past else [(a, b)]
         bound = auto(table, knowledge=Knowledge(forbidden=barred))
         if (loss := bound.metadata["score"] - free.metadata["score"]) > bar:
             link = "an edge between them" if barred[1:] else f"{a!r} --> {b!r}"
@@ -89,7 +90,7 @@ def _knowledge_not_examined(count: int) -> str:
 def _blame(knowledge: Knowledge, barred: list[tuple[str, str]], grounds: str) -> Contradiction:
     """The most explicit piece that bars one of these arrows."""
     for a, b in barred:
-        if (a, b) in knowledge.forbidden:
+        if {(a, b), (split_name(a)[0], b)}.intersection(knowledge.forbidden):
             return Contradiction("forbidden", a, b, f"{a!r} --> {b!r} is forbidden, but {grounds}.")
     a, b = barred[0]
     if (b, a) in knowledge.required:

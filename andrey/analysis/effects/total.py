@@ -23,8 +23,10 @@ from andrey.analysis.effects.factors import Factors
 from andrey.analysis.effects.question import Question, refuse_unusable
 from andrey.analysis.effects.result import Contrast, Effect
 from andrey.analysis.effects.uncertainty import Survey
-from andrey.analysis.inputs import claimed, graph_and_audited_table
+from andrey.analysis.inputs import claimed, graph_and_audited_table, series_for
 from andrey.analysis.plan import plan_of
+from andrey.analysis.series.effects import labels_without_a_graph, response
+from andrey.analysis.series.response import Response
 from andrey.analysis.stability.bootstrap import bootstrap as resample
 from andrey.analysis.stability.bootstrap import default_resamples
 from andrey.analysis.stability.halves import Halves
@@ -49,12 +51,13 @@ def effect(
     direct: bool = False,
     baseline: str | float | None = None,
     event: str | float | None = None,
+    horizon: int | None = None,
     confidence: float = 0.95,
     bootstrap: int | None = None,
     seed: int = 0,
     threads: int | None = None,
     scheduler: Any = None,
-) -> Effect:
+) -> Effect | Response:
     """Estimate how `outcome` changes if `cause` is set, in the outcome's own units.
 
     Where open or unsure directions matter, every possible effect is given. Where hidden causes may
@@ -76,6 +79,8 @@ def effect(
         The level of a categorical cause to compare the others with. By default, the first.
     event : optional
         The level of a categorical outcome whose chance is meant. By default, the second of two.
+    horizon : int, optional
+        For series, the last step of the response. By default 10, or fewer for short ones.
     confidence : float
         The level of the intervals.
     bootstrap : int, optional
@@ -87,17 +92,31 @@ def effect(
 
     Returns
     -------
-    Effect
-        `print` it for the finding in words; `estimate` and `interval` hold the figures.
+    Effect or Response
+        `print` it for the finding in words; `estimate` and `interval` hold the figures. A graph
+        with lags gives a `Response`, which has them for each step after the change.
     """
-    check_parameters(adjust=adjust, direct=direct, seed=seed, threads=threads)
+    check_parameters(adjust=adjust, direct=direct, horizon=horizon, seed=seed, threads=threads)
     if adjust is not None:
         adjust = list(dict.fromkeys(map(str, [adjust] if isinstance(adjust, str) else adjust)))
     if out is None:
         if adjust is None:
             raise InputError(f"Give a graph, or say what to adjust for with {option('adjust')}.")
         check_question(as_table(data).names, cause, outcome, adjust, confidence, bootstrap)
-        out = GraphStructure.from_edges([], kind="dag", labels=[cause, outcome])
+        labels = labels_without_a_graph(as_table(data), cause, outcome, adjust)
+        out = GraphStructure.from_edges([], kind="dag", labels=labels)
+    if ready := series_for(out, data):
+        check_question(ready.series.table.names, cause, outcome, adjust, confidence, bootstrap)
+        if direct or bootstrap or baseline is not None or event is not None:
+            raise InputError(
+                f"The response of a series takes none of {option('direct')}, {option('baseline')}, "
+                f"{option('event')} and {option('bootstrap')}."
+            )
+        return response(
+            ready, as_result(out).shown_edges(), cause, outcome, adjust, horizon, confidence
+        )
+    if horizon is not None:
+        raise InputError(f"{option('horizon')} is for a graph with lags.")
     graph = claimed(out)
     check_question(graph.labels, cause, outcome, None, confidence, bootstrap)
     if adjust is not None:

@@ -5,8 +5,14 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
-from andrey.analysis.inputs import claimed, graph_and_audited_table, require_observations
+from andrey.analysis.inputs import (
+    claimed,
+    graph_and_audited_table,
+    require_observations,
+    series_for,
+)
 from andrey.analysis.plan import plan_of
+from andrey.analysis.series.blocks import is_by_units
 from andrey.analysis.stability.cluster import refit_on_cluster
 from andrey.analysis.stability.refits import Refitter, refit_on_threads
 from andrey.cluster import connected
@@ -43,6 +49,8 @@ def bootstrap(
     `bootstrap(data, method=..., ...)` takes the keywords of `andrey.fit`, and fits the whole table
     first. `bootstrap(result, data)` resamples with the method and settings that a result records.
 
+    Series are halved by whole units if there are many, and otherwise by blocks of time.
+
     scheduler: a Dask scheduler's address, or a client. The result is that of local threads.
     """
     check_parameters(seed=seed, threads=threads)
@@ -59,7 +67,7 @@ def bootstrap(
 
     with nullcontext() if scheduler is None else connected(scheduler) as client:
         result = first if is_result else _fit_whole(data, fit_keywords, seed=seed, threads=threads)
-        refitter = Refitter(result, graph_and_audited_table(result, data)[1], seed)
+        refitter = Refitter(result, _table_to_halve(result, data), seed)
         if client is None:
             outcomes = refit_on_threads(refitter, resamples, thread_budget(threads))
         else:
@@ -75,6 +83,12 @@ def default_resamples(table: Table, result: StructureOutput | None = None) -> in
     if result is not None and plan_of(result).model_name == "curved":
         work = _COST_OF_CURVES * pairs * table.rows
     return 200 if work <= 5e6 else 50 if work <= 5e7 else 20
+
+
+def _table_to_halve(result: StructureOutput, data: Any) -> Table:
+    if (ready := series_for(result, data)) and (method := plan_of(result).method):
+        return ready.window(method.window_depth)
+    return graph_and_audited_table(result, data)[1]
 
 
 def _fit_whole(data: Any, keywords: dict[str, Any], **shared: Any) -> StructureOutput:
@@ -108,6 +122,8 @@ def _summarise(
         "params": {k: v for k, v in refitter.params.items() if k not in ("knowledge", "seed")},
         "edges": frequencies,
     }
+    if refitter.table.recipe is not None:
+        summary["halved"] = "units" if is_by_units(refitter.table) else "blocks of time"
     metadata["stability"] = summary
     resampled = Resampled(refits, refitter.halves.seed, refitter.halves.fingerprint)
     shares = {(edge["source"], edge["target"]): edge["adjacency"] for edge in frequencies}

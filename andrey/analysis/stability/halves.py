@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from andrey.analysis.series.blocks import blocks_of
 from andrey.statistics.bits import scramble
 from andrey.tables.table import Table
 
@@ -19,10 +20,13 @@ class Halves(NamedTuple):
     seed: int
     fingerprint: int  # of that content
     strata: np.ndarray | None = None  # the environment of each of `order`, which is halved too
+    blocks: np.ndarray | None = None  # for a window: the unit or stretch of time of each row
 
     @classmethod
     def of(cls, table: Table, seed: int) -> "Halves":
         by_content, by_name = _row_keys(table)
+        if table.recipe is not None:
+            return cls(np.arange(table.rows), seed, int(by_content.sum()), None, blocks_of(table))
         order = np.lexsort((by_name, by_content))
         strata = None if table.environments is None else table.environments.codes[order]
         return cls(order, seed, int(by_content.sum()), strata)
@@ -30,6 +34,9 @@ class Halves(NamedTuple):
     def rows(self, number: int) -> np.ndarray:
         """Numbers 2k and 2k + 1 share no row (Shah and Samworth 2013)."""
         pair, side = divmod(number, 2)
+        if self.blocks is not None:
+            sides = np.random.default_rng([self.seed, pair]).permutation(self.blocks.max() + 1) % 2
+            return np.flatnonzero(sides[self.blocks] == side)
         size = len(self.order) // 2
         shuffled = np.random.default_rng([self.seed, pair]).permutation(len(self.order))
         if self.strata is not None:

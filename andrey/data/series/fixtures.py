@@ -44,7 +44,7 @@ def echoes(table: Table, line: Timeline, unused: set[str]) -> dict[str, str]:
     if len(rows) < _FEWEST_COMPARED or not columns:
         return {}
     now, forms = _forms(table.values, rows[:: len(rows) // _ROWS_GLANCED_AT + 1], columns, depth)
-    # A gap costs some likeness, so the rows with any are left out of this first look if they can be.
+    # A gap costs some likeness, so this first look does without such rows if it can.
     is_complete = ~np.isnan(now + forms[:depth].sum(axis=0)).any(axis=1)
     if is_complete.sum() >= _FEWEST_COMPARED:
         now, forms = now[is_complete], forms[:, is_complete]

@@ -52,6 +52,9 @@ class Series:
         left_out = fixed_columns(table, line)
         left_out |= echoes(table, line, {*left_out, *table.left_out})
         recipe = Recipe(1, timing.time, timing.unit, timing.step, left_out=left_out)
+        recipe = recipe.changed(
+            categorical=[v for v, own in zip(table.names, table.levels, strict=True) if own]
+        )
         columns = [j for j in self._varying(table, recipe) if not table.levels[j]]
         names, values = np.array(table.names, object)[columns], table.values[:, columns]
         if len(columns) > 1:  # logarithms and changes would hide a derived column
@@ -75,7 +78,7 @@ class Series:
 
     def window(self, recipe: Recipe, depth: int | None = None) -> Table:
         """With `depth` lags, if a method needs more than those of the recipe."""
-        table, depth = self._rescaled(recipe), depth or recipe.lags
+        table, depth = self.rescaled(recipe), depth or recipe.lags
         d, varying = len(table.names), self._varying(table, recipe)
         rows = self._complete(table, self._require_steps(depth + bool(recipe.differenced)), depth)
         check_size(len(rows), d * (depth + 1))
@@ -125,7 +128,8 @@ class Series:
             )
         return rows
 
-    def _rescaled(self, recipe: Recipe) -> Table:
+    def rescaled(self, recipe: Recipe) -> Table:
+        """The series with their logarithms and changes."""
         table = self.table
         if recipe.has_terms:
             table = _with_flags_and_scales_as_numbers(table)

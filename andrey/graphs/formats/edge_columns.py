@@ -36,6 +36,7 @@ class Columns(NamedTuple):
     weight: int | None
     kind: int | None = None
     has_header: bool = True
+    lag: int | None = None
 
 
 def as_mark(cell: str) -> str | None:
@@ -66,7 +67,7 @@ def named_columns(sheet: list[Row]) -> Columns | None:
             "arcs(averaged.network(strengths))."
         )
     kind = place.get("kind") if place.get("kind") != mark else None
-    return Columns(source, target, mark, place.get("weight"), kind)
+    return Columns(source, target, mark, place.get("weight"), kind, lag=place.get("lag"))
 
 
 def unnamed_columns(sheet: list[Row]) -> Columns | None:

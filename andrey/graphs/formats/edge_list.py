@@ -8,6 +8,7 @@ from andrey.graphs.formats.confidences import READ_BACK
 from andrey.graphs.formats.content import Content
 from andrey.graphs.formats.edge_columns import Columns, as_mark
 from andrey.graphs.formats.sheet import Row, cell_name, cell_number, name_cell, write_sheet
+from andrey.graphs.lags import lagged_name
 from andrey.graphs.marks import ENDS, Edge
 from andrey.messages import say
 
@@ -39,6 +40,7 @@ def read(sheet: list[Row], columns: Columns) -> Content:
         line, cells = row
         a, b = cell_name(cells[columns.source]), cell_name(cells[columns.target])
         kinds.add(_cell(row, columns.kind).lower())
+        a = lagged_name(a, _lag(_cell(row, columns.lag), line))
         labels[a] = None
         if not cells[columns.target]:
             continue
@@ -82,6 +84,13 @@ def _note_near_twins(labels: tuple[str, ...]) -> None:
         twin = first_spelling.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
         if twin != name:
             say(f"Note: {twin!r} and {name!r} are spelt differently, so they are two nodes.")
+
+
+def _lag(cell: str, line: int) -> int:
+    lag = cell_number(cell, line) if cell else 0
+    if lag % 1 or not 0 <= lag < 10_000:
+        raise InputError(f"Line {line}: a lag is a whole number of steps back, not {cell!r}.")
+    return int(lag)
 
 
 def _mark(cell: str, line: int) -> str:

@@ -13,7 +13,7 @@ from andrey.data.series.detection import as_found_series
 from andrey.data.series.timing import has_time_index
 from andrey.data.series.window import Series
 from andrey.errors import InputError
-from andrey.graphs.lags import past_of
+from andrey.graphs.lags import depth_of, past_of
 from andrey.methods.registry import Method
 from andrey.models.choice import finds_codes
 from andrey.notes import Topic, note
@@ -24,6 +24,7 @@ from andrey.tables.table import Table
 def window_for(method: Method, table: Table, keywords: Mapping[str, Any]) -> Table:
     """For a table that is a series by its user's word, or by the choice of method."""
     if table.recipe is not None:
+        assert depth_of(table.names) == method.window_depth * table.recipe.lags
         return table
     if table.lags == 0:
         raise InputError(f"The method {method.name!r} is for time series, so lags cannot be 0.")

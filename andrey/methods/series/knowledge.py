@@ -42,6 +42,8 @@ class WindowKnowledge(Knowledge):
         excluded = [*window.excluded, *(v for v in named if split_name(v)[0] in present)]
         of_series = for_columns(known, present, excluded)
         super().__init__(tiers=of_series.tiers, first=of_series.first, last=of_series.last)
+        for kind, own in dated.items():
+            object.__setattr__(self, kind, (*getattr(of_series, kind), *own))
         object.__setattr__(self, "of_series", of_series)
         object.__setattr__(self, "dated", dated)
 

@@ -1,7 +1,7 @@
 """The directions within a step, as PCMCI+ finds them (Runge 2020, algorithms S2 and S3)."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -37,9 +37,7 @@ class Directions:
         while sum(self._add(set(rule())) for rule in rules):
             pass
         while cycle := find_cycle(sorted(self.arrows)):
-            arrows = set(zip(cycle, cycle[1:], strict=False)) - self._known
-            if not arrows:
-                arrows = set(zip(cycle, cycle[1:], strict=False))
+            arrows = set(pairwise(cycle)) - self._known or set(pairwise(cycle))
             self.arrows -= arrows
             self.conflicts |= arrows | {(b, a) for a, b in arrows}
 

@@ -1,0 +1,1 @@
+"""What follows a graph with lags: its window, its resamples, and responses over time."""
