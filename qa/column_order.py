@@ -16,7 +16,7 @@ from andrey.methods.registry import METHODS
 SIZES = (10, 12, 14, 16, 20, 30)
 ORDERS_PER_MODEL = 3
 # The classifiers need a categorical class, which these models lack.
-COMPARED = [name for name, method in METHODS.items() if "class_node" not in method.options]
+COMPARED = [v for v, m in METHODS.items() if not m.needs_time and "class_node" not in m.options]
 
 
 def count_changes(method: str, models: int) -> tuple[int, int]:

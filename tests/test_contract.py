@@ -15,9 +15,11 @@ from andrey.data import read_table, simulate
 from andrey.methods.registry import METHODS
 from andrey.parameters import COLUMN_KEYWORDS
 
+# Methods for series have their own contract, in test_series_methods.py.
+OF_ROWS = {name: method for name, method in METHODS.items() if not method.needs_time}
 # The two classifiers need a class column, and are held to the rest in their own tests.
-UNSUPERVISED = {name: m for name, m in METHODS.items() if "class_node" not in m.options}
-INFORMED = {name: method for name, method in METHODS.items() if method.takes_knowledge}
+UNSUPERVISED = {name: m for name, m in OF_ROWS.items() if "class_node" not in m.options}
+INFORMED = {name: method for name, method in OF_ROWS.items() if method.takes_knowledge}
 
 LOCAL_SEARCHES = ("hc", "tabu", "chow_liu")  # these need not find the true graph
 
@@ -198,7 +200,7 @@ def test_the_sample_inputs(method, shared):
     assert len({fit(method, table.select(order)).structure for order in orders}) == 1
 
 
-@pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
+@pytest.mark.parametrize("method", OF_ROWS.values(), ids=OF_ROWS)
 def test_every_method_goes_through_every_later_step(method, tmp_path):
     frame = plain.farm().assign(junk=np.arange(600) % 7 + 0.5)
     keywords = {"exclude": ["junk"]}

@@ -97,7 +97,7 @@ def chain():
 
 
 CHAIN = {("x0", "-->", "x1"), ("x1", "-->", "x2"), ("x2", "-->", "x3")}
-SEARCHES = [name for name, method in METHODS.items() if method.takes_knowledge]
+SEARCHES = [name for name, m in METHODS.items() if m.takes_knowledge and not m.needs_time]
 
 
 def test_a_stored_result_with_a_lone_tier_still_serves(chain, tmp_path):

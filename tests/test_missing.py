@@ -99,7 +99,9 @@ def test_categorical_gaps_cost_few_edges_whatever_the_order_and_names():
     assert again.metadata["score"] == pytest.approx(result.metadata["score"], abs=1e-6)
 
 
-@pytest.mark.parametrize("name", sorted(set(METHODS) - {"tan", "naive_bayes"}))
+@pytest.mark.parametrize(
+    "name", [v for v, m in METHODS.items() if not m.needs_time and "class_node" not in m.options]
+)
 def test_every_method_takes_gaps_and_says_how(name):
     frame = plain.farm()
     gappy = frame.copy()

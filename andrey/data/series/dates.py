@@ -102,5 +102,5 @@ def _seconds(words: Sequence[str], form: str) -> np.ndarray:
 
 def seconds_of(dates: object) -> np.ndarray:
     """For a pandas `DatetimeIndex`. NaN where it has no date."""
-    instants = dates.values  # type: ignore[attr-defined]
+    instants = dates.to_numpy("datetime64[us]")  # type: ignore[attr-defined]
     return (instants - np.datetime64(0, "s")) / np.timedelta64(1, "s")
