@@ -156,7 +156,7 @@ class StructureOutput:
         if format in PICTURE_FORMATS:
             from andrey.viz.drawing import draw
 
-            return draw(self).render(format)
+            return draw(self, view="lags" if format == "dot" else None).render(format)
         return (f"{self}\n" if format == "text" else WRITERS[format](self._content())).encode()
 
     def save(self, path: StrPath, *, format: str | None = None) -> None:

@@ -1,6 +1,7 @@
 """Files, metrics, checks, resamples and responses, for graphs with lags."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -129,11 +130,45 @@ def test_an_open_edge_leaves_the_response_open():
 def test_the_commands(run, tmp_path):
     run("simulate", "series", "--d", "6", "--out", "made.csv", "--truth", "truth.json")
     run("fit", "made.csv", "--lags", "auto", "--out", "found.json")
-    assert json.loads(run("score", "found.json", "truth.json", "--format", "json").stdout)["link_f1"] > 0.9
+    assert (
+        json.loads(run("score", "found.json", "truth.json", "--format", "json").stdout)["link_f1"]
+        > 0.9
+    )
     panel(0).to_csv(tmp_path / "panel.csv", index=False)
     run("fit", "panel.csv", "--time", "month", "--unit", "shop", "--out", "panel.json")
     assert "contradict no" in run("check", "panel.csv", "--graph", "panel.json").stdout
     asked = "--cause", "ads", "--outcome", "sales", "--horizon", "2", "--format", "json"
     assert (
-        len(json.loads(run("effect", "panel.csv", "--graph", "panel.json", *asked).stdout)["steps"]) == 3
+        len(json.loads(run("effect", "panel.csv", "--graph", "panel.json", *asked).stdout)["steps"])
+        == 3
     )
+
+
+def test_pictures_have_lags_on_their_arrows(result):
+    summary, unrolled = andrey.draw(result).scene, andrey.draw(result, view="lags").scene
+    assert list(summary.nodes) == list(SHOP)
+    assert summary.nodes["ads"].caption == "own lag 1"
+    assert {(*line.edge[::2], line.label) for line in summary.lines} == {
+        ("ads", "visits", "lag 1"),
+        ("visits", "sales", "lag 0"),
+        ("price", "sales", "lag 2"),
+    }
+    assert set(unrolled.nodes) == set(TRUTH.labels) | set(SHOP)
+    assert set(andrey.draw(result, around="ads").scene.nodes) == {"ads", "visits"}
+    deeper = GraphStructure.from_edges([*EDGES, *OWN, ("sales[t-5]", "-->", "ads")])
+    missing = [line for line in andrey.draw(result, truth=deeper).scene.lines if line.is_missing]
+    assert [(*line.edge[::2], line.label) for line in missing] == [("sales", "ads", "lag 5")]
+    assert "lag 2" in andrey.draw(result).svg
+
+
+@pytest.mark.parametrize("method", ["auto", "pcmciplus", "var_lingam", "granger"])
+def test_the_report_speaks_of_series(method):
+    keywords = {"time": "month", "unit": "shop", "lags": 2, "bootstrap": 4, "method": method}
+    page = andrey.report(panel(0), outcome="sales", **keywords)
+    text = " ".join(re.sub("<[^>]+>", "", page.html.partition("<main>")[2]).split())
+    assert "price (2 steps earlier) appears to be a direct cause of sales" in text
+    assert "After an unexpected rise of &#39;ads&#39; by 1" in text
+    assert "month goes up by one month" in text
+    assert "Rows are independent" not in text
+    for line in re.findall(r'data-edge="(e\d+)" data-ends="n\d n\d"', page.html):
+        assert f'<g id="{line}"' in page.html

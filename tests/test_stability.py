@@ -87,7 +87,7 @@ def test_the_columns_of_an_array_may_be_in_any_order(weak):
     assert np.array_equal(first.order, second.order)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [name for name, m in METHODS.items() if not m.needs_time])
 def test_every_method_finds_a_strong_edge_every_time(method):
     data = simulate("lingam_sf", d=4, n=300, weights=(0.8, 1), seed=2)
     a, _, b = data.truth.edges()[0]

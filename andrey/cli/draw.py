@@ -33,6 +33,11 @@ def _pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ..
     type=click.Choice(["sure", "all"]),
     help="Which to draw. Default: the sure ones, or all against a truth.",
 )
+@click.option(
+    "--view",
+    type=click.Choice(["summary", "lags"]),
+    help="With lags: a node for each series, or for each of its lags. Default: summary.",
+)
 @click.option("--tiers", metavar="FILE", help="A knowledge file, whose tiers become rows.")
 @click.option("--layout", type=click.Choice(["layers", "springs"]), help="Default: by size.")
 @click.option("--positions", metavar="FILE", help='Where nodes go, as JSON: {"rain": [0, 1]}.')
@@ -91,6 +96,8 @@ def _picture(graph: str, form: str, convention: str | None, options: dict[str, A
     for key, read in (("tiers", Knowledge.read), ("positions", read_positions)):
         if key in options:
             options[key] = read(options[key])
+    if form == "dot":  # which is also read back
+        options.setdefault("view", "lags")
     layout_file = options.pop("save_positions", None)
     picture = drawing.draw(result, legend=not options.pop("no_legend", False), **options)
     if layout_file:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from andrey.analysis.effects.question import Question
+from andrey.analysis.effects.result import Effect
 from andrey.analysis.effects.total import effect
 from andrey.errors import InputError
 from andrey.graphs.marks import ARROW, ENDS, Edge
@@ -75,6 +76,7 @@ class Outcome:
             baseline=self._baseline(cause),
             bootstrap=None if result.resampled else 0,  # the reruns that it has, and no others
         )
+        assert isinstance(found, Effect)
         return sized(found, self.table)
 
     def _baseline(self, cause: str) -> str | None:

@@ -114,6 +114,10 @@ def report(
     study = Study(table, result, invocation)
     if outcome is not None:
         study.outcome = Outcome.of(study.in_units, outcome, event)
+        if study.table.recipe is not None:
+            if event is not None:
+                raise InputError(f"The response of a series takes no {option('event')}.")
+            study.watched, study.outcome = outcome, None
     study.resample(bootstrap, scheduler, **shared)
     study.examine(**shared)
 

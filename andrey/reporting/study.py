@@ -7,19 +7,25 @@ from typing import Any, TypeVar
 
 from andrey.analysis.checking.graph import check
 from andrey.analysis.checking.result import GraphCheck
-from andrey.analysis.checking.rivals import Dispute, Rival, disputes, fit_rivals
-from andrey.analysis.inputs import claimed, graph_and_audited_table
+from andrey.analysis.checking.rivals import MAX_DEPTH, Dispute, Rival, disputes, fit_rivals
+from andrey.analysis.inputs import claimed, graph_and_audited_table, series_for
 from andrey.analysis.plan import plan_of
+from andrey.analysis.series.effects import response
+from andrey.analysis.series.inputs import Prepared
+from andrey.analysis.series.response import Response
+from andrey.analysis.series.rivals import fit_series_rivals
 from andrey.analysis.stability.bootstrap import bootstrap, default_resamples
 from andrey.data.ranks import in_own_units
 from andrey.errors import InputError
+from andrey.graphs.lags import series_names, split_name
+from andrey.graphs.marks import Edge
 from andrey.graphs.structure import GraphStructure
 from andrey.messages import say
 from andrey.notes import Topic
 from andrey.reporting.doubts import Doubts, doubts_of
 from andrey.reporting.invocation import Invocation
 from andrey.reporting.links import Link, links_of, with_sureness
-from andrey.reporting.outcome import Outcome
+from andrey.reporting.outcome import Outcome, distances
 from andrey.reporting.sizes import SizedEffect
 from andrey.result import StructureOutput
 from andrey.tables.table import Table
@@ -40,6 +46,8 @@ class Study:
     rivals: list[Rival] = field(default_factory=list)
     causes: list[str] = field(default_factory=list)  # all that may bear on the outcome
     effects: dict[str, SizedEffect] = field(default_factory=dict)  # by cause
+    watched: str | None = None  # in place of `outcome`, for series
+    responses: list[Response] = field(default_factory=list)  # of that, the nearest causes first
     omissions: dict[str, list[str]] = field(default_factory=dict)  # reasons, by analysis
 
     def __post_init__(self) -> None:
@@ -64,6 +72,12 @@ class Study:
         say("Testing the graph against the data.")
         self.check = self.attempt("check", lambda: check(self.result, self.data))
         method, knowledge = self.result.metadata["algorithm"], self.plan.knowledge
+        if ready := series_for(self.result, self.data):
+            self.rivals = fit_series_rivals(
+                ready, method, knowledge=knowledge, max_depth=MAX_DEPTH, **shared
+            )
+            self._follow_responses(ready)
+            return
         self.rivals = fit_rivals(self.table, method, knowledge=knowledge, **shared)
         if (outcome := self.outcome) is None:
             return
@@ -74,6 +88,18 @@ class Study:
             ask = partial(outcome.effect_of, cause, self.result, self.data)
             if found := self.attempt("effects", ask):
                 self.effects[cause] = found
+
+    def _follow_responses(self, ready: Prepared) -> None:
+        if (name := self.watched) is None:
+            return
+        say(f"Estimating the responses of {name!r}.")
+        shown = self.shown.shown_edges()
+        distance = distances([Edge(split_name(a)[0], mark, b) for a, mark, b in shown], name)
+        self.causes = sorted(distance.keys() - {name}, key=lambda cause: (distance[cause], cause))
+        for cause in self.causes[:MOST_CAUSES]:
+            ask = partial(response, ready, shown, cause, name, None, None, 0.95)
+            if found := self.attempt("effects", ask):
+                self.responses.append(found)
 
     def attempt(self, name: str, analysis: Callable[[], Found]) -> Found | None:
         """If it refuses its input, `w.omitted(name)` gives the reason in a template."""
@@ -90,10 +116,22 @@ class Study:
         return [words for words, facts in notes if facts["topic"] == topic]
 
     @property
+    def names(self) -> list[str]:
+        """The graph's nodes, but for the past of series."""
+        return series_names(self.graph.labels) if self.table.recipe else list(self.graph.labels)
+
+    def name_and_lag(self, node: str) -> tuple[str, int]:
+        return split_name(node) if self.table.recipe else (node, 0)
+
+    def joins_two(self, edge: Edge) -> bool:
+        """False for the edge to a series from its own past."""
+        return self.name_and_lag(edge.source)[0] != self.name_and_lag(edge.target)[0]
+
+    @property
     def variables(self) -> list[str]:
         """Those that were searched. The k-th is the picture's node `nk`."""
         left_out = self.table.left_out
-        return [name for name in self.graph.labels if name not in left_out]
+        return [name for name in self.names if name not in left_out]
 
     @property
     def allows_hidden(self) -> bool:
@@ -118,7 +156,10 @@ class Study:
 
     @cached_property
     def links(self) -> list[Link]:
-        return links_of(self.result, self.shown, self.check, self.plan.knowledge)
+        links = links_of(self.result, self.shown, self.check, self.plan.knowledge)
+        drawn = filter(self.joins_two, self.shown.structure.edges())
+        ids = {edge: f"e{k}" for k, edge in enumerate(drawn)}
+        return [link._replace(id=ids[link.best]) for link in links if link.best in ids]
 
     @cached_property
     def disputes(self) -> list[Dispute]:
@@ -126,7 +167,8 @@ class Study:
         edges, labels = self.shown.shown_edges(), self.graph.labels
         kind = "pag" if self.allows_hidden else "pdag"
         graph = GraphStructure.from_edges(edges, kind=kind, labels=labels, validate=False)
-        return disputes(graph, [rival.graph for rival in self.rivals if rival.graph])
+        found = disputes(graph, [rival.graph for rival in self.rivals if rival.graph])
+        return [dispute for dispute in found if self.joins_two(dispute.edge)]
 
     @cached_property
     def objections(self) -> dict[frozenset[str], list[tuple[str, str]]]:

@@ -6,11 +6,16 @@ from typing import Any
 
 from andrey.errors import InputError
 from andrey.files import StrPath
+from andrey.graphs.lags import is_of_series
 from andrey.graphs.roles import roles_in
+from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import WILDCARD, Knowledge, from_stored, name_groups, tier_numbers
+from andrey.metrics.lagged import on_equal_terms
 from andrey.result import GraphLike, StructureOutput, as_result, measured_structure, structure_of
+from andrey.suffixes import format_of
 from andrey.viz import styles
 from andrey.viz.doubts import show_doubts
+from andrey.viz.lags import VIEWS, show_past, show_summary
 from andrey.viz.picture import Picture
 from andrey.viz.positions import in_points
 from andrey.viz.scene import Line, Node, Scene
@@ -37,6 +42,7 @@ def draw(
     radius: int = 1,
     truth: GraphLike | None = None,
     arrows: str | None = None,
+    view: str | None = None,
     legend: bool = True,
 ) -> Picture:
     """Draw a graph or a result. With `out`, also save it as SVG, PNG, PDF or DOT.
@@ -50,9 +56,14 @@ def draw(
     truth: mark the edges that are missing, extra or reversed against this graph.
     arrows: "sure" draws an arrow only at a confidence of 0.9, and any other as a link with its
         leaning. "all" draws the best estimate, which is the default only against a `truth`.
+    view: for a graph with lags. "summary", the default but for DOT, has a node for each series.
+        "lags" has one for each series at each lag.
     """
     result = as_result(graph)
+    if truth is not None:
+        result, truth = _on_equal_terms(result, truth)
     structure = result.structure
+    view = _chosen_view(view, structure, out)
     _check(labels, colors, layout, radius, arrows)
     scene = Scene(
         {name: Node(name) for name in structure.labels},
@@ -63,7 +74,10 @@ def draw(
         scene.kind = structure.kind
     styles.show_roles(scene, roles_in(result.metadata))
     if truth is not None:
-        styles.compare(scene, structure, measured_structure(truth, kept=structure.labels))
+        styles.compare(scene, structure, structure_of(truth))
+    if view is not None:  # first, since the options name the nodes of the view
+        _show_sureness(scene, result, arrows, width, truth is not None)
+        (show_summary if view == "summary" else show_past)(scene)
     for name, label in (labels or {}).items():
         scene.nodes[styles.known(name, scene)].label = str(label)
     if colors:
@@ -74,12 +88,8 @@ def draw(
     if around is not None:
         is_one = isinstance(around, str) or not isinstance(around, Iterable)
         styles.keep_neighbourhood(scene, [around] if is_one else around, radius)  # type: ignore[list-item]
-    arrows = arrows or ("sure" if truth is None else "all")
-    show_doubts(scene, result, hides_arrows=arrows == "sure", marks_links=truth is None)
-    if width is None and truth is None and result.edge_stability():
-        width = "stability"
-    if width not in (None, "none"):
-        styles.set_widths(scene, result, width)
+    if view is None:
+        _show_sureness(scene, result, arrows, width, truth is not None)
     styles.explain_marks(scene, structure.kind)
     if not legend:
         scene.legend.clear()
@@ -108,6 +118,37 @@ def inline(graph: GraphLike) -> str | None:
     if len(structure.labels) > _MOST_INLINE_NODES or len(structure.edges()) > _MOST_INLINE_EDGES:
         return None
     return draw(graph).svg
+
+
+def _on_equal_terms(
+    result: StructureOutput, truth: GraphLike
+) -> tuple[StructureOutput, GraphStructure]:
+    own = result.structure
+    found, true = on_equal_terms(own, measured_structure(truth, kept=own.labels))
+    if found is own:
+        return result, true
+    attributes = result.attributes if is_of_series(found) else {}
+    return StructureOutput(found, None, result.metadata, attributes), true
+
+
+def _chosen_view(view: str | None, structure: GraphStructure, out: StrPath | None) -> str | None:
+    """None for a graph without lags. A DOT file is also read back, so it keeps every node."""
+    if view is not None and view not in VIEWS:
+        raise InputError(f"view must be 'summary' or 'lags', not {view!r}.")
+    if not is_of_series(structure):
+        return None
+    return view or ("lags" if out and format_of(out, "svg") == "dot" else "summary")
+
+
+def _show_sureness(
+    scene: Scene, result: StructureOutput, arrows: str | None, width: Any, has_truth: bool
+) -> None:
+    arrows = arrows or ("all" if has_truth else "sure")
+    show_doubts(scene, result, hides_arrows=arrows == "sure", marks_links=not has_truth)
+    if width is None and not has_truth and result.edge_stability():
+        width = "stability"
+    if width not in (None, "none"):
+        styles.set_widths(scene, result, width)
 
 
 def _check(labels: object, colors: object, layout: object, radius: object, arrows: object) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from andrey.graphs.marks import Edge
 
 INK, FILL, MUTED = "#334155", "#eef2f7", "#64748b"
+RIGHT = "#94a3b8"  # an edge that the truth has too
 Point = tuple[float, float]
 
 
@@ -18,6 +19,7 @@ class Node:
     is_bold: bool = False
     shape: str = "box"
     roles: tuple[str, ...] = ()
+    caption: str = ""  # in brackets, under the label
 
 
 @dataclass

@@ -12,7 +12,7 @@ from andrey.graphs.structure import GraphStructure
 from andrey.listing import figure, percent
 from andrey.metrics.comparison import in_class, score
 from andrey.result import StructureOutput
-from andrey.viz.scene import MUTED, Line, Scene
+from andrey.viz.scene import MUTED, RIGHT, Line, Scene
 
 # Okabe and Ito's colours, which the colour-blind tell apart. The strokes differ too, for print.
 _ERRORS = {
@@ -29,7 +29,6 @@ _ROLES = {
     "latent": ("oval", "shape", "ellipse"),
     "selected": ("hexagon", "shape", "hexagon"),
 }
-_RIGHT = "#94a3b8"
 _MOST_LABELLED_EDGES = 40
 
 
@@ -64,7 +63,7 @@ def compare(scene: Scene, estimate: GraphStructure, truth: GraphStructure) -> No
     scene.lines += [Line(edge, is_missing=True) for edge in scores["missing"]]
     error_of = {edge: key for key in _ERRORS for edge in scores[key]}
     for line in scene.lines:
-        line.color = _RIGHT
+        line.color = RIGHT
         if key := error_of.get(line.edge):
             _, line.color, line.style, line.width = _ERRORS[key]
             line.remark = f"({key.replace('_', ' ')})"

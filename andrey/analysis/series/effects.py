@@ -1,6 +1,7 @@
 """The response of one series to another, adjusted for what a graph with lags says comes first."""
 
 from collections.abc import Sequence
+from copy import copy
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +10,7 @@ from andrey.advice import option
 from andrey.analysis.series.inputs import Prepared
 from andrey.analysis.series.projections import FEWEST_CLUSTERS, Node, Projection, Projector
 from andrey.analysis.series.response import AtStep, Response
+from andrey.data.ranks import in_own_units
 from andrey.data.selection import select
 from andrey.data.series.recipe import Recipe
 from andrey.data.series.window import Series
@@ -38,7 +40,9 @@ def response(
     from scipy.special import stdtrit
 
     recipe, line = ready.recipe, ready.series.line
-    table = ready.series.rescaled(recipe)
+    series = copy(ready.series)
+    series.table = in_own_units(series.table)
+    table = series.rescaled(recipe)
     unused = {**table.left_out, **recipe.left_out}
     for name in (cause, outcome, *(adjust or ())):
         if name in unused:

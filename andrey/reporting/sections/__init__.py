@@ -21,6 +21,7 @@ from andrey.reporting.sections import (
     model,
     next_steps,
     reproduce,
+    series,
 )
 from andrey.reporting.study import Study
 
@@ -33,11 +34,13 @@ class Section(NamedTuple):
 
 SECTIONS = (
     Section("drivers", "What drives {outcome}", drivers.facts),
+    Section("responses", "What drives {outcome}", series.response_facts),
     Section("findings", "What was found", findings.facts),
     Section("next", "What to run next", next_steps.facts),
     Section("graph", "The graph", graph.facts),
     Section("effects", "Effects", effects.facts),
     Section("edges", "The links", edges.facts),
+    Section("series", "The series", series.facts),
     Section("model", "The model", model.facts),
     Section("audit", "The data", audit.facts),
     Section("assumptions", "Assumptions", assumptions.facts),

@@ -16,7 +16,7 @@ def facts(study: Study) -> dict[str, Any]:
         "has_rows": len(table.values) > 0,
         "has_numbers": any(not levels and v not in table.left_out for v, levels in columns),
         "has_pag": any(rival.graph and rival.graph.kind == "pag" for rival in study.rivals),
-        "gappy": [name for name in gap_counts(table) if name not in table.left_out],
+        "gappy": [name for name in gap_counts(table) if name in study.variables],
         "faintest_link": _faintest_link(study),
     }
 

@@ -16,8 +16,14 @@ def facts(study: Study) -> dict[str, Any]:
     return {
         "relations": [(link, relation) for link, relation in relations if relation],
         "near_misses": [e for e in frequencies if not e.mark and e.adjacency >= _NEAR_MISS],
-        "places": {name: k for k, name in enumerate(study.variables)},
+        "places": _places(study),
     }
+
+
+def _places(study: Study) -> dict[str, int | None]:
+    """Each node's number in the picture, where a series stands for its lags too."""
+    places = {name: k for k, name in enumerate(study.variables)}
+    return {node: places.get(study.name_and_lag(node)[0]) for node in study.graph.labels}
 
 
 def _relation(study: Study, link: Link) -> Relation | None:

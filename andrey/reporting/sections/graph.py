@@ -9,6 +9,7 @@ from andrey.errors import InputError
 from andrey.listing import MEANINGS
 from andrey.reporting.study import Study
 from andrey.viz.drawing import draw
+from andrey.viz.lags import show_summary
 
 _MOST_LABELS = 16
 
@@ -24,13 +25,19 @@ def facts(study: Study) -> dict[str, Any]:
 
 
 def _picture(study: Study) -> dict[str, Any]:
-    picture = draw(study.shown, legend=False, width="none")
+    picture = draw(study.shown, legend=False, width="none", view="lags")
     lines = picture.scene.lines
+    if study.table.recipe is not None:
+        for line in lines:
+            line.label = line.label.partition("\n")[2]  # the summary names the lag again
     is_labelled = sum(bool(line.label) for line in lines) <= _MOST_LABELS
     for line in lines:
         line.label = line.label if is_labelled else ""
+    if study.table.recipe is not None:
+        show_summary(picture.scene, joins_lags=False)
+        picture.scene.legend.clear()
     for name in study.table.left_out:
-        del picture.scene.nodes[name]
+        picture.scene.nodes.pop(name, None)
     picture.scene.tiers = [[v for v in row if v in study.variables] for row in picture.scene.tiers]
     if study.outcome is not None:
         node = picture.scene.nodes[study.outcome.name]

@@ -10,6 +10,7 @@ from andrey.reporting.study import Study
 def facts(study: Study) -> dict[str, Any] | None:
     method, outcome = study.plan.method, study.outcome and study.outcome.name
     takes_knowledge = method is not None and "first" in method.keywords()
+    takes_knowledge &= study.table.recipe is None  # series that feed each other have no first
     knowledge = study.plan.knowledge
     placed = {outcome, *knowledge.first, *knowledge.last} if knowledge else {outcome}
     # An unsure link whose direction is known has no arrow either, but no answer would give it one.
