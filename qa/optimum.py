@@ -19,7 +19,9 @@ def main() -> None:
             table = andrey.data.simulate("linear_gauss_er", d=15, degree=degree, seed=seed).table
             best = andrey.exact_search(table, model="linear").metadata["score"]
             for method in METHODS:
-                reached[method] += andrey.fit(table, method=method, model="linear").metadata["score"] < best + TIE
+                reached[method] += (
+                    andrey.fit(table, method=method, model="linear").metadata["score"] < best + TIE
+                )
         print(f"| {degree} |", " | ".join(map(str, reached.values())), "|")
 
 

@@ -71,6 +71,11 @@ def test_every_edge_has_its_confidences(regime, hidden, tmp_path):
     assert andrey.load(tmp_path / "result.json").sure_edges() == result.sure_edges()
 
 
+def test_shapes_bear_out_a_collider_that_chance_leaves_in_doubt():
+    assert set(andrey.fit(plain.farm()).sure_edges()) == plain.FARM_EDGES
+    assert set(andrey.fit(plain.farm(), directions="independence").sure_edges()) != plain.FARM_EDGES
+
+
 def test_a_table_of_categories_has_them_too():
     data = andrey.data.load_dataset("asia", n=5000, categorical=True).data
     assert {"bronc", "dysp"} in [{a, b} for a, _, b in andrey.fit(data).sure_edges()]

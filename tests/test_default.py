@@ -161,6 +161,21 @@ def test_hidden_factors_are_counted_and_the_graph_is_given_them():
     assert groups == {frozenset(f"q{k}" for k in half) for half in halves}
 
 
+def test_factors_are_found_beside_curves():
+    frame = questionnaire(False)
+    for cause, effect in [("q0", "q11"), ("q1", "q2"), ("q13", "q4"), ("q14", "q15")]:
+        frame[effect] += 2 * np.cos(frame[cause])
+    result = andrey.fit(frame)
+    chosen = result.metadata["model"]
+    assert (chosen["name"], chosen["factors"]) == ("curved", 2)
+    assert len(links(result)) == 5
+    assert arrows(result) >= {("q0", "q11"), ("q1", "q2"), ("q13", "q4"), ("q14", "q15")}
+    assert links(andrey.bootstrap(result, frame, resamples=2)) == links(result)
+    known = andrey.fit(frame, first=["q3"])
+    effect = andrey.effect(known, frame, cause="q3", outcome="q12", bootstrap=0)
+    assert effect.estimate == pytest.approx(0.7, abs=0.1)
+
+
 def test_the_number_of_factors_can_be_given():
     frame = questionnaire(False)
     assert len(andrey.fit(frame, factors=0).structure.edges()) > 20

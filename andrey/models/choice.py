@@ -14,6 +14,7 @@ from andrey.knowledge import Knowledge
 from andrey.models.base import Model
 from andrey.models.categorical import CategoricalModel
 from andrey.models.curved import CurvedModel
+from andrey.models.curved_factors import CurvedFactorModel
 from andrey.models.factors import FactorModel
 from andrey.models.linear import LinearModel
 from andrey.models.mixed import MixedModel
@@ -68,7 +69,13 @@ def model_for(
     if minds_skew and table.findings and table.findings.skewed:
         made.problem.notes.append(strong_skew(list(table.findings.skewed)))
     made.problem.notes += notes_on_types(made.problem.table)
-    return FactorModel.over(made, factors) if factors else made
+    return with_factors(made, factors) if factors else made
+
+
+def with_factors(model: Model, count: int) -> Model:
+    if isinstance(model, CurvedModel):
+        return CurvedFactorModel.beside(model, count)
+    return FactorModel.over(model, count)
 
 
 def model_keywords(asked: Mapping[str, Any]) -> dict[str, Any]:

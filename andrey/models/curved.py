@@ -90,6 +90,10 @@ class CurvedModel(Model):
     def rows(self) -> float:
         return self.series.shape[1]
 
+    @property
+    def is_number(self) -> np.ndarray:
+        return ~self.is_category
+
     def test(self, name: str | None, *, yates: bool = False) -> IndependenceTest:
         self.note_testwise_gaps()
         return RandomFeatureTest(standardise(self.problem.table, self.problem.columns))

@@ -87,6 +87,16 @@ def mark_identified(g: Graph, order: np.ndarray, problem: Problem, fits: FamilyF
     return "pdag"
 
 
+def is_identified_if_open(fits: FamilyFits, dag: Families, x: int, y: int) -> bool:
+    """Whether shapes would give x --> y even in a graph whose further edges left it open."""
+    shared = sorted({*dag[x], *dag[y]} - {x, y})
+    if x not in dag[y] or not fits.basis.is_smooth[[x, y]].all():
+        return False
+    forward = fits.cost(x, shared) + fits.cost(y, [*shared, x])
+    backward = fits.cost(y, shared) + fits.cost(x, [*shared, y])
+    return backward > forward + _CLEARLY_WORSE and fits.holds(y, dag[y], x)
+
+
 def _search(
     start: Arrows,
     family: Callable[[int, Arrows], tuple[int, ...]],

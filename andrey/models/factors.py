@@ -58,8 +58,7 @@ class FactorModel(Wrapped):
     def over(cls, inner: Model, count: int) -> Self:
         if inner.blocks is None:
             raise InputError(
-                "Hidden factors need the model 'linear' or 'rank', and a table with numbers and no "
-                "category of very many levels."
+                "Hidden factors need a table with numbers, and no category of very many levels."
             )
         return cls(inner.problem, inner, count)
 
@@ -68,23 +67,30 @@ class FactorModel(Wrapped):
             return self
         inner = self.inner.for_scoring(find_dag, clock)
         numbers = numbers_of(inner)
-        # Beyond Ledermann's (1937) bound, the correlations could not tell the loadings.
-        d, count = len(numbers.variables), self.count
-        if (d - count) ** 2 < d + count or count >= d:
-            raise InputError(f"{d} columns of numbers are too few for {option('factors', count)}.")
+        check_count(self.count, len(numbers.variables))
         search = FactorSearch(numbers.model, find_dag, clock)
-        return solved(inner, numbers, search.polished(search.first(count)).fit)
+        return solved(inner, numbers, search.polished(search.first(self.count)).fit)
 
     def keywords(self) -> dict[str, Any]:
         return self.inner.keywords() | {"factors": self.count}
 
     def findings(self) -> dict[str, Any]:
         assert self.loadings is not None
-        variables = np.flatnonzero(self.is_number)
-        order = self.problem.columns[variables].argsort()
-        names, loadings = self.problem.names()[variables[order]], varimax(self.loadings)[order]
-        by_name = [dict(zip(names, factor, strict=True)) for factor in loadings.T.round(3).tolist()]
-        return self.inner.findings() | {"loadings": by_name}
+        return self.inner.findings() | {"loadings": named_loadings(self, self.loadings)}
+
+
+def check_count(count: int, d: int) -> None:
+    """Beyond Ledermann's (1937) bound, the correlations could not tell the loadings."""
+    if (d - count) ** 2 < d + count or count >= d:
+        raise InputError(f"{d} columns of numbers are too few for {option('factors', count)}.")
+
+
+def named_loadings(model: Model, loadings: np.ndarray) -> list[dict[str, float]]:
+    """Rotated, and in the table's order. `loadings` has a row for each of the model's numbers."""
+    variables = np.flatnonzero(model.is_number)
+    order = model.problem.columns[variables].argsort()
+    names, turned = model.problem.names()[variables[order]], varimax(loadings)[order]
+    return [dict(zip(names, factor, strict=True)) for factor in turned.T.round(3).tolist()]
 
 
 def solved(whole: Model, numbers: Numbers, fit: FactorFit) -> FactorModel:

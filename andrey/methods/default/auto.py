@@ -103,7 +103,10 @@ def auto(
     if restarts is not None:
         return result
     rival = rival_of(model, not misfits)
-    return with_confidences(result, scored, best, threads, clock, fits=not misfits, rival=rival)
+    shapes = marking.model if marking.marks_shapes else None
+    return with_confidences(
+        result, scored, best, threads, clock, fits=not misfits, rival=rival, shapes=shapes
+    )
 
 
 def _search(scored: ScoredProblem, threads: int, clock: Clock) -> tuple[Ordering, str]:

@@ -5,6 +5,8 @@ import numpy as np
 from andrey.methods.default.penalty import mean_absent_gain
 from andrey.methods.orders.quick import find_dag
 from andrey.models import Families, Model
+from andrey.models.curved import CurvedModel
+from andrey.models.curved_factors import CurvedFactorModel
 from andrey.models.factors import MOST_PARENTS, FactorSearch, Solution, cost_without, solved
 from andrey.models.numbers import numbers_of
 from andrey.workers import Clock
@@ -21,6 +23,8 @@ _WORTH_OTHER_COUNTS, _WORTH_POLISHING = 1.5, 0.2  # in edges for each variable
 _MARGIN = 3.0  # in edges
 _SPARSER, _CHEAP_COLUMNS = 0.6, 60
 _RESTARTS = 4
+_SPARSER_BESIDE_CURVES = 0.65
+_EDGES_FOR_A_FACTOR = 0.25  # for each variable
 
 
 def with_any_factors(
@@ -54,6 +58,25 @@ def with_any_factors(
         best = search.polished(best)
     evidence["factors"] = plain - best.cost
     return solved(whole, numbers, best.fit) if plain - best.cost > _MARGIN * penalty else whole
+
+
+def with_factors_beside_curves(
+    curved: CurvedModel, dag: Families, most: int, clock: Clock
+) -> CurvedModel:
+    """`dag` is a good one without factors, and `most` is how many a straight model wants.
+
+    Some of those only stand in for curves. Each that is kept must spare the graph many edges.
+    """
+    d, plain = len(dag), sum(map(len, dag))
+    best, lowest = curved, _SPARSER_BESIDE_CURVES * plain + _EDGES_FOR_A_FACTOR * d
+    for count in range(most, 0, -1):
+        model = CurvedFactorModel.beside(curved, count).for_scoring(find_dag, clock)
+        edges = sum(map(len, find_dag(model, model.settings({}), MOST_PARENTS, clock)))
+        if (price := edges + _EDGES_FOR_A_FACTOR * d * count) < lowest:
+            best, lowest = model, price
+        elif best is not curved or edges > _SPARSER_BESIDE_CURVES * plain:
+            break
+    return best
 
 
 def _edges_beside_hubs(dag: Families) -> int:

@@ -8,10 +8,10 @@ import numpy as np
 
 from andrey.errors import InputError
 from andrey.methods.default import shapes
-from andrey.methods.default.hidden import with_any_factors
+from andrey.methods.default.hidden import with_any_factors, with_factors_beside_curves
 from andrey.methods.orders.quick import find_dag
 from andrey.models import Families, Model, model_for
-from andrey.models.choice import notes_on_types
+from andrey.models.choice import notes_on_types, with_factors
 from andrey.models.curved import CurvedModel, obstacle_to_curves
 from andrey.models.factors import MOST_PARENTS, FactorModel
 from andrey.models.rank import RankModel, scored_table
@@ -55,7 +55,7 @@ def read(
     knowledge = asked.get("knowledge")
     model = model_for(table, knowledge, model=name, score_func=score_func, outliers=outliers)
     if is_named or len(model.problem.columns) < 2:
-        model = FactorModel.over(model, factors) if factors else model
+        model = with_factors(model, factors) if factors else model
         model = model.for_scoring(find_dag, clock)
         return Reading(model)
 
@@ -188,7 +188,8 @@ def _look_for_shapes(reading: Reading, straight: Model, dag: Families, clock: Cl
     if is_better:
         _take_notes(curved, straight)
         reading.reason = "lines with even noise fit clearly worse"
-        reading.model = curved
+        most = reading.model.keywords().get("factors", 0)
+        reading.model = with_factors_beside_curves(curved, best, most, clock)
 
 
 def _renumbered(dag: Families, old: Model, new: Model) -> Families:

@@ -6,9 +6,11 @@ from andrey.knowledge import FORBIDDEN
 from andrey.methods.default.confidence import Shares, weigh
 from andrey.methods.default.environments import rival_scale
 from andrey.methods.orders.boss import search_orders
-from andrey.methods.orders.state import Ordering
+from andrey.methods.orders.state import Ordering, families_of
 from andrey.methods.scored import ScoredProblem
 from andrey.models import Model
+from andrey.models.curved import CurvedModel
+from andrey.models.directions import is_identified_if_open
 from andrey.models.environments.base import EXPERIMENT, EnvironmentModel
 from andrey.models.rank import RankModel
 from andrey.result import StructureOutput
@@ -16,6 +18,7 @@ from andrey.workers import Clock
 
 # What a direction from shapes is worth if the model fits throughout, and if it fits only here.
 _FROM_SHAPES, _FROM_SHAPES_AMID_MISFIT = 0.97, 0.8
+_SELDOM = 0.1
 
 
 def with_confidences(
@@ -28,10 +31,11 @@ def with_confidences(
     fits: bool = True,
     rival: Model | None = None,
     rules: np.ndarray | None = None,
+    shapes: Model | None = None,
 ) -> StructureOutput:
     """`fits` says that the model has passed its checks. A `rival` is another of the same table.
 
-    `rules` are knowledge that the search did without.
+    `rules` are knowledge that the search did without. `shapes` is the model that marked the graph.
     """
     edges = result.structure.edges()
     shares = weigh(scored, best, _pairs(result, scored.model), threads, clock)
@@ -41,6 +45,11 @@ def with_confidences(
     # In an open edge of a class, either direction is as likely as the other.
     grounds = result.attributes.get("grounds", {})
     from_shapes = np.array([grounds.get(edge[::2], EXPERIMENT) != EXPERIMENT for edge in edges])
+    if isinstance(shapes, CurvedModel):
+        dag = shapes.pruned(families_of(best))
+        for k, (x, y) in enumerate(_pairs(result, shapes).tolist()):
+            if edges[k].mark == "-->" and not from_shapes[k] and shares.open[k] > _SELDOM:
+                from_shapes[k] = is_identified_if_open(shapes.fits, dag, x, y)
     if_open = np.where(from_shapes, _FROM_SHAPES if fits else _FROM_SHAPES_AMID_MISFIT, 0.5)
     forward = shares.forward + if_open * shares.open
     if rival is not None and (other := _weigh_rival(result, rival, scored, threads, clock)):
