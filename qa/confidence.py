@@ -33,7 +33,7 @@ ORDERS = {
         ["age black hisp", "educ nodegree marr", "re74", "re75", "treat", "re78"],
     ),
     "studies/penguins.csv": ({}, ["species sex year", None]),
-    "studies/gapminder.csv": ({}, ["country continent year", None]),
+    "studies/gapminder.csv": ({"lags": 0}, ["country continent year", None]),
     "studies/telco.csv": (
         {},
         ["gender SeniorCitizen", None, "MonthlyCharges", "TotalCharges Churn"],

@@ -99,6 +99,14 @@ def test_declared_orders_count_as_their_codes_do():
     assert andrey.fit(worded, ordinal=dict.fromkeys(worded, words)).structure == expected
 
 
+def test_one_odd_item_is_a_scale_like_the_others():
+    frame = questionnaire(False)
+    items = on_a_scale(frame.assign(q0=frame.q0 + frame.q1.abs()))
+    # Those who take the ends of one item take the top of another.
+    items["q5"] = np.where(items.q6.isin([1, 5]), 5, items.q5)
+    assert andrey.fit(items).metadata["categorical"] == []
+
+
 def test_codes_in_no_order_stay_categories():
     shuffled = on_a_scale(table()).map({1: 3, 2: 5, 3: 1, 4: 4, 5: 2}.get)
     assert set(andrey.fit(shuffled).metadata["categorical"]) == set("abcdefg")

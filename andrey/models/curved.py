@@ -122,6 +122,11 @@ class CurvedModel(Model):
 
     @cached_property
     def basis(self) -> Basis:
+        return self.whole_basis
+
+    @cached_property
+    def whole_basis(self) -> Basis:
+        """The splines of every variable, before any hidden factor is taken out of them."""
         blocks = [
             category_block(values) if is_category else number_block(values, self.is_straight)
             for values, is_category in zip(self.series, self.is_category, strict=True)

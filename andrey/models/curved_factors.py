@@ -38,10 +38,6 @@ class CurvedFactorModel(CurvedModel):
         return cls(**{f.name: getattr(model, f.name) for f in fields(model)}, count=count)
 
     @cached_property
-    def whole_basis(self) -> Basis:
-        return CurvedModel.basis.func(self)
-
-    @cached_property
     def basis(self) -> Basis:
         whole = self.whole_basis
         if self.drawn is None:

@@ -1,5 +1,6 @@
 """Telling ordered scales from mere codes, among columns that hold a few whole numbers."""
 
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ _LINKED = 20.0  # beyond its degrees of freedom, a chi-square this large is a li
 _MOST_OFF_THE_SCALE = 0.15  # of what a scale's levels say of other columns
 _MOST_CODES_AMONG_SCALES = 0.2  # in a table with no measurement
 _LEAST_SCALES = 0.4
+_SCALES_FOR_A_CODE = 5
 
 
 def with_scales_as_numbers(table: Table) -> Table:
@@ -25,7 +27,7 @@ def with_scales_as_numbers(table: Table) -> Table:
     coded = [j for j in coded if len(table.levels[j] or ()) > 2]
     if not coded:
         return table
-    verdicts = _are_scales(table, coded)
+    verdicts = _like_their_fellows(table, coded, _are_scales(table, coded))
     if not any(verdicts):
         return table
     varied = np.flatnonzero(profile_of(table).span)
@@ -42,6 +44,21 @@ def with_scales_as_numbers(table: Table) -> Table:
     )
     orders = {**table.orders, **dict.fromkeys(names, ())}
     return replace(as_numbers(table, chosen), findings=findings, orders=orders)
+
+
+def _like_their_fellows(
+    table: Table, coded: list[int], verdicts: list[bool | None]
+) -> list[bool | None]:
+    """Items on the same points are all scales if most are. A few will always seem to bend."""
+    tallies: dict[object, Counter[bool | None]] = defaultdict(Counter)
+    for j, verdict in zip(coded, verdicts, strict=True):
+        tallies[table.levels[j]][verdict] += 1
+    scales = {
+        levels
+        for levels, tally in tallies.items()
+        if tally[True] > _SCALES_FOR_A_CODE * max(tally[False], 1)
+    }
+    return [table.levels[j] in scales or v for j, v in zip(coded, verdicts, strict=True)]
 
 
 def _are_scales(table: Table, coded: list[int]) -> list[bool | None]:
