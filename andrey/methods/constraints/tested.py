@@ -52,13 +52,14 @@ class TestedProblem:
         threads: int | None,
         *,
         canonical: bool = True,
+        is_textbook: bool = False,
         model: Model | None = None,
         **params: Any,
     ) -> "TestedProblem":
         """`shared` are the keywords of several methods, and `params` are this one's, to record.
 
         With `canonical`, ties fall alike in any order of the columns. A `model` is one that is
-        already chosen.
+        already chosen. The textbook's search tries every set, with tests that are not corrected.
         """
         knowledge = shared.get("knowledge")
         test: IndependenceTest
@@ -82,7 +83,6 @@ class TestedProblem:
         max_size = test.max_size
         if params["max_depth"] is not None:
             max_size = min(int(params["max_depth"]), max_size)
-        is_textbook = algorithm in ("pc", "fci") and params["collider_rule"] == "sepsets"
         if is_textbook:
             test = test.as_textbook()
         is_exhaustive = is_textbook or params["max_depth"] is not None

@@ -53,6 +53,7 @@ def fci(
         data,
         shared,
         threads,
+        is_textbook=collider_rule == "sepsets",
         alpha=alpha,
         indep_test=indep_test,
         collider_rule=collider_rule,

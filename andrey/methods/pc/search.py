@@ -53,6 +53,7 @@ def pc(
         shared,
         threads,
         canonical=collider_rule != "sepsets",  # there the order of the columns is the rule
+        is_textbook=collider_rule == "sepsets",
         alpha=alpha,
         indep_test=indep_test,
         collider_rule=collider_rule,
