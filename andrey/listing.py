@@ -9,9 +9,10 @@ from andrey.graphs.formats.content import PerEdge
 from andrey.graphs.frequencies import STABLE, EdgeFrequency
 from andrey.graphs.lags import links_of, past_of, series_names, split_name, summary_of
 from andrey.graphs.marks import Edge
-from andrey.graphs.questions import best_questions
 from andrey.graphs.roles import ROLES, having, roles_in
 from andrey.graphs.structure import GraphStructure
+from andrey.knowledge import from_stored
+from andrey.knowledge.questions import open_questions
 
 _ASSUMPTION = "if no common cause is unmeasured"
 MEANINGS = {
@@ -148,19 +149,30 @@ def unchecked_lines(
     ]
 
 
-def question_lines(graph: GraphStructure, attributes: Mapping[str, PerEdge]) -> list[str]:
+def question_lines(
+    graph: GraphStructure, attributes: Mapping[str, PerEdge], metadata: dict[str, Any]
+) -> list[str]:
     """For a result with confidences that leaves directions open."""
     if "link" not in attributes or past_of(graph.labels):
         return []
-    if not (questions := best_questions(shown_edges(graph, attributes))):
+    stored = metadata.get("params", {}).get("knowledge")
+    knowledge = from_stored(stored) if stored else None
+    if not (questions := open_questions(graph, shown_edges(graph, attributes), knowledge)):
         return []
     lines = ["", "What you know would settle more directions:"]
     for name, if_first, if_last in questions:
-        first, last = (printable(option(end, [name])) for end in ("first", "last"))
-        lines += [
-            f"  Does {printable(name)} come before the other columns, or after them?",
-            f"    Before: {first} settles up to {if_first}. After: {last} settles {if_last}.",
-        ]
+        # An option that is given twice keeps only its last value.
+        first, last = (
+            printable(option(end, [*getattr(knowledge, end, ()), name]))
+            for end in ("first", "last")
+        )
+        asked = "before the other columns, or after them"
+        answers = f"Before: {first} settles up to {if_first}. After: {last} settles {if_last}."
+        if not if_last:
+            asked, answers = "before the other columns", f"If so, {first} settles up to {if_first}."
+        elif not if_first:
+            asked, answers = "after the other columns", f"If so, {last} settles {if_last}."
+        lines += [f"  Does {printable(name)} come {asked}?", f"    {answers}"]
     return lines
 
 

@@ -184,14 +184,15 @@ class StructureOutput:
             *listing.method_lines(self.structure, self.metadata),
         ]
         # A file that someone has edited may lack a part, which need not stop the rest.
-        with suppress(KeyError, TypeError, ValueError):
+        with suppress(AttributeError, KeyError, TypeError, ValueError):
             if "stability" in self.metadata:
                 stability = self.metadata["stability"]
                 halved = stability.get("halved", "rows")
                 lines += listing.stability_lines(self.edges, stability["fitted"], halved)
             if "edge_tests" in self.metadata:
                 lines += listing.edge_test_lines(self.metadata["edge_tests"])
-        return "\n".join(lines + listing.question_lines(graph, attributes))
+            lines += listing.question_lines(graph, attributes, self.metadata)
+        return "\n".join(lines)
 
     @cached_property
     def _frequency_places(self) -> dict[frozenset[str], int]:

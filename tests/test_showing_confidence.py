@@ -165,3 +165,18 @@ def test_a_table_of_categories_is_not_said_to_be_linear():
     data = pd.DataFrame({"x": x > 0.5, "y": x + noise > 1})
     assert "linear" not in andrey.fit(data).describe()
     assert "model=linear" in andrey.boss(pd.DataFrame({"x": x, "y": x + noise})).describe()
+
+
+@pytest.mark.parametrize(
+    ("known", "advice"),
+    [
+        ({"last": ["z"]}, "last=['z', 'b'] settles 2"),
+        ({"tiers": [["a", "b", "c"], ["z"]]}, "before the other columns?\n    If so, first=['b']"),
+        ({"tiers": [["z"], ["a", "b", "c"]]}, "after the other columns?\n    If so, last=['b']"),
+    ],
+)
+def test_the_closing_questions_agree_with_what_is_known(known, advice):
+    edges = [("a", "---", "b"), ("b", "---", "c")]
+    graph = GraphStructure.from_edges(edges, kind="cpdag", labels="abcz")
+    link = {"link": {edge[::2]: 1.0 for edge in edges}}
+    assert advice in str(StructureOutput(graph, None, {"params": {"knowledge": known}}, link))

@@ -1,7 +1,7 @@
 """Which variables it would help most to know the place of, while directions are open."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from andrey.graphs.marks import Edge
@@ -18,7 +18,7 @@ class Question(NamedTuple):
     if_last: int
 
 
-def best_questions(edges: Sequence[Edge]) -> list[Question]:
+def best_questions(edges: Sequence[Edge], skipped: Collection[str] = ()) -> list[Question]:
     """Each after the first counts only the edges that those before it leave open."""
     joined: dict[str, set[str]] = defaultdict(set)
     open_to: dict[str, set[str]] = defaultdict(set)
@@ -29,7 +29,8 @@ def best_questions(edges: Sequence[Edge]) -> list[Question]:
 
     found = []
     for _ in range(_MOST_QUESTIONS):
-        names = sorted((v for v in open_to if open_to[v]), key=lambda v: (-len(open_to[v]), v))
+        names = [v for v in open_to if open_to[v] and v not in skipped]
+        names.sort(key=lambda v: (-len(open_to[v]), v))
         questions = [
             Question(v, _settled_from(v, open_to, joined), len(open_to[v]))
             for v in names[:_MOST_TRIED]

@@ -59,6 +59,15 @@ class Relation(NamedTuple):
         return (group.place - first) / (last - first)
 
 
+def plainest_relation(table: Table, a: str, b: str) -> Relation | None:
+    """By `a`, unless that must be cut into ranges and `b` has only a few values."""
+    relation = relation_of(table, a, b)
+    if relation and relation.is_binned and relation.event is None:
+        other = relation_of(table, b, a)
+        return other if other and not other.is_binned else relation
+    return relation
+
+
 def relation_of(table: Table, across: str, along: str, event: str | None = None) -> Relation | None:
     """None if the rows make fewer than two groups. `event` is a level of `along`."""
     x, y = table.names.index(across), table.names.index(along)

@@ -10,6 +10,7 @@ from andrey.reporting.relations import levels_of
 from andrey.tables.table import Table
 
 FEWEST_ROWS = 10  # at each of the two levels that a contrast compares
+_ALIKE = 0.1
 
 
 class Size(NamedTuple):
@@ -32,6 +33,12 @@ class Size(NamedTuple):
         """Of those that put the cause before the outcome."""
         found = [self.estimate, *self.others] if self.estimate else []
         return bool(found) and (all(e.low > 0 for e in found) or all(e.high < 0 for e in found))
+
+    @property
+    def depends_on_order(self) -> bool:
+        """Whether another order gives a figure that a reader would not round to the same."""
+        value = self.estimate.value if self.estimate else 0.0
+        return any(abs(e.value - value) > _ALIKE * abs(value) for e in self.others)
 
 
 class SizedEffect(NamedTuple):
@@ -68,7 +75,7 @@ def _size(effect: Effect, contrast: Contrast, counts: dict[str, int]) -> Size:
     if not before:
         return Size(contrast, None, (), None, None)
     estimate = min(before, key=lambda e: (_causes_assumed(e, effect.cause), abs(e.value)))
-    others = tuple(e for e in before if e is not estimate)
+    others = tuple(e for e in fitted if e is not estimate)
     return Size(contrast, estimate, others, None, _why_zero(contrast, before))
 
 

@@ -26,8 +26,9 @@ _STANDINGS = {
     "cause": 0,  # a sure arrow
     "link": 0,  # a sure link, which may run either way or through a hidden cause
     "indirect": 0,  # a path of sure arrows
-    "unsure": 1,  # a link that may be chance
-    "unlinked": 2,  # known to come earlier, and with a clear estimate, but with no edge
+    "distant": 1,  # a path that is not sure, and an effect that is clear however the others lie
+    "unsure": 2,  # a link that may be chance
+    "unlinked": 3,  # known to come earlier, and with a clear estimate, but with no edge
 }
 
 
@@ -60,8 +61,12 @@ def _drivers(study: Study, outcome: Outcome, own: dict[str, Link]) -> list[Drive
             standing = "cause" if link.edge.mark == "-->" else "link" if link.is_sure else "unsure"
         elif not (effect and any(size.is_clear_in_every_order for size in effect.known)):
             continue
-        elif name in ancestors or name in earlier:
-            standing = "indirect" if name in ancestors else "unlinked"
+        elif name in ancestors:
+            standing = "indirect"
+        elif any(size.estimate and size.estimate.has_path for size in effect.known):
+            standing = "distant"
+        elif name in earlier:
+            standing = "unlinked"
         else:
             continue
         is_earlier = name in earlier or name in ancestors or bool(link and link.edge.mark == "o->")

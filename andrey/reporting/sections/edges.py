@@ -3,7 +3,7 @@
 from typing import Any
 
 from andrey.reporting.links import Link
-from andrey.reporting.relations import Relation, relation_of
+from andrey.reporting.relations import Relation, plainest_relation, relation_of
 from andrey.reporting.study import Study
 
 _NEAR_MISS = 0.5
@@ -30,4 +30,4 @@ def _relation(study: Study, link: Link) -> Relation | None:
     """The outcome is always the column that is summarised."""
     if (outcome := study.outcome) and outcome.name in link.edge[::2]:
         return relation_of(study.in_units, link.other(outcome.name), outcome.name, outcome.event)
-    return relation_of(study.in_units, *link.edge[::2])
+    return plainest_relation(study.in_units, *link.edge[::2])

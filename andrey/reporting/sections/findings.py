@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from andrey.reporting.relations import relation_of
+from andrey.reporting.relations import plainest_relation
 from andrey.reporting.study import Study
 
 _MOST_LINKS, _MOST_OF_MANY = 12, 8
@@ -16,7 +16,7 @@ def facts(study: Study) -> dict[str, Any]:
     return {
         "sure": len(sure),
         "marks": [link.edge.mark for link in sure],
-        "told": [(link, relation_of(study.in_units, *link.edge[::2])) for link in told],
+        "told": [(link, plainest_relation(study.in_units, *link.edge[::2])) for link in told],
         "alone": [v for v in study.variables if v not in linked],
         "left_out": [v for v in study.names if v in left_out],
     }

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from andrey.graphs.questions import best_questions
+from andrey.knowledge.questions import open_questions
 from andrey.methods.registry import DEFAULT_METHOD
 from andrey.reporting.study import Study
 
@@ -12,11 +12,9 @@ def facts(study: Study) -> dict[str, Any] | None:
     takes_knowledge = method is not None and "first" in method.keywords()
     takes_knowledge &= study.table.recipe is None  # series that feed each other have no first
     knowledge = study.plan.knowledge
-    placed = {outcome, *knowledge.first, *knowledge.last} if knowledge else {outcome}
-    # An unsure link whose direction is known has no arrow either, but no answer would give it one.
     undecided = [link for link in study.links if not link.is_dictated]
-    edges = [link.best if link.is_dictated else link.edge for link in study.links]
-    questions = [q for q in best_questions(edges) if q.name not in placed]
+    questions = open_questions(study.graph, study.shown.shown_edges(), knowledge)
+    questions = [question for question in questions if question.name != outcome]
     at_outcome = [
         link
         for link in undecided
