@@ -245,3 +245,25 @@ def test_the_textbooks_effects(shared):
             "UCBAdmissions", "Gender", "Admit", keywords, event="Admitted", direct=direct
         )
         assert found.estimate == pytest.approx(lead, abs=0.001)
+
+
+def test_no_order_of_unsure_arrows_adjusts_for_the_outcome():
+    y, x, m, z = np.random.default_rng(0).normal(size=(4, 500)).cumsum(axis=0)
+    data = pd.DataFrame({"x": x, "y": y, "m": m, "z": z})
+    edges = [("y", "-->", "x"), ("x", "-->", "m"), ("y", "-->", "m"), ("m", "-->", "z")]
+    unsure = {edge[::2]: 0.6 for edge in edges}
+    graph = andrey.GraphStructure.from_edges(edges, kind="dag")
+    result = andrey.StructureOutput(graph, None, {}, {"direction": unsure})
+    estimates = andrey.effect(result, data, **QUESTION).estimates
+    assert len(estimates) > 1
+    assert not any("y" in (estimate.adjustment or ()) for estimate in estimates)
+
+
+def test_an_effect_is_given_where_gaps_have_left_a_collider_open():
+    a, b, x, y = np.random.default_rng(0).normal(size=(4, 600)).cumsum(axis=0)
+    a[:300], b[300:] = np.nan, np.nan
+    c, d = np.random.default_rng(1).normal(size=(2, 600))
+    data = pd.DataFrame({"a": a, "b": b, "c": c, "d": d, "x": x, "y": y})
+    ring = [(u, "---", v) for u, v in ("ac", "cb", "bd", "da")]
+    graph = andrey.GraphStructure.from_edges([*ring, ("x", "-->", "y")], kind="pdag")
+    assert andrey.effect(graph, data, **QUESTION).estimate == pytest.approx(1, abs=0.1)

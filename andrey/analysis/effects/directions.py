@@ -88,7 +88,8 @@ def with_other_directions(
     if y in entering and len(entering) > 1 and (alone := case_against_the_graph(graph, search)):
         cases.append(alone._replace(assumed=((x, y), *((v, x) for v in entering if v != y))))
     if leaving:
-        adjustment = None if y in leaving else search.with_earlier({*parents(m, x), *leaving})
+        causes = {*parents(m, x), *leaving}
+        adjustment = None if y in causes else search.with_earlier(causes)
         has_path = any(m[x][v] != ARROW and v in leads_to_y and v not in leaving for v in m[x])
         arrows = tuple((v, x) for v in leaving)
         cases.append(Case(arrows, has_path and adjustment is not None, adjustment))

@@ -35,6 +35,7 @@ from andrey.data.ranks import in_own_units
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import Knowledge, comes_after
+from andrey.methods.blind import extendable
 from andrey.parameters import check_parameters
 from andrey.result import GraphLike, StructureOutput, as_result
 from andrey.tables.conversion import as_table
@@ -142,6 +143,7 @@ def effect(
         return _effect(search, estimator, search.cases(graph))
     allows_hidden = graph.kind in ("mag", "pag")
     shown = as_shown(as_result(out), graph, plan.knowledge)
+    graph = extendable(graph, searched)  # any edge that this directs stays open in `shown`
     search = replace(search, later=search.later | maybe_later(graph, shown, search.x))
     unsure = unsure_neighbours(graph, shown, search.x)
     try:

@@ -14,6 +14,7 @@ from andrey.graphs.frequencies import STABLE, Refit
 from andrey.graphs.marks import NONE
 from andrey.graphs.structure import GraphStructure
 from andrey.messages import say
+from andrey.methods.blind import extendable
 from andrey.workers import Progress
 
 _POINTS = 2000  # that stand for one estimate's sampling distribution
@@ -48,7 +49,7 @@ class Survey:
             joining += marks[x] != NONE
             agreeing += (marks[x] == whole[x]) & (marks.T[x] == whole.T[x])
             try:
-                cases = search.cases(other)
+                cases = search.cases(extendable(other, estimator.question.table))
                 estimator.estimates(cases, (1, 0) if estimator.question.levels else None)
                 ways[tuple(case._replace(assumed=()) for case in cases)] += 1
             except UnidentifiableError:
