@@ -61,6 +61,12 @@ def test_the_best_estimate_is_drawn_as_such(result, asks):
     assert "sure or not" in svg
 
 
+def test_a_named_methods_picture_says_that_its_arrows_are_unchecked():
+    found = andrey.pc(plain.farm())
+    assert "unchecked" in andrey.draw(found).svg
+    assert "unchecked" not in andrey.draw(found.structure).svg
+
+
 def test_an_unsure_mark_of_a_pag_becomes_circles():
     graph = GraphStructure.from_edges([("a", "<->", "b")], kind="pag", validate=False)
     pair = ("a", "b")

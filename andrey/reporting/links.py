@@ -10,6 +10,8 @@ from andrey.knowledge import FORBIDDEN, Knowledge
 from andrey.listing import SURE, has_leaning
 from andrey.result import StructureOutput
 
+_DOUBTFUL = 0.25
+
 
 class Reruns(NamedTuple):
     """Shares of the resamples."""
@@ -39,6 +41,11 @@ class Link(NamedTuple):
     def is_sure(self) -> bool:
         """Whether the two are linked, whatever the direction."""
         return self.confidence is None or self.confidence >= SURE
+
+    @property
+    def is_doubtful(self) -> bool:
+        """The best graph can have a link that few plausible graphs do."""
+        return self.confidence is not None and self.confidence < _DOUBTFUL
 
     @property
     def leans(self) -> bool:

@@ -52,6 +52,13 @@ class SizedEffect(NamedTuple):
         known = [(size, abs(size.estimate.value)) for size in self.sizes if size.estimate]
         return [size for size, _ in sorted(known, key=lambda e: (not e[0].is_clear, -e[1]))]
 
+    @property
+    def least_spread(self) -> float:
+        """In the order that makes the largest change smallest."""
+        if not (self.known and (first := self.known[0].estimate) and first.value):
+            return 0.0
+        return self.spread * min(abs(e.value / first.value) for e in (first, *self.known[0].others))
+
 
 def sized(effect: Effect, table: Table) -> SizedEffect:
     counts = level_counts(table, effect.cause, effect.outcome)

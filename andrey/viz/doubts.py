@@ -1,7 +1,7 @@
 """A result's confidences, as changes to the scene: no arrow is drawn that is not sure."""
 
 from andrey.graphs.formats.confidences import CONFIDENCES
-from andrey.listing import SURE, has_leaning, percent, remark_on
+from andrey.listing import SURE, has_leaning, percent, remark_on, unchecked_lines
 from andrey.result import StructureOutput
 from andrey.viz.scene import MUTED, Line, Scene
 
@@ -37,9 +37,11 @@ def show_doubts(
             line.label = ""
 
     has_doubted = any(shown[line.edge] != line.edge for line in lines)
+    is_unchecked = bool(unchecked_lines(result.structure, result.attributes, result.metadata))
     key = {
         f"arrow: at least {SURE:.0%} sure": has_doubted and hides_arrows,
         "arrows: the best estimate, sure or not": has_doubted and not hides_arrows,
+        "arrows: unchecked, and some may be chance": is_unchecked and hides_arrows,
         f"dashed line: the link is under {SURE:.0%} sure": has_dashes,
     }
     if entries := [(text, MUTED) for text, is_used in key.items() if is_used]:

@@ -10,6 +10,7 @@ from andrey.reporting.sizes import SizedEffect
 from andrey.reporting.study import Study
 
 _MOST_DRIVERS = 6
+_LARGE = 1 / 3  # of the largest effect along a link
 
 
 class Driver(NamedTuple):
@@ -57,6 +58,8 @@ def _drivers(study: Study, outcome: Outcome, own: dict[str, Link]) -> list[Drive
     drivers = []
     for name in study.causes:
         link, effect = own.get(name), study.effects.get(name)
+        if link and link.is_doubtful:
+            link = None
         if link:
             standing = "cause" if link.edge.mark == "-->" else "link" if link.is_sure else "unsure"
         elif not (effect and any(size.is_clear_in_every_order for size in effect.known)):
@@ -72,6 +75,13 @@ def _drivers(study: Study, outcome: Outcome, own: dict[str, Link]) -> list[Drive
         is_earlier = name in earlier or name in ancestors or bool(link and link.edge.mark == "o->")
         relation = relation_of(outcome.table, name, outcome.name, outcome.event)
         drivers.append(Driver(name, standing, link, is_earlier, effect, relation))
+    # Nearly everything has some unsure path to the outcome, so only a large effect is singled out.
+    largest = max((d.effect.spread for d in drivers if d.effect and d.link), default=0.0)
+    drivers = [
+        d
+        for d in drivers
+        if d.standing != "distant" or (d.effect and d.effect.least_spread >= _LARGE * largest)
+    ]
     return sorted(drivers, key=_rank)
 
 
