@@ -96,6 +96,29 @@ def test_many_short_units_make_no_false_links():
     assert between(andrey.fit(frame, time="month", unit="shop", lags=2)) == SHOP_LINKS
 
 
+def test_short_series_keep_their_levels_and_spikes_add_no_lags():
+    assert not andrey.fit(shop_frame(60), lags=2).metadata["series"]["differenced"]
+    frame = shop_frame(600)
+    frame.loc[100, "ads"] = frame.loc[117, "price"] = 60
+    assert andrey.fit(frame, lags="auto").metadata["params"]["lags"] == 3
+
+
+def test_a_series_that_all_units_share_is_a_cause_only():
+    frame, rng = panel(0), np.random.default_rng(0)
+    for name in ("rate", "weather", "oil"):
+        frame[name] = frame.month.map(
+            dict(zip(frame.month.unique(), rng.normal(size=60), strict=True))
+        )
+    frame["returns"] = 0.5 * frame.weather + rng.normal(size=len(frame))
+    result = andrey.fit(frame, time="month", unit="shop")
+    assert between(result) == SHOP_LINKS | {("weather", "returns", 0)}
+    assert andrey.check(result, frame).passed
+
+
+def test_counts_are_read_alike_at_every_lag():
+    assert between(andrey.fit(np.rint(3 * np.exp(shop_frame() / 3)), lags=2)) == SHOP_LINKS
+
+
 def test_a_trend_and_a_season_make_no_links():
     time = np.arange(400)[:, None]
     frame = shop_frame() + (0.05 * time + 3 * np.sin(2 * np.pi * time / 17)) * [1, 2, -1, 1]
@@ -110,6 +133,8 @@ def test_order_units_and_an_index_do_not_matter():
     changed = frame.sort_values("sales").assign(ads=frame.ads * -1e6)[frame.columns[::-1]]
     assert between(andrey.fit(changed, time="month", unit="shop", lags=2)) == between(expected)
     assert andrey.fit(frame.set_index(["shop", "month"]), lags=2).structure == expected.structure
+    plain = frame.set_index(["shop", frame.month.rank(method="dense").rename("k")]).sort_index()
+    assert between(andrey.fit(plain.drop(columns="month"))) == SHOP_LINKS
     dated = shop_frame().set_index(pd.date_range("2020-01-01", periods=400))
     assert between(andrey.fit(dated.sample(frac=1, random_state=0))) == SHOP_LINKS
 

@@ -18,6 +18,7 @@ from andrey.bench.settings import Table, listed
 from andrey.errors import InputError
 from andrey.methods.registry import METHODS
 from andrey.pairs.evidence import METHODS as PAIR_METHODS
+from andrey.parameters import check_parameters
 
 ADAPTERS = import_module("andrey.adapters")
 ADAPTERS_FOLDER = Path(ADAPTERS.__path__[0])
@@ -193,7 +194,10 @@ def _check_params(solution: Solution) -> None:
     elif solution.package == "andrey":
         if "threads" in solution.params:
             raise InputError("Set 'threads' for the whole campaign: all solutions share a budget.")
-        METHODS[solution.method].check(solution.params)
+        method, params = METHODS[solution.method], dict(solution.params)
+        if method.takes_time:
+            check_parameters(lags=params.pop("lags", None))
+        method.check(params)
     elif solution.file is not None:
         told = {} if solution.told == NOTHING else Experiments.for_warmup(0).as_told(solution.told)
         scripts.check_signature(solution.file, "fit", ["data"], solution.params | told)

@@ -10,6 +10,7 @@ from andrey.data.audit import audited
 from andrey.data.audit.cautions import strong_skew
 from andrey.data.outliers import without_outliers
 from andrey.errors import InputError, quoted, suggestion
+from andrey.graphs.lags import series_names
 from andrey.knowledge import Knowledge
 from andrey.models.base import Model
 from andrey.models.categorical import CategoricalModel
@@ -125,8 +126,10 @@ def notes_on_types(table: Table) -> list[Note]:
     names = [name for name, levels in zip(table.names, table.levels, strict=True) if levels]
     if not names:
         return []
+    is_all = len(names) == len(table.names)
+    names = series_names(names) if table.recipe else names
     coded = [name for name in (table.findings.coded if table.findings else ()) if name in names]
-    return [_categorical(names, coded, len(names) == len(table.names))]
+    return [_categorical(names, coded, is_all)]
 
 
 @note(Topic.TABLE)

@@ -78,6 +78,8 @@ def _is_wild(values: np.ndarray) -> np.ndarray:
 def checked_table(data: Any) -> Table:
     """Audited as for a search, but numbers with few distinct values stay numbers."""
     table = as_table(data)
+    if table.timing is not None or table.lags:
+        raise InputError("Pairs take the rows as independent. For series, use the default method.")
     require_observations(table, "A cause-effect pair")
     if table.weights is not None:
         raise InputError(f"The methods for pairs do not take {option('weights')}.")

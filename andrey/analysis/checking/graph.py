@@ -92,10 +92,10 @@ def _test_absences(
 ) -> tuple[tuple[Evidence, ...], int, set[frozenset[str]]]:
     """The worst test of each pair, the count of tests, and the pairs with one that was not made."""
     measures: dict[tuple[int, int, Given], Measure | None] = {}
-    searched, progress = set(tester.searched), Progress()
+    searched, progress, recipe = set(tester.searched), Progress(), tester.table.recipe
     for v, given, others in implications.independences():
-        if split_name(labels[v])[1] and tester.table.recipe is not None:
-            continue  # the graph says nothing of how the past came about
+        if recipe is not None and (split_name(labels[v])[1] or labels[v] in recipe.shared):
+            continue  # the graph says nothing of how these came about
         if progress.is_due():
             say(f"Testing the graph: variable {v + 1} of {len(labels)}")
         keys = {u: (min(u, v), max(u, v), given) for u in others if {u, v} <= searched}

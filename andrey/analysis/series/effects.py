@@ -25,6 +25,8 @@ _STEPS_PER_HORIZON = 4
 _ROWS_PER_CONTROL = 8
 _MOST_CONTROLS = 200
 _MOST_OPEN = 6
+_FEWEST_STEPS = 10
+_SHORT_UNITS = "The units are so short that their levels hide part of any response."
 
 
 def response(
@@ -99,7 +101,10 @@ def response(
         errors="any dependence within a unit"
         if line.unit_count >= FEWEST_CLUSTERS
         else "the dependence between neighbouring steps",
-        notes=_notes(outcome, levels[outcome], unsure, len(steps) - 1 if is_cut else None),
+        notes=(
+            *_notes(outcome, levels[outcome], unsure, len(steps) - 1 if is_cut else None),
+            *[_SHORT_UNITS] * (recipe.unit_levels and line.length < _FEWEST_STEPS),
+        ),
     )
 
 

@@ -41,6 +41,8 @@ def notes_on(recipe: Recipe, window: Table) -> list[Note]:
     notes = [] if recipe.is_told else [_taken_as_series(recipe.time, recipe.unit)]
     if recipe.left_out:
         notes.append(_no_series(list(recipe.left_out), list(recipe.left_out.values())))
+    if recipe.shared:
+        notes.append(_shared_series(recipe.shared))
     if recipe.unit is not None and not recipe.unit_levels and window.timing:
         if window.timing.units.any():
             notes.append(_too_short_for_levels())
@@ -68,6 +70,14 @@ def _taken_as_series(time: str | None, unit: str | None) -> str:
 def _no_series(columns: list[str], roles: list[str]) -> str:
     listed = ", ".join(f"{name!r} ({role})" for name, role in zip(columns, roles, strict=True))
     return f"No series of their own, and so left without edges: {listed}."
+
+
+@note(Topic.DEPENDENT_ROWS)
+def _shared_series(columns: list[str]) -> str:
+    return (
+        f"The same in all units at each step, and so given no causes: {quoted(columns, 10)}. "
+        "Anything else that all units share, beyond a trend or season, can pass for links."
+    )
 
 
 @note(Topic.DEPENDENT_ROWS)

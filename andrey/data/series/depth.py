@@ -18,8 +18,8 @@ _LEAST_SHARE_KEPT = 0.4
 _FALSE_ALARMS = 0.02
 
 
-def chosen_depth(values: np.ndarray, line: Timeline, recipe: Recipe) -> int:
-    """The greatest lag that clearly helps to predict any series."""
+def chosen_depth(values: np.ndarray, effects: list[int], line: Timeline, recipe: Recipe) -> int:
+    """The greatest lag that clearly helps to predict any of the `effects`."""
     d, lost = values.shape[1], int(bool(recipe.differenced))
     farthest = min(_FARTHEST, max(_MOST_COLUMNS // max(d, 1), _FEWEST_LOOKED_AT))
     farthest = min(
@@ -32,7 +32,7 @@ def chosen_depth(values: np.ndarray, line: Timeline, recipe: Recipe) -> int:
     if farthest <= _USUAL or not d:
         return max(min(farthest, _USUAL), 1)
     rows = line.rows_with_past(farthest + lost)
-    terms = Terms(line.at(rows), recipe)
+    terms, values = Terms(line.at(rows), recipe), _without_spikes(values)
     correlation = correlations_of([terms.remove(values[rows - k]) for k in range(farthest + 1)])
     lags = np.arange(len(correlation)) // d
     # Near lags come cheap, or are all held fixed, so that a far one cannot stand in for them.
@@ -43,5 +43,12 @@ def chosen_depth(values: np.ndarray, line: Timeline, recipe: Recipe) -> int:
     if freedom >= _ROWS_PER_NEAR_LAG * _USUAL * d:
         correlation = partial_out(correlation, slice(d, (_USUAL + 1) * d))
         penalties[lags <= _USUAL], freedom = np.inf, freedom - _USUAL * d
-    found = [select_forward(correlation, y, freedom, penalties) for y in range(d)]
+    found = [select_forward(correlation, y, freedom, penalties) for y in effects]
     return max([_USUAL, *(int(lags[x]) for chosen in found for x in chosen)])
+
+
+def _without_spikes(values: np.ndarray) -> np.ndarray:
+    """Two that happen to lie some steps apart would pass for a link at that lag."""
+    low, high = np.nanquantile(values, [0.05, 0.95], axis=0)
+    margin = np.where(high > low, (high - low) / 2, np.inf)
+    return np.clip(values, low - margin, high + margin)

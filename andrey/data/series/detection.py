@@ -37,7 +37,10 @@ def as_found_series(table: Table, checked: Table) -> Table | None:
         for name, levels in zip(checked.names, checked.levels, strict=True)
         if not levels and name not in checked.left_out
     ]
-    blocks = _block_columns(table)
+    if getattr(table.index, "nlevels", 0) == 2:
+        indexed = replace(table, timing=timing_of(table))
+        return indexed if _drifts(indexed, numbers, _LEAST_DRIFT) else None
+    table, blocks = replace(table, index=None), _block_columns(table)
     if timed := next(_by_a_column_of_times(table, checked, blocks), None):
         return timed if _drifts(timed, numbers, _LEAST_DRIFT) else None
     if _comes_in_runs(table, numbers):
@@ -97,7 +100,7 @@ def _by_a_column_of_times(table: Table, checked: Table, blocks: list[str]) -> It
 
 
 def _drifts(table: Table, numbers: list[str], least: float) -> bool:
-    timing = timing_of(replace(table, index=None))
+    timing = timing_of(table)
     order = np.lexsort((timing.steps, timing.units))[:_MOST_ROWS]
     rows = Timeline(timing.steps[order], timing.units[order]).rows_with_past(_FAR)
     columns = [j for j, name in enumerate(table.names) if name in set(numbers)]

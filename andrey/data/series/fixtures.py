@@ -24,14 +24,14 @@ def fixed_columns(table: Table, line: Timeline) -> dict[str, str]:
         name, values = table.names[j], table.values[:, j]
         before, after = values[rows - 1], values[rows]
         is_seen = ~np.isnan(before + after)
-        before, after = before[is_seen], after[is_seen]
+        before, after, steps = before[is_seen], after[is_seen], line.steps[rows[is_seen]]
         if name in table.left_out or np.nanmax(values) == np.nanmin(values):
             continue
         if len(after) < _ROWS_PER_VALUE:
             found[name] = "never seen at two steps in a row"
         elif (before == after).all():
             found[name] = PER_UNIT if line.unit_count > 1 else CALENDAR
-        elif _follows_a_rule(before, after) or _is_named_by_calendar(name, after):
+        elif _follows_a_rule(before, after, steps) or _is_named_by_calendar(name, after):
             found[name] = CALENDAR
     return found
 
@@ -106,12 +106,13 @@ def _are_the_same(one: np.ndarray, other: np.ndarray) -> bool:
     return bool(abs(values[0] @ values[1]) > _SAME and abs(bends[0] @ bends[1]) > _ALIKE)
 
 
-def _follows_a_rule(before: np.ndarray, after: np.ndarray) -> bool:
+def _follows_a_rule(before: np.ndarray, after: np.ndarray, steps: np.ndarray) -> bool:
     """It counts the steps, or goes round and round."""
     changes = after - before
     if np.ptp(changes) <= 1e-9 * np.abs(changes).max():
         return True
-    sample = before[:_ROWS_LOOKED_AT]
+    # What all units share at a step is one observation.
+    sample = np.unique(np.column_stack([before, steps])[:_ROWS_LOOKED_AT], axis=0)[:, 0]
     if len(np.unique(sample)) * _ROWS_PER_VALUE > len(sample):
         return False
     _, first, codes = np.unique(before, return_index=True, return_inverse=True)

@@ -15,6 +15,7 @@ class Recipe(msgspec.Struct, frozen=True):
     is_told: bool = True  # False if the default saw for itself that the rows are a series
     left_out: dict[str, str] = {}  # what each column is that has no past of its own
     categorical: list[str] = []  # as the series were read, before any became numbers
+    shared: list[str] = []  # the same in all units, so that their rows are copies: causes only
     logged: list[str] = []
     differenced: list[str] = []
     unit_levels: bool = False  # each unit's mean is taken out

@@ -18,7 +18,9 @@ _SPEEDING = 2.0  # a walk, or a series that returns, all but never reaches this
 # Beside a unit root, a term gains this much more by chance than a chi-square would.
 _ALLOWANCE = 6.0
 _RETURNS = 16.0  # a squared Dickey-Fuller t, beyond its 0.2% point
-_FEWEST_STEPS_FOR_LEVELS = 30
+_FEWEST_STEPS_FOR_LEVELS, _FEWEST_STEPS_TO_TELL = 30, 200
+_MOST = 0.85  # of the series
+_DRIFTS = 2.5  # standard errors
 
 
 def growing(values: np.ndarray, line: Timeline) -> np.ndarray:
@@ -72,6 +74,11 @@ def wandering(values: np.ndarray, line: Timeline, recipe: Recipe) -> np.ndarray:
     steps = line.length + 1
     bound = 3 + (17 + 9 * recipe.trend) / math.sqrt(line.unit_count)
     found = (pull * steps < bound) & (pull - 3 / steps < 1 - _PERSISTENT + 5 / steps)
+    if steps < _FEWEST_STEPS_TO_TELL and found.mean() < _MOST:
+        # So short a series cannot be told from a slow one, unless it drifts or its company does.
+        changes = np.nan_to_num(line.changes(values))
+        drifts = np.abs(changes.sum(axis=0)) > _DRIFTS * np.sqrt((changes**2).sum(axis=0))
+        found &= drifts & (not recipe.date_levels)
     if found.any() and line.length >= _FEWEST_STEPS_FOR_LEVELS:
         found &= ~_levels_that_matter(values, line, recipe, found)
     return found

@@ -12,7 +12,7 @@ from andrey.data.series.fixtures import echoes, fixed_columns, is_shared
 from andrey.data.series.recipe import Recipe
 from andrey.data.series.rows import Terms, Timeline
 from andrey.data.series.seasons import with_seasons
-from andrey.data.series.short_panels import unbiased_present
+from andrey.data.series.short_panels import without_levels
 from andrey.data.series.timing import require_own_rows, timing_of
 from andrey.data.series.trends import growing, wandering, with_trend
 from andrey.errors import InputError, quoted
@@ -24,6 +24,7 @@ from andrey.tables.words import is_number
 
 FEWEST_WINDOWS = 15
 _FEWEST_STEPS_FOR_LEVELS = 4
+_UNITS_PER_COLUMN = 4  # with so many, first values can stand in for most of a level
 _FEWEST_UNITS_FOR_DATES = 4
 _LEAST_SHARE_COMPLETE = 0.8  # with fewer complete windows, the models deal with the gaps
 _NOTHING_LEFT = 1e-7  # of a column's deviation
@@ -60,7 +61,7 @@ class Series:
         if len(columns) > 1:  # logarithms and changes would hide a derived column
             numbers = table.take(columns)
             check_dependence(numbers, correlate(numbers))
-        recipe = self._with_levels(values, recipe)
+        recipe = self._with_levels(names, values, recipe)
         if columns:
             if rescales and (is_growing := growing(values, line)).any():
                 recipe = recipe.changed(logged=names[is_growing].tolist())
@@ -73,8 +74,10 @@ class Series:
                 values[:, wanders] = line.changes(values[:, wanders])
                 if not recipe.date_levels:
                     recipe = with_trend(values, line, recipe)
-        lags = table.lags if isinstance(table.lags, int) else chosen_depth(values, line, recipe)
-        return recipe.changed(lags=lags)
+        if isinstance(table.lags, int):
+            return recipe.changed(lags=table.lags)
+        effects = [y for y, name in enumerate(names) if name not in recipe.shared]
+        return recipe.changed(lags=chosen_depth(values, effects, line, recipe))
 
     def window(self, recipe: Recipe, depth: int | None = None) -> Table:
         """With `depth` lags, if a method needs more than those of the recipe."""
@@ -96,25 +99,31 @@ class Series:
         blocks: np.ndarray, numbers: list[int], line: Timeline, recipe: Recipe
     ) -> int:
         """`blocks` is lags by series by rows. Return how many rows the terms are worth."""
-        terms, least = Terms(line, recipe), _NOTHING_LEFT * np.nanstd(blocks[0, numbers], axis=1)
+        least = _NOTHING_LEFT * np.nanstd(blocks[0, numbers], axis=1, keepdims=True)
+        if recipe.unit_levels and (found := without_levels(blocks[:, numbers], line, recipe)):
+            blocks[:, numbers], spent = found
+        else:
+            terms = Terms(line, recipe)
+            for block in blocks:
+                block[numbers] = terms.remove(block[numbers].T).T
+            spent = terms.count
         for block in blocks:
-            left = terms.remove(block[numbers].T)
-            block[numbers] = (left * (np.nanstd(left, axis=0) > least)).T
-        numbers = [j for j in numbers if np.nanstd(blocks[0, j]) > 0]
-        if recipe.unit_levels and numbers:
-            past = blocks[1:, numbers].reshape(-1, len(line.steps))
-            blocks[0, numbers] = unbiased_present(blocks[0, numbers].T, past.T, line).T
-        return terms.count
+            block[numbers] *= np.nanstd(block[numbers], axis=1, keepdims=True) > least
+        return spent
 
-    def _with_levels(self, values: np.ndarray, recipe: Recipe) -> Recipe:
+    def _with_levels(self, names: np.ndarray, values: np.ndarray, recipe: Recipe) -> Recipe:
         """Levels of the dates would take all of a series that the units share, such as a price."""
         line, lags = self.line, self.table.lags if isinstance(self.table.lags, int) else 1
         if line.unit_count == 1:
             return recipe
         is_crowded = len(line.steps) >= _FEWEST_UNITS_FOR_DATES * len(np.unique(line.steps))
+        shared = names[is_shared(values, line)].tolist() if is_crowded else []
+        has_many = line.unit_count >= _UNITS_PER_COLUMN * values.shape[1] * lags
+        fewest = 2 if has_many and not np.isnan(values).any() else _FEWEST_STEPS_FOR_LEVELS
         return recipe.changed(
-            unit_levels=line.length - lags >= _FEWEST_STEPS_FOR_LEVELS,
-            date_levels=is_crowded and not is_shared(values, line).any(),
+            unit_levels=round(line.length) - lags >= fewest,
+            date_levels=is_crowded and not shared,
+            shared=shared,
         )
 
     def _require_steps(self, lags: int) -> np.ndarray:
@@ -179,7 +188,9 @@ class Series:
             ),
             notes=tuple(said for said in table.notes if said.code not in _OUTDATED_NOTES),
             # A shock is no outlier, and what follows it shows the most.
-            findings=Findings(left_out, table.findings.coded, (), table.findings.transform),
+            findings=Findings(
+                left_out, window_labels(table.findings.coded, depth), (), table.findings.transform
+            ),
             orders={lagged_name(v, k): o for v, o in table.orders.items() for k in lags},
             settled=frozenset(names),
             recipe=recipe,

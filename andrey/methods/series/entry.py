@@ -18,6 +18,7 @@ from andrey.methods.registry import Method
 from andrey.models.choice import finds_codes
 from andrey.notes import Topic, note
 from andrey.result import StructureOutput
+from andrey.tables.checks import require_continuous
 from andrey.tables.table import Table
 
 
@@ -40,7 +41,7 @@ def window_if_series(method: Method, table: Table, keywords: Mapping[str, Any]) 
     if past_of(table.names):  # its lags were made by hand
         return checked
     try:
-        found = table if is_indexed else as_found_series(replace(table, index=None), checked)
+        found = table if is_indexed else as_found_series(table, checked)
         return checked if found is None else _window(method, found, keywords, is_told=is_indexed)
     except InputError as fault:
         return replace(checked, notes=(*checked.notes, _unusable_times(str(fault))))
@@ -49,6 +50,8 @@ def window_if_series(method: Method, table: Table, keywords: Mapping[str, Any]) 
 def _window(method: Method, table: Table, keywords: Mapping[str, Any], *, is_told: bool) -> Table:
     takes_codes = "categorical" in method.data_types and finds_codes(_named_test(keywords))
     series = Series(table, finds_codes=takes_codes)
+    if "categorical" not in method.data_types:
+        require_continuous(series.table)
     recipe = series.recipe(rescales=not method.needs_time).changed(is_told=is_told)
     window = series.window(recipe, recipe.lags * method.window_depth)
     return replace(window, notes=(*window.notes, *notes_on(recipe, window)))

@@ -24,6 +24,7 @@ class WindowKnowledge(Knowledge):
     """
 
     of_series: Knowledge
+    shared: list[str]  # the series that are the same in all units
     dated: dict[str, list[tuple[str, ...]]]  # the edges that name a lag
 
     def __init__(self, known: Knowledge | None, window: Table) -> None:
@@ -45,6 +46,7 @@ class WindowKnowledge(Knowledge):
         for kind, own in dated.items():
             object.__setattr__(self, kind, (*getattr(of_series, kind), *own))
         object.__setattr__(self, "of_series", of_series)
+        object.__setattr__(self, "shared", window.recipe.shared)
         object.__setattr__(self, "dated", dated)
 
     def rules(self, columns: Sequence[str]) -> np.ndarray:
@@ -55,6 +57,8 @@ class WindowKnowledge(Knowledge):
         at_any_lag = _without_required(self.of_series).rules(list(number))
         rules[is_past] = at_any_lag[np.ix_(owners[is_past], owners)]
         rules[:, is_past] = FORBIDDEN
+        is_shared = np.isin(series, self.shared)
+        rules[:, is_shared] = np.where(rules[:, is_shared] == REQUIRED, REQUIRED, FORBIDDEN)
         index = {name: j for j, name in enumerate(columns)}
         for kind, rule in (("forbidden", FORBIDDEN), ("required", REQUIRED)):
             for cause, effect in self.dated[kind]:
