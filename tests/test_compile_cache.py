@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import andrey
+from andrey.compiled.cache import WHEN_COMPILING
+from andrey.warming import processes
 
 SOURCES = {
     "constants": "BASE = 100\n",
@@ -112,3 +114,34 @@ def test_two_processors_share_a_folder_without_sharing_code(installed):
     other = {"NUMBA_CPU_NAME": "generic"}
     assert [installed.call(), installed.call(**other)] == [(111, True), (111, True)]
     assert [installed.call(), installed.call(**other)] == [(111, False), (111, False)]
+
+
+def test_after_the_compile_command_ordinary_fits_compile_nothing(run, tmp_path):
+    assert run("compile").returncode == 0
+    frame = andrey.data.simulate("mixed", d=15, n=700, seed=3).data
+    frame.assign(shop=["north", "south"] * 350).to_csv(tmp_path / "own.csv", index=False)
+    for more in ([], ["--hidden"], ["--method", "ges"]):
+        command = [sys.executable, "-m", "andrey", "fit", tmp_path / "own.csv", *more]
+        assert (
+            "Compiling"
+            not in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        )
+
+
+def test_helpers_start_only_if_something_must_be_compiled_and_end_with_the_command(monkeypatch):
+    started = []
+
+    def start(exercises):
+        started.append(
+            (exercises, subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"]))
+        )
+        return started[-1][1]
+
+    monkeypatch.setattr(processes, "start", start)
+    with processes.helped_to_compile(3):
+        assert not started
+        WHEN_COMPILING.pop()()
+    assert sorted(name for names, _ in started for name in names) == sorted(
+        processes.FOR_THE_DEFAULT
+    )
+    assert [process.poll() is None for _, process in started] == [False, False]

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from andrey.cli.fitting import check_place, fitting_options, scheduler_option
+from andrey.cli.fitting import check_place, compile_ahead, fitting_options, scheduler_option
 from andrey.cli.options import format_option, parse_parameters
 from andrey.cli.source import Source
 from andrey.messages import say_notes
@@ -46,6 +46,7 @@ def fit(
         raise click.UsageError("--scheduler only serves --bootstrap.")
     format_of(out or "", "json")
     check_place(out, [source.file, *options.values()])
+    compile_ahead(chosen, (params | resampling).get("threads"))
 
     if bootstrap is None:
         result = chosen.load()(source.read(), **params)

@@ -7,7 +7,7 @@ import click
 
 from andrey.cli.options import Command, check_output, parameter_options
 from andrey.cli.source import table_options
-from andrey.methods.registry import DEFAULT_METHOD, METHODS
+from andrey.methods.registry import DEFAULT_METHOD, METHODS, Method, find_method
 
 _KEYWORDS = dict.fromkeys(name for method in METHODS.values() for name in method.keywords())
 
@@ -25,6 +25,14 @@ def fitting_options(command: Command) -> Command:
     return click.option(
         "--method", metavar="NAME", help=f"See `andrey methods`. Default: {DEFAULT_METHOD}."
     )(command)
+
+
+def compile_ahead(method: Method, threads: int | None) -> None:
+    """Until the command ends, other cores help with any compiling that this method will need."""
+    if method.name in (DEFAULT_METHOD, find_method(None, hidden=True).name):
+        from andrey.warming.processes import helped_to_compile
+
+        click.get_current_context().with_resource(helped_to_compile(threads))
 
 
 def check_place(path: str | None, inputs: Iterable[str | None]) -> None:

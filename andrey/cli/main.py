@@ -27,6 +27,7 @@ COMMANDS = (
     "simulate",
     "score",
     "bench",
+    "compile",
 )
 
 

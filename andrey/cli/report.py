@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
-from andrey.cli.fitting import fitting_options, scheduler_option
+from andrey.cli.fitting import compile_ahead, fitting_options, scheduler_option
 from andrey.cli.options import check_output, parse_parameters
 from andrey.cli.source import Source
 from andrey.messages import say, say_notes
+from andrey.methods.registry import find_method
 
 # They change nothing in a report, and an address should not travel with one.
 _NOT_REPRODUCED = ("scheduler", "threads")
@@ -34,6 +35,7 @@ def report(out: str, title: str | None, **options: Any) -> None:
     source = Source.take_from(options)
     params = parse_parameters(options)
     check_output(out, (".html", ".htm"), [source.file, *options.values()])
+    compile_ahead(find_method(own["method"], own["hidden"]), params.get("threads"))
 
     from andrey.reporting.page import report as write_report
 

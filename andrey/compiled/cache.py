@@ -31,6 +31,8 @@ _SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "OPT", "SLP_V
 
 _say_once = functools.cache(say)
 
+WHEN_COMPILING: list[Callable[[], None]] = []  # each is called once, at the next missing entry
+
 
 class KernelCache(NullCache):
     """Takes the place of Numba's own cache, for one function."""
@@ -56,6 +58,8 @@ class KernelCache(NullCache):
             if (payload := _read_intact(folder / name)) is not None:
                 return pickle.loads(payload)
         _say_once("Compiling for this machine. That happens once; later runs start at once.")
+        while WHEN_COMPILING:
+            WHEN_COMPILING.pop()()
         return None
 
     def _save(self, sig: Any, codegen: Any, payload: bytes) -> None:

@@ -1,0 +1,91 @@
+"""Small fits that between them call the kernels: `python -m andrey.warming.exercises NAME...`."""
+
+import contextlib
+import logging
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import andrey
+from andrey.methods.registry import METHODS
+
+
+def _numbers(regime: str = "skewed") -> Any:
+    return andrey.data.simulate(regime, d=12, n=400, degree=2).data
+
+
+def _with_gaps(frame: Any) -> Any:
+    return frame.mask(np.random.default_rng(0).random(frame.shape) < 0.03)
+
+
+def _categories() -> Any:
+    return _numbers("likert").astype(int).astype(str).radd("level ")
+
+
+def _mixed() -> Any:
+    return _numbers("linear").assign(**{name: _categories()[name] for name in ("x0", "x1")})
+
+
+def search() -> None:
+    """A covariance matrix needs none of the kernels that read rows."""
+    chain = 0.6 ** np.abs(np.subtract.outer(range(6), range(6)))
+    andrey.fit(chain, sample_size=200)
+
+
+def curves() -> None:
+    andrey.fit(_numbers("curved"), model="curved")
+
+
+def categories() -> None:
+    for frame in (_categories(), _mixed()):
+        andrey.fit(frame)
+        andrey.fit(_with_gaps(frame))
+
+
+def numbers() -> None:
+    for regime in ("skewed", "likert", "factors", "outliers"):
+        andrey.fit(_with_gaps(_numbers(regime)))
+    andrey.fit(andrey.data.simulate("linear", d=120, n=600).table)
+
+
+def tests() -> None:
+    for frame in (_numbers(), _categories(), _mixed()):
+        for method in ("pc", "fci", "gfci"):
+            andrey.fit(frame, method=method)
+            andrey.fit(_with_gaps(frame), method=method)
+    andrey.pc(_numbers(), indep_test="rcot")
+
+
+def methods() -> None:
+    frame = _numbers()
+    for method in METHODS.values():
+        # Those that need more than a table call the same kernels as others do.
+        with contextlib.suppress(andrey.InputError):
+            andrey.fit(frame, method=method.name)
+    andrey.cause_effect(frame.x0, frame.x1)
+
+
+def experiments() -> None:
+    for frame in (_numbers(), _categories()):
+        frame["run"] = np.repeat(["a", "b"], len(frame) // 2)
+        andrey.fit(frame, environment="run")
+        andrey.gies(frame, environment="run", targets={"a": [], "b": ["x0"]})
+
+
+def series() -> None:
+    andrey.fit(_numbers(), lags=1)
+
+
+def report() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        _mixed().to_csv(path := Path(folder) / "table.csv", index=False)
+        andrey.report(andrey.data.read_table(path), outcome="x2", bootstrap=2)
+
+
+if __name__ == "__main__":
+    logging.getLogger("andrey").setLevel(logging.ERROR)
+    for name in sys.argv[1:]:
+        globals()[name]()
