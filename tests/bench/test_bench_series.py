@@ -22,11 +22,12 @@ timed = false
 [[data]]
 regime = "series"
 d = 6
+n = 1000
 
 [[solutions]]
 package = "andrey"
 method = "auto"
-grid = { lags = [0, 2, 4] }
+grid = { lags = [0, 1, 4] }
 """
 
 
@@ -42,7 +43,7 @@ def test_any_depth_is_scored_against_the_truth(run, tmp_path):
     (tmp_path / "lags.toml").write_text(CAMPAIGN)
     done = run("bench", "run", "lags.toml", "--out", "records")
     assert done.returncode == 0, done.stderr
-    records = sorted(read_records(tmp_path / "records"), key=lambda record: record.solution)
+    records = sorted(read_records([tmp_path / "records"]), key=lambda record: record.solution)
     none, few, enough = (record.metrics["link_f1"] for record in records)
     assert none < few < enough == 1
     assert "with its lag and direction" in run("bench", "summarize", "records").stdout
