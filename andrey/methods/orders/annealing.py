@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
+
+import numpy as np
 
 from andrey.methods.orders.chain import Chain
-from andrey.methods.orders.state import Ordering
+from andrey.methods.orders.state import Ordering, families_of
 from andrey.methods.scored import ScoredProblem
 from andrey.notes import Topic, note
 from andrey.scores.interface import TIE
@@ -14,6 +17,7 @@ from andrey.workers import Clock, Worker, run_team
 _CHAINS = 2
 _KICKS_PER_VARIABLE = 4
 _KICKS_AT_LEAST = 200
+_WIDE, _FOR_A_TRIANGLE = 150, 16
 _PATIENCE = 2  # restarts in a row that gain nothing
 _MOST_RESTARTS = 30
 _ROWS_FULLY_KICKED = 100_000
@@ -43,14 +47,32 @@ def _anneal(
         if clock.has_run_out():
             scored.problem.notes.append(_out_of_time())
 
+    # With counts or curves, a wrong order can also cost parameters and leave no triangle.
+    is_focused = d > _WIDE and scored.model.is_equivalent and scored.model.is_number.all()
     restarts = fruitless = 0
     while d > 1 and not clock.has_run_out():
         if not uses_all_time and (fruitless >= _PATIENCE or restarts >= _MOST_RESTARTS):
             break
         restarts += 1
-        is_better = team.step(lambda chain, worker: chain.restart(worker, kicks))
+        spots = _spots(team.leader.state) if is_focused else None
+        spent = kicks if spots is None else max(kicks * len(spots) // (_FOR_A_TRIANGLE * d), 2)
+        is_better = team.step(partial(Chain.restart, kicks=spent, spots=spots))
         fruitless = 0 if is_better else fruitless + 1
     return team.leader.state, restarts
+
+
+def _spots(s: Ordering) -> np.ndarray:
+    """The variables to kick, each as often as it deserves.
+
+    A wrong order makes up for itself with edges that shield colliders, and so close triangles. In a
+    wide table most variables are in none, and get only a few kicks.
+    """
+    dag, shares = [set(parents) for parents in families_of(s)], np.ones(len(s.order), int)
+    for y, parents in enumerate(dag):
+        for x in parents:
+            if shared := parents & dag[x]:
+                shares[[x, y, *shared]] = _FOR_A_TRIANGLE
+    return np.repeat(np.arange(len(dag)), shares)
 
 
 class _Team:

@@ -55,12 +55,16 @@ class Chain:
         start_from(self.state, self._score, rough, worker)
         descend(self.state, self._score, _GIVE_UP * self._penalty, worker)
 
-    def restart(self, worker: Worker, kicks: int) -> None:
-        """Spend half the kicks wandering, for better or worse, and half on settling down."""
+    def restart(self, worker: Worker, kicks: int, spots: np.ndarray | None = None) -> None:
+        """Spend half the kicks wandering, for better or worse, and half on settling down.
+
+        Each falls on one of the variables `spots`, or else on any.
+        """
+        spots = np.arange(len(self.state.order)) if spots is None else spots
         give_up = _GIVE_UP * self._penalty
         save(self.state, self._saved, BEST)
         for heat in (_HEAT * self._penalty, 0.0):
-            disturb(self.state, self._score, self._saved, kicks // 2, heat, give_up, worker)
+            disturb(self.state, self._score, self._saved, spots, kicks // 2, heat, give_up, worker)
         if self.cost > self._saved.cost[BEST] + TIE:
             restore(self.state, self._score, self._saved, BEST)
 

@@ -34,9 +34,16 @@ def descend(s: Ordering, score: Score, give_up: float, worker: Worker) -> float:
 
 @lean_kernel
 def disturb(
-    s: Ordering, score: Score, saved: Saved, kicks: int, heat: float, give_up: float, worker: Worker
+    s: Ordering,
+    score: Score,
+    saved: Saved,
+    spots: np.ndarray,
+    kicks: int,
+    heat: float,
+    give_up: float,
+    worker: Worker,
 ) -> None:
-    """Kick the order and descend nearby, `kicks` times, keeping the best order met in `saved`.
+    """Kick one of the `spots` and descend nearby, `kicks` times. `saved` keeps the best order.
 
     A result that is worse by c is kept with probability exp(-c / heat), and otherwise undone.
     Only the variables near a kick wake up, so it costs far less than a search afresh.
@@ -48,7 +55,7 @@ def disturb(
             return
         for v in range(len(s.order)):
             s.awake[v] = False
-        if not _kick(s, score):
+        if not _kick(s, score, spots[draw(s.random, len(spots))]):
             continue
         reached = descend(s, score, give_up, worker)
         chance = (draw(s.random, 2**30) + 1) / 2**30
@@ -62,9 +69,8 @@ def disturb(
 
 
 @routine
-def _kick(s: Ordering, score: Score) -> bool:
-    """Tuck or replace a few edges that touch. False if the variable drawn has no parent."""
-    y = draw(s.random, len(s.order))
+def _kick(s: Ordering, score: Score, y: int) -> bool:
+    """Tuck or replace a few edges that touch. False if `y` has no parent."""
     if s.size[y] == 0:
         return False
     for _ in range(1 + draw(s.random, _MOST_EDGES)):
