@@ -9,7 +9,8 @@ from andrey.graphs.meek import apply_meek_rules
 
 def signatures_of(is_target: np.ndarray) -> np.ndarray:
     """From `[variable, environment]`: numbers that are equal where the environments are."""
-    return np.unique(np.packbits(is_target, axis=1), axis=0, return_inverse=True)[1].ravel()
+    numbers: dict[bytes, int] = {}
+    return np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in is_target], int)
 
 
 @kernel

@@ -31,6 +31,7 @@ from andrey.statistics.cholesky import FLOOR, add_row
 _MOST_COLUMNS = 64  # of a family
 _SUMS_KEPT = 2**24
 _ROUNDS = 5
+_WORTH_A_LOOK = 4.0  # no shift costs less
 _UNFIT = 1e15
 
 
@@ -78,6 +79,7 @@ class Fit(NamedTuple):
     between: np.ndarray  # and of that mean
     apart: np.ndarray  # [member, environment]: its mean less the usual one
     lower: np.ndarray
+    solved: np.ndarray
 
 
 class ChangingBic(NamedTuple):
@@ -109,6 +111,7 @@ def changing_bic(series: Series, terms: Terms) -> ChangingBic:
         between=between,
         apart=np.empty((most, environments)),
         lower=np.empty((most + 1, most + 1)),
+        solved=np.empty(most),
     )
     slots = min(columns * (columns + 1) // 2, _SUMS_KEPT // environments) + 1
     screen = bind(gaussian_bic(series.pooled, series.sizes.sum(), 0.0, most))
@@ -214,24 +217,25 @@ def fit_column(score: ChangingBic, y: int, k: int, count: int) -> float:
         free += 0 if is_set else s.starts[e + 1] - s.starts[e]
     if free == 0:
         return cost
+    anchor = t.anchors[y]
+    f.between[anchor] = 1.0  # which only makes its means the usual ones
     left = _regress(s, f, size)
     if t.is_fixed:
         return cost + free * (1 + math.log(max(left / free, FLOOR)))
 
     _find_residuals(s, f, size)
-    anchor = t.anchors[y]
     f.usual[0] = f.offsets[anchor]
     f.usual[1] = max(f.squares[anchor] / s.sizes[anchor], s.floors[column])
     f.usual[2], f.usual[3] = t.worths[y, anchor], s.sizes[anchor]
     f.kinds[:] = RESCALED
     f.kinds[anchor] = SAME
-    _choose_kinds(s, t, f, y, column)
+    _choose_kinds(s, t, f, y, size)
     for _ in range(_ROUNDS):
         _weigh_environments(s, t, f, y, column)
         _regress(s, f, size)
         _find_residuals(s, f, size)
         _find_usual(s, f)
-        cost, has_moved = _choose_kinds(s, t, f, y, column)
+        cost, has_moved = _choose_kinds(s, t, f, y, size)
         if not has_moved:
             break
     return cost
@@ -369,12 +373,13 @@ def _find_usual(s: Series, f: Fit) -> None:
 
 
 @routine
-def _choose_kinds(s: Series, t: Terms, f: Fit, y: int, column: int) -> tuple[float, bool]:
+def _choose_kinds(s: Series, t: Terms, f: Fit, y: int, size: int) -> tuple[float, bool]:
     """Return the cost, and whether any environment has a new kind.
 
     The usual equation would give way to an environment that joined it. So the gain of a present
-    change is discounted by that environment's share of the rows that they would have together.
+    change is discounted by that environment's pull: its share of the rows, and its leverage.
     """
+    column = f.members[size - 1]
     prices, alone, floor, worths = t.changes[y], s.alone[column], s.floors[column], t.worths[y]
     mean, precision, log_variance = f.usual[0], 1 / f.usual[1], math.log(f.usual[1])
     usual_worth, usual_rows = f.usual[2], f.usual[3]
@@ -385,7 +390,8 @@ def _choose_kinds(s: Series, t: Terms, f: Fit, y: int, column: int) -> tuple[flo
         for_mean = worths[e] * precision * (f.offsets[e] - mean) ** 2
         same, share = shifted + for_mean, 1.0
         if old != SAME:
-            for_mean *= usual_worth / (usual_worth + worths[e])
+            leverage = _leverage(f, e, size) if for_mean > _WORTH_A_LOOK else 0.0
+            for_mean /= 1 + worths[e] * (1 / usual_worth + leverage)
             share = usual_rows / (usual_rows + rows) if old != SHIFTED else 1.0
         kind, cost, gain = SHIFTED, shifted, -prices[SHIFTED, e]
         # A bound on what another variance can gain spares nearly every logarithm.
@@ -404,6 +410,19 @@ def _choose_kinds(s: Series, t: Terms, f: Fit, y: int, column: int) -> tuple[flo
         f.kinds[e] = kind
         total += cost + prices[kind, e]
     return total, has_moved
+
+
+@routine
+def _leverage(f: Fit, e: int, size: int) -> float:
+    """The variance, in that of the noise, which uncertain slopes give its predicted mean."""
+    total = 0.0
+    for i in range(size - 1):
+        left = f.apart[i, e]
+        for j in range(i):
+            left -= f.lower[i, j] * f.solved[j]
+        f.solved[i] = left * f.lower[i, i]
+        total += f.solved[i] ** 2
+    return total
 
 
 @summing

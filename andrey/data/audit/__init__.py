@@ -10,6 +10,7 @@ from andrey.data.audit import (
     alien_rows,
     cautions,
     copies,
+    environments,
     faults,
     indicators,
     matrices,
@@ -64,9 +65,10 @@ def _examine_rows(
 ) -> tuple[Table, list[str]]:
     """Once alien rows are gone, `kept` holds the positions that the others had."""
     raw, suspects = table, screen(table, profile)
-    if not any(suspects) and not any(table.levels):
+    fixed = environments.fixed_columns(table, profile)
+    if not any(suspects) and not any(table.levels) and not fixed:
         return remember_profile(replace(table, findings=Findings({})), profile), []
-    left_out = roles.unusable_columns(raw, profile, suspects.no_variable)
+    left_out = fixed | roles.unusable_columns(raw, profile, suspects.no_variable)
 
     def numbers(table: Table, columns: Iterable[int]) -> list[int]:
         return [j for j in columns if not table.levels[j] and j not in left_out]

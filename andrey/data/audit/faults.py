@@ -7,6 +7,7 @@ from collections.abc import Container
 import numpy as np
 
 from andrey.advice import option
+from andrey.data.audit.environments import is_setting
 from andrey.data.audit.screening import TOTAL_ROUNDING
 from andrey.listing import figure
 from andrey.tables.profile import Profile
@@ -49,7 +50,12 @@ def impossible_values(table: Table, p: Profile, suspects: list[int]) -> list[str
             codes = [
                 code
                 for code in (p.low[j], p.high[j])
-                if _is_code(values, float(code)) and not _may_be_tail(table, j, float(code))
+                if _is_code(values, float(code))
+                and not _may_be_tail(table, j, float(code))
+                # Nines may also say that a site measured nothing.
+                and not is_setting(
+                    table, j, code, must_be_named=bool(_NINES.fullmatch(_written(float(code))))
+                )
             ]
             problems += [_explain_code(table, j, float(code)) for code in codes[:1]]
     return problems

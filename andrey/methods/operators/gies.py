@@ -15,6 +15,7 @@ from andrey.methods.operators.state import DELETES, INSERTS, REVERSES, Search
 from andrey.methods.operators.turning import turn_open_edge
 from andrey.methods.scored import ScoredProblem
 from andrey.models.choice import model_keywords
+from andrey.models.curved import CurvedModel
 from andrey.models.environments.choice import environment_model, refuse_other_models
 from andrey.result import StructureOutput
 from andrey.scores.interface import Score
@@ -55,6 +56,8 @@ def gies(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
         return climb_classes("gies", _in_phases, ScoredProblem.of(data, shared).for_classes())
     _require_targets(data.environments)
     refuse_other_models(dict(shared))
+    if shared.get("model") == CurvedModel.name:
+        raise InputError("Curves tell equivalent DAGs apart, so gies cannot take them. 'auto' can.")
     knowledge, outliers = shared.get("knowledge"), model_keywords(shared)["outliers"]
     model = environment_model(
         data, knowledge, shared.get("model"), is_fixed=True, outliers=outliers

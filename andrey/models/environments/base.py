@@ -34,6 +34,7 @@ class EnvironmentModel(Model):
     scale: str  # the name under which `model=` knows the relations
     is_fixed: bool  # the named targets are taken as they are, and no others are sought
     is_ready: bool
+    pooled: Model  # of all rows together, over the same variables
     # Threads that weigh the edges share one fitter, and mostly meet the same families.
     _lock: Lock = field(default_factory=Lock, init=False)
     _families: dict[tuple[int, ...], Any] = field(default_factory=dict, init=False)
@@ -86,6 +87,10 @@ class EnvironmentModel(Model):
         if self.donors.gaps:
             treatment = "The score reads rows whose gaps were drawn by structural EM."
             self.problem.note_gaps(self.problem.table, "score", treatment)
+            # A column that one environment lacks would otherwise seem to be cut off there.
+            dag = first_dag(self.pooled)
+            for number in range(_ROUNDS_FOR_GAPS):
+                model = model.with_gaps_drawn(dag, _ROUNDS_FOR_GAPS + number)
         for number in range(_ROUNDS_FOR_GAPS if self.has_draws else 0):
             if clock.is_due():
                 say(f"Drawing the unseen values: round {number + 1} of {_ROUNDS_FOR_GAPS}")

@@ -21,7 +21,6 @@ from andrey.models.tags import DEFAULT_SCORE
 from andrey.statistics.sample import canonical_sample
 from andrey.tables.table import Table
 
-_MOST_TIES = 0.12  # the share of the rows at one value, in a column that has a density
 _MOST_LEVELS = 20  # of a category beside numbers
 # What these say of all rows together is to be expected of several environments.
 UNTRUE_OF_ENVIRONMENTS = ("serial_rows", "far_outliers", "strong_skew")
@@ -67,15 +66,14 @@ def environment_model(
         for v, j in enumerate(problem.columns.tolist())
         if table.names[j] in latent and len(table.levels[j] or ()) <= 2
     }
-    is_smooth = is_number & np.array([_has_few_ties(own) for own in values], bool)
     rng = np.random.default_rng(0)
     for v, reading in readings.items():
         reading.untie(values[v], rng)
-        is_number[v], is_smooth[v] = True, False
+        is_number[v] = True
     donors = Donors.of(values, ~is_number, design)
     shared = problem, design, donors, scale, is_fixed, False
 
-    if not is_number.any():
+    if len(values) and not is_number.any():
         if not isinstance(pooled, CategoricalModel):
             return environment_model(table, knowledge, None, is_fixed=is_fixed)
         codes = np.zeros((len(values) + 1, table.rows), np.int32)
@@ -90,9 +88,4 @@ def environment_model(
         )
     is_ranked = np.full(len(values), scale != "linear")
     series = read_series(values, is_number, is_ranked, scale == "curved", design, donors)
-    return ChangingNumbers(*shared, series, is_ranked, is_smooth, readings)
-
-
-def _has_few_ties(values: np.ndarray) -> bool:
-    sizes = np.unique(values[~np.isnan(values)], return_counts=True)[1]
-    return bool(sizes.max() <= max(_MOST_TIES * len(values), 1))
+    return ChangingNumbers(*shared, pooled, series, is_ranked, readings)

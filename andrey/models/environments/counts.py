@@ -24,7 +24,7 @@ _LENIENCE = 0.5  # the share of the penalties at which all rows together propose
 
 @dataclass(frozen=True, eq=False)
 class ChangingCategories(EnvironmentModel):
-    pooled: CategoricalModel  # for its penalties
+    pooled: CategoricalModel
     codes: np.ndarray  # as `Counts.codes`, by the design's rows and with any gaps filled
 
     name = "changing categories"

@@ -11,6 +11,7 @@ from andrey.scores.changes import CHANGED, KINDS, RESCALED, SAME, SET, SHIFTED
 FEWEST_ROWS = 5  # in which a spread can be told
 _CONTROLS = ("control", "ctrl", "baseline", "reference", "obs", "none", "untreated", "wt")
 _BEYOND_CHANCE = 4.0  # with it, about one table in thirty has a target that is only chance
+_FOR_THE_FIRST = 1.0  # of two environments that differ, the other is then the changed one
 _DOUBT = 2.0  # a change that goes against the named targets costs this many times as much
 
 
@@ -71,6 +72,7 @@ class Design(NamedTuple):
         says how much more its variance strays than that of Gaussian noise would.
         """
         shift = self.price * np.where(self.is_named, _DOUBT, 1.0) * self.sizes / np.maximum(seen, 1)
+        shift[:, 0] += _FOR_THE_FIRST
         spread = (shift + _BEYOND_CHANCE) * (1 + 3 / np.maximum(seen, 1))
         spread *= np.reshape(unsteadiness, (-1, 1))
         spread[seen < FEWEST_ROWS] = shift[seen == 0] = np.inf
@@ -81,4 +83,8 @@ class Design(NamedTuple):
             against_set = 0.0 if kind == SET else price / _DOUBT + _BEYOND_CHANCE
             prices[:, kind] = np.where(self.is_target, against_set, price)
         prices[:, SAME] = np.where(self.is_target, shift / _DOUBT, 0.0)
+        # Rows that lack a variable follow its usual equation, so some that have it must too.
+        for v in np.flatnonzero((seen == 0).any(axis=1)).tolist():
+            for e in np.flatnonzero((seen[v] > 0) & ~self.is_target[v])[:1]:
+                prices[v, SAME + 1 :, e] = np.inf
         return prices

@@ -140,7 +140,7 @@ def _one_environment(environment: str) -> str:
     return f"All rows come from {environment!r}, so there is no other environment to compare with."
 
 
-@note(Topic.MODEL)
+@note(Topic.TABLE)
 def _drift(deviations: float) -> str:
     return (
         f"Most variables differ a little between environments, by about {deviations:g} deviations "

@@ -49,7 +49,8 @@ class Donors(NamedTuple):
     @property
     def scarcity(self) -> float:
         """The rows over those that a typical family has complete."""
-        return float(self.seen.sum(axis=1).max() / self.seen.sum(axis=1).mean()) ** 3
+        seen = self.seen.sum(axis=1)
+        return float(seen.max() / seen.mean()) ** 3 if self.gaps else 1.0
 
     def fill(self, v: int, block: np.ndarray) -> np.ndarray:
         """In place, for any functions of variable v by rows."""

@@ -50,6 +50,7 @@ from andrey.statistics.splines import Block, category_block
 _COLUMN_PRICE, _DENSITY_PRICE = 0.6, 2.0  # times ln(rows)
 _LEAST_GAIN_OF_CURVES = 0.006  # for each row, since no curve is exact
 _STEPS_FOR_READINGS = 5  # of EM, for each DAG
+_MOST_TIES = 0.12  # the share of the rows at one value
 _FEW_SUMS = 600  # variables times environments, up to which every parent is rated exactly
 # The gains at which a parent is rated exactly, in edges: their lower and their upper bound, for a
 # table whose environments hardly differ and for any other.
@@ -74,7 +75,6 @@ class Equation(NamedTuple):
 class ChangingNumbers(EnvironmentModel):
     series: Series
     is_ranked: np.ndarray
-    is_smooth: np.ndarray  # per variable: it has few enough ties for a density to describe it
     readings: dict[int, Reading]  # the variables that are read as latent
     reads_shapes: bool = False  # of the noise of lines; with curves, it always does
     wander: np.ndarray | float = 0.0  # the variance of each variable's drift
@@ -107,12 +107,26 @@ class ChangingNumbers(EnvironmentModel):
         return replace(self, reads_shapes=True)
 
     @cached_property
-    def _scarcity(self) -> float:
-        """Drawn values look like more evidence than their gaps or their readings are."""
-        blur = np.ones(len(self.is_ranked))
+    def is_smooth(self) -> np.ndarray:
+        """Whether each variable has few enough ties for a density to describe it."""
+        values = self.problem.table.values
+        ties = [
+            np.unique(values[:, j], return_counts=True, equal_nan=False)[1].max()
+            for j in self.problem.columns
+        ]
+        return super().is_number & (np.array(ties) <= max(_MOST_TIES * self.rows, 1))
+
+    @cached_property
+    def _blur(self) -> float:
+        """By what factor drawn latent values look like more evidence than their readings are."""
+        closeness = np.ones(len(self.is_ranked))
         for v, reading in self.readings.items():
-            blur[v] = hermite_terms(reading.levels.astype(float), None)[0] ** -2
-        return self.donors.scarcity * (float(blur.mean()) ** 2 if self.readings else 1.0)
+            closeness[v] = hermite_terms(reading.levels.astype(float), None)[0]
+        return float(np.mean(closeness**-2)) ** 2 if self.readings else 1.0
+
+    @property
+    def _scarcity(self) -> float:
+        return self.donors.scarcity * self._blur
 
     @property
     def drift(self) -> float:
@@ -132,7 +146,7 @@ class ChangingNumbers(EnvironmentModel):
         if self.is_fixed:
             prices = design.fixed_prices()
         else:
-            prices = design.prices(self.donors.seen, self.unsteadiness)
+            prices = design.prices(self.donors.seen, self.unsteadiness) * self._blur
             prices[~self.is_number, RESCALED] = np.inf  # a share has no spread of its own
         wander = np.broadcast_to(self.wander, len(prices))
         worths, doubtful = 1 / (1 / design.sizes + wander[:, None]), (0.0, np.inf)
@@ -140,8 +154,9 @@ class ChangingNumbers(EnvironmentModel):
             low, high = (edge * np.interp(self._unrest, _UNREST, bound) for bound in _DOUBTFUL)
             doubtful = low, high
         column = _COLUMN_PRICE * math.log(self.rows) * self._scarcity
-        is_shaped = self.is_smooth & (self.reads_shapes or not self.is_equivalent)
-        shapes = np.where(is_shaped, _DENSITY_PRICE * math.log(self.rows), np.inf)
+        shapes = np.full(len(prices), np.inf)
+        if self.reads_shapes or not self.is_equivalent:
+            shapes[self.is_smooth] = _DENSITY_PRICE * math.log(self.rows)
         return Terms(
             prices,
             self.is_fixed,
@@ -164,7 +179,7 @@ class ChangingNumbers(EnvironmentModel):
 
     @cached_property
     def _anchors(self) -> np.ndarray:
-        return anchors_of(self.series, self.design)
+        return anchors_of(self.series, self.design, self.donors.seen > 0)
 
     @cached_property
     def _fitter(self) -> ChangingBic:
@@ -182,7 +197,8 @@ class ChangingNumbers(EnvironmentModel):
             if self.design.is_target[y].all():  # it has no usual equation
                 f.slopes[:size], f.slopes[size - 1], f.usual[:2] = 0.0, 1.0, (0.0, 1.0)
             arrays = f.members[:size], f.slopes[:size], f.kinds, f.margins, f.offsets
-            found.append(Equation(*map(np.copy, arrays), f.squares / s.sizes, *f.usual[:2], cost))  # type: ignore[call-arg, arg-type]
+            figures = f.squares / s.sizes, f.usual[0], f.usual[1], cost
+            found.append(Equation._make([*map(np.copy, arrays), *figures]))
         return found
 
     def family(self, y: int, parents: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
@@ -338,8 +354,7 @@ def read_series(
         elif has_curves:
             blocks.append(curve_block(own))
         else:
-            own[:] = (block := line_block(own)).series[0]
-            blocks.append(block._replace(series=own[None]))
+            blocks.append(line_block(own))
     is_plain = is_number.all() and not has_curves
     columns = values if is_plain else np.concatenate([block.series for block in blocks])
     return series_of(columns, layout_of(blocks), design)

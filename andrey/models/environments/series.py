@@ -1,5 +1,6 @@
 """From a table's columns to the blocks of series that the score of changing numbers reads."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -16,7 +17,11 @@ _CLOSE = 0.3  # in deviations, and in their logarithms
 
 
 def line_block(values: np.ndarray) -> Block:
-    return Block(((values - values.mean()) / values.std())[None], 1, [1], True)
+    """It standardises the values in place."""
+    values -= values.sum() / len(values)
+    values /= np.abs(values).max() or 1.0  # so that no square overflows
+    values /= math.sqrt(values @ values / len(values)) or 1.0
+    return Block(values[None], 1, [1], True)
 
 
 def curve_block(values: np.ndarray) -> Block:
@@ -66,12 +71,14 @@ def _floors(columns: np.ndarray) -> np.ndarray:
     return floors
 
 
-def anchors_of(s: Series, design: Design) -> np.ndarray:
+def anchors_of(s: Series, design: Design, is_seen: np.ndarray) -> np.ndarray:
     """For each variable, the environment in which it looks as it does in most rows."""
     means, spreads = s.means[s.first[:-1]], s.alone[s.first[:-1]] / (2 * s.sizes)
     support = np.full(means.shape, -np.inf)
-    is_free = ~design.is_target
-    for e in np.flatnonzero(is_free.cumsum(axis=1).min(axis=0) <= _CANDIDATES).tolist():
+    is_free = is_seen & ~design.is_target
+    for e in np.flatnonzero(
+        is_free.cumsum(axis=1).min(axis=0, initial=len(s.sizes)) <= _CANDIDATES
+    ).tolist():
         distances = (means - means[:, e, None]) ** 2 + (spreads - spreads[:, e, None]) ** 2
         support[:, e] = np.exp(-distances / _CLOSE**2) @ s.sizes
     # One that is said to leave the variable alone comes first. Ties go to the earlier.
