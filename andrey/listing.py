@@ -11,6 +11,7 @@ from andrey.graphs.lags import links_of, past_of, series_names, split_name, summ
 from andrey.graphs.marks import Edge
 from andrey.graphs.roles import ROLES, having, roles_in
 from andrey.graphs.structure import GraphStructure
+from andrey.graphs.targets import environments_in
 from andrey.knowledge import from_stored
 from andrey.knowledge.questions import open_questions
 
@@ -41,6 +42,7 @@ _GROUNDS = {
 }
 SURE = 0.9  # the confidence from which a link or an arrow is stated
 _LEANS = 0.55  # the share of a link's confidence that its arrow must have
+_MOST_ENVIRONMENTS = 30
 _WORTH_PRINTING = 0.5  # the share of resamples, for a pair that the graph lacks
 
 
@@ -173,6 +175,20 @@ def question_lines(
         elif not if_first:
             asked, answers = "after the other columns", f"If so, {last} settles {if_last}."
         lines += [f"  Does {printable(name)} come {asked}?", f"    {answers}"]
+    return lines
+
+
+def target_lines(metadata: dict[str, Any]) -> list[str]:
+    if (found := environments_in(metadata)) is None:
+        return []
+    changes, lines = found.by_environment(), [f"Targets in each {printable(found.column)}:"]
+    shown = list(changes.items())[:_MOST_ENVIRONMENTS]
+    width = min(40, max((len(printable(name)) for name, _ in shown), default=0))
+    for name, own in shown:
+        listed = ", ".join(f"{printable(change.column)} ({change})" for change in own)
+        lines.append(f"  {printable(name):>{width}}: {listed or 'none'}")
+    if more := len(changes) - len(shown):
+        lines.append(f"  and {more:,} more, which are under 'targets' in the metadata")
     return lines
 
 

@@ -181,6 +181,7 @@ class StructureOutput:
         lines = [
             *listing.edge_lines(graph, attributes, self.metadata),
             *listing.unchecked_lines(graph, attributes, self.metadata),
+            *listing.target_lines(self.metadata),
             *listing.method_lines(self.structure, self.metadata),
         ]
         # A file that someone has edited may lack a part, which need not stop the rest.

@@ -109,6 +109,64 @@ def test_every_model_finds_the_target():
             assert andrey.check(result, data).passed
 
 
+def test_coarse_scales_are_read_as_latent_and_add_no_edges():
+    dataset = simulate("experiments", d=15, n=2000)
+    frame, names = dataset.data.rename(columns={"environment": "run"}), list(dataset.truth.labels)
+    result = fit(frame.assign(**{v: pd.qcut(frame[v], 4, labels=False) for v in names}))
+    assert len(result.metadata["model"]["latent"]) > 10
+    assert not result.structure.skeleton() - dataset.truth.skeleton()
+    assert all({*own} <= {*result.metadata["targets"][e]} for e, own in dataset.targets.items())
+
+
+def test_the_shape_of_the_noise_directs_what_no_experiment_reaches():
+    rng = np.random.default_rng(0)
+    site = rng.integers(3, size=1500)
+    a, noise = rng.exponential(size=(2, 1500))
+    frame = pd.DataFrame({"a": a + site, "b": 0.8 * a + noise - site, "run": site})
+    result = fit(frame)
+    assert result.edge_table()[["source", "target", "grounds"]].values.tolist() == [
+        ["a", "b", "noise"]
+    ]
+    assert edges(fit(frame, directions="independence")) == {("a", "---", "b")}
+
+
+def test_products_and_uneven_spread_add_no_edges():
+    rng = np.random.default_rng(0)
+    run = np.repeat(list(TARGETS), 800)
+    a, b, *noise = rng.normal(size=(4, 1600))
+    b += 1.5 * (run == "trial")
+    c = a + b + 0.7 * a * b + noise[0]
+    d = 0.5 * c + np.exp(0.8 * np.tanh(c)) * noise[1]
+    result = fit(pd.DataFrame({"a": a, "b": b, "c": c, "d": d, "run": run}), model="curved")
+    assert edges(result) == {("a", "-->", "c"), ("b", "-->", "c"), ("c", "-->", "d")}
+
+
+def test_wild_rows_are_set_aside_but_a_distant_experiment_is_not():
+    frame = chain(rows=(1000, 40))
+    frame.loc[frame.run == "trial", [*"bcd"]] += 30 * 0.8 ** np.arange(3)
+    frame.loc[:2, [*"abcd"]] += [25.0, -25.0, 25.0, -25.0]
+    result = fit(frame)
+    assert result.metadata["model"]["outlying_rows"] == [1, 2, 3]
+    assert (edges(result), result.metadata["targets"]) == (CHAIN, TARGETS)
+
+
+@pytest.mark.parametrize(("level", "targets"), [(10, None), (-40, None), (-99, TARGETS)])
+def test_a_distant_setting_is_no_code_for_a_gap_and_moves_no_other_target(level, targets):
+    frame = chain("constant", rows=(1000, 100))
+    frame.loc[frame.run == "trial", [*"bcd"]] += level * 0.8 ** np.arange(3)
+    result = fit(frame, targets=targets)
+    assert (edges(result), result.metadata["targets"]) == (CHAIN, TARGETS)
+
+
+def test_a_column_that_one_environment_lacks_or_that_it_decides():
+    frame = chain().assign(dose=lambda f: 2.5 * (f.run == "trial"))
+    frame.loc[frame.run == "trial", "d"] = np.nan
+    result = fit(frame)
+    assert (edges(result), result.metadata["targets"]) == (CHAIN, TARGETS)
+    assert "'dose' (one value in each environment)" in str(result)
+    assert not edges(fit(frame.assign(a=1.0, b=2.0, c=3.0, d=4.0)))
+
+
 def test_knowledge_is_obeyed():
     result = fit(chain(), targets=TARGETS, knowledge=Knowledge(required=[("d", "c")]))
     assert "d" in result.parents("c")
@@ -241,8 +299,32 @@ def test_the_sachs_conditions_equal_an_independent_copy(shared):
     assert ours.targets["u0126"] == ["Mek"]
 
 
-def test_the_sachs_conditions_beat_the_empty_graph_and_pooling():
+def test_the_sachs_conditions_beat_the_empty_graph():
     dataset = load_dataset("sachs_conditions")
-    result = andrey.fit(dataset.data, environment=dataset.environment)
+    result = andrey.fit(dataset.data, environment=dataset.environment, restarts=1)
     assert score(result, dataset.truth)["shd_dag"] < len(dataset.truth.edges())
     assert "Mek" in result.metadata["targets"]["u0126"]
+
+
+def test_the_text_the_picture_and_the_report_show_the_targets():
+    frame = chain().assign(z=lambda f: f.a + np.random.default_rng(9).normal(size=len(f)))
+    frame["run"] = frame.run.replace("trial", "<i>trial")
+    page = andrey.report(frame, environment="run", outcome="d", bootstrap=2)
+    assert "<i>trial: b (set, over 99%)" in str(page.result)
+    assert "<i>trial" not in page.html
+    table, advice = (
+        page.html.split(f'id="{name}-table"')[1].split("</table>")[0]
+        for name in ("environment", "experiment")
+    )
+    assert "&lt;i&gt;trial" in table
+    assert ">b<" in table
+    assert [name for name in "abcdz" if f">{name}<" in advice] == ["a", "z"]
+    marked = [line for line in page.result.render("dot").decode().splitlines() if "periph" in line]
+    assert len(marked) == 1
+    assert 'label="b"' in marked[0]
+
+
+def test_the_sachs_conditions_give_a_report_from_one_command(run, tmp_path):
+    done = run("report", "--dataset", "sachs_conditions", "--bootstrap", 0, "--out", "sachs.html")
+    assert (done.returncode, "Left out" in done.stderr) == (0, False)
+    assert "9 environments" in (tmp_path / "sachs.html").read_text()

@@ -1,11 +1,12 @@
 """How a result was made, so that every later step treats the data in the same way."""
 
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
 from andrey.data.series.recipe import Recipe
 from andrey.errors import InputError
+from andrey.graphs.targets import EnvironmentFacts
 from andrey.knowledge import Knowledge, from_stored
 from andrey.methods.registry import METHODS, Method
 from andrey.result import GraphLike, as_result
@@ -41,19 +42,6 @@ class _Gaps(msgspec.Struct):
     cells: dict[str, int]
 
 
-class _Change(msgspec.Struct):
-    environment: str
-    column: str
-    kind: Literal["same", "shifted", "rescaled", "set", "changed"]
-
-
-class _Environments(msgspec.Struct):
-    rows: dict[str, int]
-    drift: float
-    changes: list[_Change]
-    are_targets_fixed: bool = False
-
-
 class _Model(msgspec.Struct):
     latent: list[str] = []
     loadings: list[dict[str, float]] = []
@@ -72,7 +60,7 @@ class Plan(msgspec.Struct):
     missing: _Gaps | None = None
     reversible: Groups = []
     series: Recipe | None = None
-    environments: _Environments | None = None
+    environments: EnvironmentFacts | None = None
     model: _Model = msgspec.field(default_factory=_Model)
 
     @property

@@ -44,7 +44,10 @@ class Source:
         from andrey.data import load_dataset, read_table, select
 
         if self.file is None:
-            table = load_dataset(str(self.dataset)).table
+            dataset = load_dataset(str(self.dataset))
+            table, named = dataset.table, self.choice.get("exclude", ())
+            if dataset.environment and dataset.environment not in named:
+                self.choice.setdefault("environment", dataset.environment)
         else:
             table = read_table(self.file, **self.reading)
         return select(table, **self.choice) if self.choice else table

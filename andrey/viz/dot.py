@@ -86,6 +86,7 @@ def _caption(tier: int) -> list[str]:
 def _node(node: Node) -> dict[str, object]:
     return {
         **({"shape": node.shape, "roles": " ".join(node.roles)} if node.roles else {}),
+        **({"peripheries": 2} if node.is_target else {}),
         "label": _label(f"{node.label}\n({node.caption})" if node.caption else node.label),
         "style": "rounded,filled" + ",dashed" * node.is_dashed,
         "fillcolor": node.fill,

@@ -19,6 +19,7 @@ from andrey.viz.lags import VIEWS, show_past, show_summary
 from andrey.viz.picture import Picture
 from andrey.viz.positions import in_points
 from andrey.viz.scene import Line, Node, Scene
+from andrey.viz.targets import show_targets
 
 LAYOUTS = ("layers", "springs")
 ARROWS = ("sure", "all")
@@ -90,6 +91,7 @@ def draw(
         styles.keep_neighbourhood(scene, [around] if is_one else around, radius)  # type: ignore[list-item]
     if view is None:
         _show_sureness(scene, result, arrows, width, truth is not None)
+    show_targets(scene, result)
     styles.explain_marks(scene, structure.kind)
     if not legend:
         scene.legend.clear()

@@ -17,6 +17,7 @@ class Node:
     ink: str = "#0f172a"
     is_dashed: bool = False
     is_bold: bool = False
+    is_target: bool = False  # of an experiment
     shape: str = "box"
     roles: tuple[str, ...] = ()
     caption: str = ""  # in brackets, under the label

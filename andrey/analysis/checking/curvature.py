@@ -26,6 +26,8 @@ def curved_edges(graph: GraphStructure, table: Table) -> tuple[list[Bend], int]:
     A linear relation can look curved from effect to cause, so an edge without a direction counts
     only if it is curved both ways.
     """
+    if (found := table.environments) is not None:  # a mixture of lines would look curved
+        table = table.at_rows(np.flatnonzero(found.codes == found.sizes.argmax()))
     index, parents = {name: j for j, name in enumerate(table.names)}, parents_by_name(graph)
     edges = [e for e in graph.edges() if not any(table.levels[index[name]] for name in e[::2])]
     bends, examined = [], 0

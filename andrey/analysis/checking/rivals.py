@@ -32,7 +32,9 @@ class Dispute(NamedTuple):
 
 def fit_rivals(table: Table, method: str, **shared: Any) -> list[Rival]:
     """One method from each other family. `shared` are keywords for those that take them."""
-    if METHODS[method].kind == "pag":
+    if (found := table.environments) is not None:
+        names = ["auto", *["gies"] * (len(found.targets) == len(found.names))]
+    elif METHODS[method].kind == "pag":
         names = ["gfci", "fci", "auto"]
     else:
         names = ["auto", "pc", "gfci", *["direct_lingam"] * _suits_lingam(table)]

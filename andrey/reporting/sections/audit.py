@@ -11,6 +11,6 @@ def facts(study: Study) -> dict[str, Any]:
     inspection = inspect(study.data)
     notes = list(study.result.metadata["notes"])
     # A search repeats the audit's notes, but the default drops those that its model makes untrue.
-    if not study.model and study.table.recipe is None:
+    if not study.model and study.table.recipe is None and not study.table.environments:
         notes += [note for note in inspection.notes if not any(note in other for other in notes)]
     return {"inspection": inspection, "notes": grouped(notes)}
