@@ -29,7 +29,7 @@ from andrey.scores.gaussian import gaussian_bic
 from andrey.statistics.cholesky import FLOOR, add_row
 
 _MOST_COLUMNS = 64  # of a family
-_SUMS_KEPT = 2**24
+_SUMS_KEPT = 2**25
 _ROUNDS = 5
 _WORTH_A_LOOK = 4.0  # no shift costs less
 _UNFIT = 1e15

@@ -81,8 +81,11 @@ class EnvironmentModel(Model):
         model = replace(self, is_ready=True)
 
         def first_dag(of: Model) -> Families:
+            settings, rough = of.settings({}), of.thinned()
+            if rough is not None:
+                return find_dag(rough, settings, _MOST_PARENTS, clock)
             restarts = int(self.has_draws and len(self.problem.columns) <= _FEW_COLUMNS)
-            return find_dag(of, of.settings({}), _MOST_PARENTS, clock, restarts=restarts)
+            return find_dag(of, settings, _MOST_PARENTS, clock, restarts=restarts)
 
         if self.donors.gaps:
             treatment = "The score reads rows whose gaps were drawn by structural EM."

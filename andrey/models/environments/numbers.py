@@ -29,6 +29,7 @@ from andrey.models.environments.series import (
     line_block,
     series_of,
 )
+from andrey.models.environments.within import WithinModel
 from andrey.scores.bound import bind
 from andrey.scores.changes import RESCALED, SAME, SET
 from andrey.scores.changing_numbers import (
@@ -52,6 +53,7 @@ _LEAST_GAIN_OF_CURVES = 0.006  # for each row, since no curve is exact
 _STEPS_FOR_READINGS = 5  # of EM, for each DAG
 _MOST_TIES = 0.12  # the share of the rows at one value
 _FEW_SUMS = 600  # variables times environments, up to which every parent is rated exactly
+_MANY_SUMS = 5000  # and from which a search starts from that of a `WithinModel`
 # The gains at which a parent is rated exactly, in edges: their lower and their upper bound, for a
 # table whose environments hardly differ and for any other.
 _UNREST, _DOUBTFUL = (0.02, 0.1), ((0.7, 0.3), (1.4, 6.0))
@@ -130,7 +132,7 @@ class ChangingNumbers(EnvironmentModel):
 
     @property
     def drift(self) -> float:
-        return math.sqrt(np.median(self.wander))
+        return math.sqrt(np.median(self.wander)) if np.any(self.wander) else 0.0
 
     def default_penalty(self) -> tuple[float, float | None]:
         usual = super().default_penalty()[0] * self._scarcity
@@ -140,6 +142,12 @@ class ChangingNumbers(EnvironmentModel):
     def scores(self, settings: ScoreSettings, max_parents: int) -> Callable[[], Score]:
         terms = self._terms(settings)
         return lambda: remembered(bind(changing_bic(self.series, terms)), len(self.series.own))
+
+    def thinned(self) -> WithinModel | None:
+        """A family's time grows with the environments, and a first descent meets very many."""
+        is_plain = len(self.series.pooled) == len(self.series.own)
+        is_dear = self.design.is_target.size > _MANY_SUMS
+        return WithinModel(self.problem, self.series.pooled) if is_plain and is_dear else None
 
     def _terms(self, settings: ScoreSettings) -> Terms:
         design, edge = self.design, self.edge_penalty(settings)
