@@ -10,6 +10,8 @@ from andrey.analysis.changes import changes_in
 from andrey.analysis.checking.partial_correlation import Measure, partial_tests
 from andrey.analysis.checking.tester import Tester
 from andrey.analysis.plan import Plan
+from andrey.data.outliers import without_outliers
+from andrey.errors import quoted
 from andrey.graphs.structure import GraphStructure
 from andrey.independence.verdict import are_too_few
 from andrey.models.environments.choice import UNTRUE_OF_ENVIRONMENTS
@@ -25,6 +27,8 @@ _MOST_CELLS_FOR_SKEW = 2_000_000  # with more rows, skew hardly bends a test
 def tester_for(table: Table, indep_test: str | None, graph: GraphStructure, plan: Plan) -> Tester:
     if table.environments is None:
         return Tester(table, indep_test, (graph, plan))
+    if plan.chosen.get("outliers") == "drop":
+        table = without_outliers(table)
     return EnvironmentTester(table, indep_test, graph, plan)
 
 
@@ -40,13 +44,18 @@ class EnvironmentTester(Tester):
         self._kinds, _, doubts = changes_in(self.table, graph, plan)
         self.notes = [said for said in self.notes if said.code not in UNTRUE_OF_ENVIRONMENTS]
         self.notes += [*doubts, _tested_within_environments(self._environments.column)]
+        if plan.model.latent:
+            self.notes.append(_coarse_amid_environments(plan.model.latent))
         self._tester_without = lru_cache(_TESTERS_KEPT)(self._new_tester)
+        self._found = graph, plan
+        if indep_test is None and (plan.model_name == "curved" or plan.model.latent):
+            self._standard = None  # those models have tests of their own
         if self._standard is None:
             self.name = self._tester_without(()).name
             return
         codes = self._environments.codes
         for column in self._standard.T:
-            if plan.chosen.get("model") in ("rank", "curved"):
+            if plan.model_name in ("rank", "curved"):
                 column[:] = mixture_scores(column, codes)
             column[:] = _centred(column, codes)
         self._products = self._standard.T @ self._standard
@@ -119,7 +128,7 @@ class EnvironmentTester(Tester):
             environments=None,
         )
         kept = np.flatnonzero(~np.isin(found.codes, environments))
-        return Tester(wider.take_rows(kept), self._indep_test)
+        return Tester(wider.take_rows(kept), self._indep_test, self._found)
 
 
 def _centred(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -150,4 +159,13 @@ def _tested_within_environments(column: str) -> str:
     return (
         f"Each test is made within the environments of {column!r}, and leaves out those in which "
         "its effect was set."
+    )
+
+
+@note(Topic.MODEL)
+def _coarse_amid_environments(columns: list[str]) -> str:
+    return (
+        f"A coarse reading, as in {quoted(columns)}, passes on some dependence that its latent "
+        "variable would stop. Across environments the tests allow for only part of that, so a true "
+        "graph can fail."
     )
