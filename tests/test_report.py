@@ -15,6 +15,8 @@ from andrey import GraphStructure
 from andrey.analysis.checking.curvature import curved_edges
 from andrey.analysis.checking.rivals import disputes
 from andrey.data import as_table
+from andrey.reporting.links import links_of
+from andrey.reporting.outcome import Outcome
 from andrey.reporting.relations import relation_of
 
 SECTIONS = "drivers findings next graph effects edges model audit assumptions methods reproduce"
@@ -60,6 +62,16 @@ def test_what_follows_from_the_outcome_does_not_drive_it():
     drivers, _, followers = section(page, "drivers").partition("What appears to follow from it")
     assert (D in drivers, D in followers) == (False, True)
     assert f"says that {D} does not come before {C}" in section(page, "effects")
+
+
+def test_a_sure_effect_of_the_outcome_is_no_candidate_though_an_open_path_leads_back():
+    edges = [("y", "-->", "a"), ("a", "---", "b"), ("b", "---", "y"), ("c", "<->", "y")]
+    graph = GraphStructure.from_edges(edges, kind="pag", validate=False)
+    result = andrey.StructureOutput(graph, None, {})
+    table = as_table(pd.DataFrame(np.random.default_rng(0).normal(size=(50, 4)), columns=[*"yabc"]))
+    assert Outcome.of(table, "y", None).candidates(links_of(result, result, None, None), None) == [
+        "b"
+    ]
 
 
 def test_the_lead_counts_what_the_sentences_state():

@@ -55,11 +55,13 @@ class Outcome:
     def candidates(self, links: Sequence[Link], knowledge: Knowledge | None) -> list[str]:
         """The variables that may bear on it: the nearest first, and last those with no path."""
         names = self.table.names
-        distance = distances([link.edge for link in links], self.name)
-        flipped = [Edge(b, mark, a) for a, mark, b in (link.edge for link in links)]
-        later = set(distances([e for e in flipped if e.mark in ("-->", "o->")], self.name))
-        later |= {link.other(self.name) for link in links if self.name in link.edge[::2]}
-        later -= distance.keys() - {self.name}
+        edges = [link.edge for link in links]
+        distance = distances(edges, self.name)
+        # Sure marks say that these are no causes, even if some open path leads back from them.
+        reversed_arrows = [Edge(b, mark, a) for a, mark, b in edges if mark == "-->"]
+        later = set(distances(reversed_arrows, self.name))
+        later |= {b for a, mark, b in edges if a == self.name and mark in ("o->", "<->")}
+        later |= {a for a, mark, b in edges if b == self.name and mark == "<->"}
         if knowledge is not None:
             is_after = comes_after(knowledge, names)[:, names.index(self.name)]
             later |= {name for name, after in zip(names, is_after, strict=True) if after}

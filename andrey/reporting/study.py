@@ -57,7 +57,7 @@ class Study:
 
     def resample(self, resamples: int | None, scheduler: Any, **shared: Any) -> None:
         """What the user asked for by number or by scheduler must work, or stop the report."""
-        count = default_resamples(self.table) if resamples is None else resamples
+        count = default_resamples(self.table, self.result) if resamples is None else resamples
 
         def run() -> StructureOutput:
             say(f"Running the search {count} more times, each on half of the rows.")
