@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
-from andrey.advice import is_command
+from andrey.advice import is_command, option
 from andrey.errors import InputError, suggestion
 from andrey.graphs.roles import Roles
 from andrey.graphs.structure import GraphStructure
@@ -130,7 +130,9 @@ def _edge_values(result: StructureOutput, width: Any) -> dict[frozenset[str], fl
     elif width == "stability":
         values = result.edge_stability()
         if not values and result.structure.edges():
-            source = "`andrey fit --bootstrap 200`" if is_command() else "andrey.bootstrap"
+            source = (
+                f"a fit with {option('bootstrap', 200)}" if is_command() else "andrey.bootstrap"
+            )
             raise InputError(f"This graph has no stability. Draw a result of {source}.")
     else:
         raise InputError(f"width must be 'weight', 'stability', 'none' or a dict, not {width!r}.")
