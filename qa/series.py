@@ -49,11 +49,14 @@ def single(change=None, **settings):
     return make
 
 
-def panel(units, steps):
+def panel(units, steps, has_own_terms=False):
     def make(rng):
         (x, truth), time = series(rng, steps, units), np.arange(steps)[:, None, None]
         x += rng.normal(0, 3, (units, 1)) + rng.normal(0, 2, (units, D))
         x += (0.05 * time + 2 * np.sin(2 * np.pi * time / 12)) * rng.uniform(0.5, 1.5, D)
+        if has_own_terms:
+            x += 0.1 * time * (rng.normal(size=(units, 1)) + rng.normal(size=(units, D)))
+            x += 2 * np.sin(2 * np.pi * time / 12 + rng.normal(size=(units, 1)))
         frame = pd.DataFrame(x.reshape(-1, D), columns=default_labels(D))
         frame["when"], frame["who"] = np.divmod(np.arange(len(frame)), units)
         keywords = {"time": "when", "unit": "who", "lags": 3}
@@ -97,6 +100,7 @@ CASES = {
         lambda x, rng: np.where(rng.random(x.shape) < 0.1, np.nan, x)
     ),
     "Panel, 20 units of 100 steps": panel(20, 100),
+    "Panel, as that, with trends and seasons of each unit's own": panel(20, 100, True),
     "Panel, 3 units of 400 steps": panel(3, 400),
     "Panel, 300 units of 12 steps": panel(300, 12),
     "Random walks of 300 steps, untold": walks(300, 0),

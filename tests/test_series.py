@@ -91,6 +91,18 @@ def test_a_panel_gives_the_true_links_alone(seed):
     assert "each unit's own level" in result.metadata["series"]["summary"]
 
 
+def test_units_may_have_trends_and_seasons_of_their_own():
+    frame, rng = panel(0, steps=100), np.random.default_rng(0)
+    time, unit = frame.month.rank(method="dense"), pd.factorize(frame.shop)[0]
+    slopes, phases = rng.normal(size=(2, 20))[:, unit]
+    frame[list(SHOP)] += np.c_[0.1 * slopes * time + 2 * np.sin(np.pi * time / 6 + phases)]
+    result = andrey.fit(frame, time="month", unit="shop")
+    # Four terms for each unit bias the slopes a little, which can add a further lag to a true link.
+    assert between(result) >= SHOP_LINKS
+    assert {link[:2] for link in between(result)} == {link[:2] for link in SHOP_LINKS}
+    assert "own trend, each unit's own season of 12 steps" in str(result)
+
+
 def test_many_short_units_make_no_false_links():
     frame = panel(0, units=600, steps=9, kept=1)
     assert between(andrey.fit(frame, time="month", unit="shop", lags=2)) == SHOP_LINKS

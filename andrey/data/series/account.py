@@ -32,6 +32,8 @@ def summary_of(recipe: Recipe, window: Table) -> str:
 
 def taken_out(recipe: Recipe) -> list[str]:
     terms = ["each unit's own level"] * recipe.unit_levels
+    terms += ["each unit's own trend"] * recipe.unit_trends
+    terms += [f"each unit's own season of {p:.4g} steps" for p in main_periods(recipe.unit_seasons)]
     terms += ["what all units share at each step, such as a trend or season"] * recipe.date_levels
     terms += [_TRENDS[min(recipe.trend, 2)]] if recipe.trend else []
     return terms + [f"a season of {period:.4g} steps" for period in main_periods(recipe.seasons)]

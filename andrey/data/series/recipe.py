@@ -22,6 +22,8 @@ class Recipe(msgspec.Struct, frozen=True):
     date_levels: bool = False  # so is the mean over the units at each step
     trend: Annotated[int, msgspec.Meta(ge=0, le=10)] = 0  # the degree of its polynomial
     seasons: list[Annotated[float, msgspec.Meta(ge=2)]] = []  # periods of waves, in steps
+    unit_trends: bool = False  # each unit has a straight trend of its own
+    unit_seasons: list[Annotated[float, msgspec.Meta(ge=2)]] = []  # and waves of these periods
 
     def changed(self, **fields: object) -> "Recipe":
         return msgspec.structs.replace(self, **fields)

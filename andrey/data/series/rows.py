@@ -8,6 +8,7 @@ import numpy as np
 from andrey.data.series.recipe import Recipe
 from andrey.statistics.groups import less_means
 
+_SWEEPS = 4
 _FLAT = 1e-9  # a singular value this small, beside the largest, belongs to no term
 
 
@@ -55,10 +56,14 @@ class Terms:
     def __init__(self, line: Timeline, recipe: Recipe) -> None:
         groupings = [line.units] * recipe.unit_levels + [line.steps] * recipe.date_levels
         self._groupings = [np.unique(codes, return_inverse=True)[1] for codes in groupings]
+        self._starts = np.flatnonzero(np.diff(line.units, prepend=-1))
+        self._sizes = np.diff(self._starts, append=len(line.units))
+        self._own = self._own_terms(line, recipe)
         design = design_of(line, recipe)
         basis, sizes, _ = np.linalg.svd(self._less_levels(design), full_matrices=False)
         self._basis = basis[:, sizes > _FLAT * sizes.max(initial=0)]
         self.count = self._basis.shape[1] + sum(int(codes.max()) for codes in self._groupings)
+        self.count += len(self._own) * (len(self._starts) - 1)
 
     def remove(self, values: np.ndarray) -> np.ndarray:
         """Gaps stay gaps."""
@@ -78,8 +83,31 @@ class Terms:
             sizes = np.abs(left).max(axis=0, where=is_seen, initial=0)
             own = np.flatnonzero(sizes)
             scaled = left[:, own] / sizes[own]
-            left[:, own] = less_means(scaled, self._groupings, None)[0] * sizes[own]
+            scaled = less_means(scaled, self._groupings, None)[0]
+            # Alternating projections, which holes and gaps keep from being done at once.
+            for _ in range(_SWEEPS if self._own else 0):
+                for term in self._own:
+                    scaled = self._less_in_each_unit(scaled, term)
+                scaled = less_means(scaled, self._groupings, None, sweeps=1)[0]
+            left[:, own] = scaled * sizes[own]
         return left
+
+    def _own_terms(self, line: Timeline, recipe: Recipe) -> list[np.ndarray]:
+        """Columns for which each unit has a slope of its own, orthogonal within each."""
+        design = design_of(line, Recipe(trend=int(recipe.unit_trends), seasons=recipe.unit_seasons))
+        terms = [np.ones((len(design), 1))]
+        for column in design.T:
+            term = column[:, None]
+            for earlier in terms:
+                term = self._less_in_each_unit(term, earlier)
+            if np.abs(term).max() > _FLAT:
+                terms.append(term)
+        return terms[1:]
+
+    def _less_in_each_unit(self, values: np.ndarray, term: np.ndarray) -> np.ndarray:
+        products = np.add.reduceat(np.nan_to_num(values) * term, self._starts)
+        squares = np.add.reduceat(~np.isnan(values) * term**2, self._starts)
+        return values - (products / (squares + _FLAT)).repeat(self._sizes, axis=0) * term
 
 
 def design_of(line: Timeline, recipe: Recipe) -> np.ndarray:

@@ -29,7 +29,7 @@ def without_levels(
     depth, d, rows = blocks.shape
     starts = np.flatnonzero(line.ages == 0)
     is_suited = line.length <= _LONGEST and len(starts) >= _RUNS_PER_COLUMN * d * (depth - 1)
-    if not is_suited or np.isnan(blocks).any():
+    if not is_suited or recipe.unit_trends or recipe.unit_seasons or np.isnan(blocks).any():
         return None
     deviations = blocks[0].std(axis=1)
     scales = np.tile(np.where(deviations > 0, deviations, 1.0), depth)

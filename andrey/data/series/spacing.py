@@ -117,4 +117,7 @@ def _in_words(length: float, is_dates: bool) -> str:
         count = round(length / seconds)
         if count and abs(length / seconds - count) < 0.02:
             return word if count == 1 else f"{count} {word}s"
-    return f"{length:.4g} seconds" if is_dates else f"{length:.4g}"
+    if not is_dates:
+        return f"{length:.4g}"
+    word = next((word for word in ("day", "hour", "minute") if length > _LENGTHS[word]), "second")
+    return f"{length / _LENGTHS[word]:.4g} {word}s"

@@ -72,8 +72,9 @@ def wandering(values: np.ndarray, line: Timeline, recipe: Recipe) -> np.ndarray:
     slopes = OwnPast(values, line, recipe, usable_order(line, 2)).lag_slopes()
     pull = (1 - slopes.sum(axis=1)) / np.maximum(1 + slopes[:, 1:].sum(axis=1), 0.05)
     steps = line.length + 1
-    bound = 3 + (17 + 9 * recipe.trend) / math.sqrt(line.unit_count)
-    found = (pull * steps < bound) & (pull - 3 / steps < 1 - _PERSISTENT + 5 / steps)
+    usual, degree = (7.5 if recipe.unit_trends else 3), max(recipe.trend, recipe.unit_trends)
+    bound = usual + (17 + 9 * degree) / math.sqrt(line.unit_count)
+    found = (pull * steps < bound) & (pull - usual / steps < 1 - _PERSISTENT + 5 / steps)
     if steps < _FEWEST_STEPS_TO_TELL and found.mean() < _MOST:
         # So short a series cannot be told from a slow one, unless it drifts or its company does.
         changes = np.nan_to_num(line.changes(values))

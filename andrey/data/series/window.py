@@ -9,6 +9,7 @@ from andrey.data.audit import audited
 from andrey.data.audit.dependence import check_dependence
 from andrey.data.series.depth import chosen_depth
 from andrey.data.series.fixtures import echoes, fixed_columns, is_shared
+from andrey.data.series.own_terms import with_own_terms
 from andrey.data.series.recipe import Recipe
 from andrey.data.series.rows import Terms, Timeline
 from andrey.data.series.seasons import with_seasons
@@ -68,12 +69,14 @@ class Series:
                 values[:, is_growing] = np.log(values[:, is_growing])
             if not recipe.date_levels:
                 recipe = with_trend(values, line, with_seasons(values, line, recipe))
+            recipe = with_own_terms(values, line, recipe)
             can_spare_a_step = line.length >= 2 * _FEWEST_STEPS_FOR_LEVELS
             if rescales and can_spare_a_step and (wanders := wandering(values, line, recipe)).any():
                 recipe = recipe.changed(differenced=names[wanders].tolist())
                 values[:, wanders] = line.changes(values[:, wanders])
                 if not recipe.date_levels:
                     recipe = with_trend(values, line, recipe)
+                recipe = with_own_terms(values, line, recipe)
         if isinstance(table.lags, int):
             return recipe.changed(lags=table.lags)
         effects = [y for y, name in enumerate(names) if name not in recipe.shared]
