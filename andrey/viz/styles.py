@@ -130,9 +130,7 @@ def _edge_values(result: StructureOutput, width: Any) -> dict[frozenset[str], fl
     elif width == "stability":
         values = result.edge_stability()
         if not values and result.structure.edges():
-            source = (
-                f"a fit with {option('bootstrap', 200)}" if is_command() else "andrey.bootstrap"
-            )
+            source = f"fit {option('bootstrap', 200)}" if is_command() else "andrey.bootstrap"
             raise InputError(f"This graph has no stability. Draw a result of {source}.")
     else:
         raise InputError(f"width must be 'weight', 'stability', 'none' or a dict, not {width!r}.")
