@@ -134,3 +134,24 @@ def test_columns_never_seen_together_are_not_joined(method):
 def test_lingam_says_when_too_few_rows_are_complete():
     with pytest.raises(InputError, match="complete rows are too few for 50 columns"):
         andrey.direct_lingam(with_gaps(simulate("lingam_sf", d=50).data))
+
+
+@pytest.fixture
+def long_table_with_gaps(monkeypatch):
+    monkeypatch.setattr("andrey.models.completion._MOST_ROWS_FOR_ROUNDS", 4000)
+    asia = andrey.data.load_dataset("asia", n=20_000, categorical=True)
+    frame = asia.table.to_frame()
+    return frame, frame.mask(np.random.default_rng(0).random(frame.shape) < 0.1)
+
+
+def test_a_part_of_a_long_table_can_fill_the_gaps_of_the_rest(long_table_with_gaps):
+    whole, with_gaps = (andrey.boss(frame) for frame in long_table_with_gaps)
+    assert with_gaps.structure.skeleton() == whole.structure.skeleton()
+
+
+def test_a_time_limit_ends_the_filling_of_gaps(long_table_with_gaps, monkeypatch):
+    sweeps = []
+    monkeypatch.setattr("andrey.models.completion._draw_gaps", lambda *_: sweeps.append(1))
+    result = andrey.fit(long_table_with_gaps[1], time_limit=1e-6)
+    assert len(sweeps) == 1
+    assert "the search read 20% of the rows" in " ".join(result.metadata["notes"])

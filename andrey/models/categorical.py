@@ -90,7 +90,8 @@ class CategoricalModel(Model):
 
         counts = completed(self.counts, find, stage)
         if stage.has_run_out():
-            self.problem.notes.append(_gaps_out_of_time())
+            share = counts.codes.shape[1] / self.counts.codes.shape[1]
+            self.problem.notes.append(_gaps_out_of_time(share))
         return replace(self, counts=counts)
 
     def thinned(self) -> "CategoricalModel | None":
@@ -156,5 +157,6 @@ def _many_levels(columns: list[str], levels: list[int], rows: int) -> str:
 
 
 @note(Topic.GAPS)
-def _gaps_out_of_time() -> str:
-    return "The time limit cut short the filling of gaps, which weakens links. Allow more time."
+def _gaps_out_of_time(share: float) -> str:
+    harm = "which weakens links" if share == 1 else f"so the search read {share:.0%} of the rows"
+    return f"The time limit cut short the filling of gaps, {harm}. Allow more time."
