@@ -335,3 +335,10 @@ def test_effect_takes_its_question_from_the_graph(tmp_path, run):
     assert "The graph has the outcomes 'crop' and 'price'" in run(*words).stderr
     assert json.loads(run(*words, "--outcome", "price").stdout)["cause"] == "rain"
     assert "Missing option '--cause'" in run("effect", "farm.csv").stderr
+
+
+def test_a_network_file_is_drawn_and_scored_against(run, tmp_path):
+    asia = andrey.data.load_dataset("asia", categorical=True)
+    andrey.write_bif(andrey.fit_parameters(asia.truth, asia.data), tmp_path / "asia.bif")
+    assert "smoke --> lung" in run("draw", "asia.bif", "--format", "text").stdout
+    assert run("score", "asia", "asia.bif").stdout.split()[:2] == ["SHD", "0"]

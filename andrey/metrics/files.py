@@ -6,13 +6,16 @@ from andrey.data import DATASETS, load_dataset
 from andrey.graphs.formats import Content, read_content
 from andrey.graphs.lags import past_of, series_names
 from andrey.graphs.roles import having, roles_in
+from andrey.networks.bif import read_bif
 from andrey.result import StructureOutput, from_content
 
 
 def read_named(name: str, convention: str | None = None) -> Content:
-    """A graph file, or else the true graph of the packaged dataset of that name."""
+    """A graph or network file, or else the true graph of the packaged dataset of that name."""
     if name in DATASETS and not Path(name).is_file():
         return Content(load_dataset(name).truth)
+    if name.lower().endswith((".bif", ".bif.gz")):
+        return Content(read_bif(name).structure)
     return read_content(name, convention)
 
 
