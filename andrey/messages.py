@@ -23,6 +23,12 @@ def say(text: str) -> None:
         print(text, file=sys.stderr, flush=True)
 
 
+def is_on_terminal() -> bool:
+    """Whether what is said goes straight to a terminal."""
+    is_printed = logger.isEnabledFor(logging.INFO) and not logger.hasHandlers()
+    return is_printed and sys.stderr is not None and sys.stderr.isatty()
+
+
 def say_notes(notes: Iterable[object]) -> None:
     for words in notes:
         say(f"{_NOTE}{words}")

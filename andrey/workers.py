@@ -4,15 +4,17 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from andrey.compiled.timing import is_compiling, working_time
-from andrey.messages import say
+from andrey.compiled.timing import working_time
+from andrey.meter import Meter
 
+_SECONDS_OF_SILENCE = 2.0  # at the start
 _SECONDS_BETWEEN_REPORTS = 5.0
 _SECONDS_BETWEEN_LOOKS = 0.02
 
@@ -28,6 +30,17 @@ class Worker(NamedTuple):
 
 # Never told to stop, and nobody reads its count.
 _UNWATCHED = Worker(0, 1, np.zeros(1, np.int64), np.zeros(1, np.int64))
+
+
+@dataclass
+class EarlyEnd:
+    """Lets the command line run out every clock, once a search has a graph to give."""
+
+    is_possible: bool = False
+    is_asked: bool = False
+
+
+EARLY_END = EarlyEnd()
 
 
 def thread_budget(threads: int | None) -> int:
@@ -60,8 +73,11 @@ def run_team(
     report: Callable[[int], str],
     *,
     clock: "Clock | None" = None,
+    total: float | None = None,
 ) -> None:
     """Run `task` once per worker and wait. `report` words the progress, given the work done.
+
+    With the `total` of the work, the time left is estimated.
 
     Workers are told to stop when the `clock` runs out. Short runs that make up one long one share
     a clock, so that they report too.
@@ -80,7 +96,7 @@ def run_team(
 
     # Daemons, because one may be compiling, and Ctrl-C must not wait for that.
     threads = [threading.Thread(target=work, args=(n,), daemon=True) for n in range(team)]
-    clock = clock or Clock()
+    clock, meter = clock or Clock(), Meter(total)
     try:
         for thread in threads:
             thread.start()
@@ -89,22 +105,28 @@ def run_team(
                 thread.join(_SECONDS_BETWEEN_LOOKS)
                 if clock.has_run_out():
                     stop[0] = 1
-                if clock.is_due():
-                    _report(report, int(counts.sum()))
+                if clock.is_long() if meter.has_bar else clock.is_due():
+                    done = int(counts.sum())
+                    meter.show(report(done), done)
     finally:
         stop[0] = 1
+        meter.close()
     if failures:
         raise failures[0]
 
 
-def run_here(task: Callable[[Worker], object], report: Callable[[int], str]) -> None:
+def run_here(
+    task: Callable[[Worker], object], report: Callable[[int], str], total: float | None = None
+) -> None:
     """Run Python code on the calling thread, which a user's function may need, showing progress."""
     worker = Worker(0, 1, np.zeros(1, np.int64), np.zeros(1, np.int64))
     ended = threading.Event()
 
     def watch() -> None:
+        meter = Meter(total)
         while not ended.wait(_SECONDS_BETWEEN_REPORTS):
-            _report(report, int(worker.done[0]))
+            done = int(worker.done[0])
+            meter.show(report(done), done)
 
     threading.Thread(target=watch, daemon=True).start()
     try:
@@ -113,21 +135,20 @@ def run_here(task: Callable[[Worker], object], report: Callable[[int], str]) -> 
         ended.set()
 
 
-def _report(report: Callable[[int], str], done: int) -> None:
-    say("Still compiling." if is_compiling() else report(done))
-
-
 class Progress:
     """A clock that comes due every few seconds, so that short work prints nothing."""
 
     def __init__(self) -> None:
-        self._last = time.monotonic()
+        self._first = self._next = time.monotonic() + _SECONDS_OF_SILENCE
+
+    def is_long(self) -> bool:
+        return time.monotonic() >= self._first
 
     def is_due(self) -> bool:
         now = time.monotonic()
-        if now - self._last < _SECONDS_BETWEEN_REPORTS:
+        if now < self._next:
             return False
-        self._last = now
+        self._next = now + _SECONDS_BETWEEN_REPORTS
         return True
 
 
@@ -140,13 +161,16 @@ class Clock(Progress):
         self._deadline = math.inf if time_limit is None else working_time() + time_limit
 
     def has_run_out(self) -> bool:
-        return self.is_limited and working_time() > self._deadline
+        return EARLY_END.is_asked or (self.is_limited and self.seconds_left() < 0)
+
+    def seconds_left(self) -> float:
+        return self._deadline - working_time()
 
     def share(self, fraction: float) -> "Clock":
         """A clock for one stage, which may take this much of the time that is left."""
         if not self.is_limited:
             return self
-        return Clock(fraction * (self._deadline - working_time()))
+        return Clock(fraction * self.seconds_left())
 
 
 @intrinsic

@@ -170,6 +170,7 @@ def test_knowledge_binds_the_order_and_the_edges(prune):
 
 
 def test_long_work_reports_progress(monkeypatch, caplog):
+    monkeypatch.setattr(workers, "_SECONDS_OF_SILENCE", 0)
     monkeypatch.setattr(workers, "_SECONDS_BETWEEN_REPORTS", 0)
     with caplog.at_level(logging.INFO, "andrey"):
         for method in (andrey.direct_lingam, andrey.ica_lingam, andrey.bottom_up_parce_lingam):

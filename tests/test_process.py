@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import andrey
+
 
 def python(*arguments, **keywords):
     done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, **keywords)
@@ -45,3 +47,22 @@ def test_ctrl_c_ends_a_search_that_would_never_finish(tmp_path):
             assert "Traceback" not in process.stderr.read()
         finally:
             process.kill()
+
+
+def test_ctrl_c_gives_the_defaults_best_graph_so_far(tmp_path):
+    simulated = andrey.data.simulate("linear_gauss_er", d=30, n=1000)
+    simulated.table.to_frame().to_csv(tmp_path / "t.csv", index=False)
+    command = [sys.executable, "-m", "andrey", "fit", "t.csv", "--time-limit", "600"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, "--out", "g.json"], cwd=tmp_path, **pipes) as process:
+        try:
+            assert any("left in this search" in line for line in process.stderr)
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=120)[0].startswith("UNFINISHED")
+            assert process.returncode == 130
+        finally:
+            process.kill()
+    assert not (tmp_path / "g.json").exists()
+    saved = andrey.load(tmp_path / "g.unfinished.json")
+    assert saved.metadata["unfinished"]
+    assert len(saved.structure.skeleton() ^ simulated.truth.skeleton()) <= 2

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from andrey.cli.fitting import check_place, compile_ahead, fitting_options, scheduler_option
+from andrey.cli.interruption import HEADING, beside, unfinished, wrapping_up
 from andrey.cli.options import format_option, parse_parameters
 from andrey.cli.source import Source
 from andrey.messages import say_notes
@@ -49,7 +50,10 @@ def fit(
     compile_ahead(chosen, (params | resampling).get("threads"))
 
     if bootstrap is None:
-        result = chosen.load()(source.read(), **params)
+        with wrapping_up() as early_end:
+            result = chosen.load()(source.read(), **params)
+            if early_end.is_asked:
+                result, out = unfinished(result), out and beside(out)
     else:
         from andrey.analysis.stability.bootstrap import bootstrap as resample
 
@@ -61,6 +65,11 @@ def fit(
         if out is not None:
             result.save(out)
     finally:
-        click.echo(
-            result.to_json() if output_format == "json" else f"{result.describe()}\n", nl=False
-        )
+        is_unfinished = "unfinished" in result.metadata
+        if output_format == "json":
+            click.echo(result.to_json(), nl=False)
+        else:
+            click.echo(f"{HEADING}\n" * is_unfinished + result.describe())
+    if is_unfinished:
+        say_notes([f"The unfinished graph is in {out}."] if out else [])
+        raise click.Abort

@@ -1,15 +1,19 @@
 """Where a command's table comes from: a file or a packaged dataset, and the columns to use."""
 
+import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from andrey.cli.options import Command, parameter_options, parse_parameters
+from andrey.messages import say
 from andrey.parameters import COLUMN_KEYWORDS, READING_KEYWORDS
 
 if TYPE_CHECKING:
     from andrey.data import Table
+
+_LARGE_FILE = 20_000_000  # bytes. Its first steps take seconds, and say nothing themselves
 
 
 def table_options(command: Command) -> Command:
@@ -49,5 +53,9 @@ class Source:
             if dataset.environment and dataset.environment not in named:
                 self.choice.setdefault("environment", dataset.environment)
         else:
+            if is_large := os.path.isfile(self.file) and os.path.getsize(self.file) > _LARGE_FILE:
+                say(f"Reading {self.file}.")
             table = read_table(self.file, **self.reading)
+            if is_large:
+                say(f"Examining {table.rows:,} rows of {len(table.names):,} columns.")
         return select(table, **self.choice) if self.choice else table

@@ -63,7 +63,9 @@ def refit_on_threads(refitter: Refitter, resamples: int, threads: int) -> list[R
             found[number] = refitter.fit(number)
             worker.done[0] += 1
 
-    run_team(task, min(threads, resamples), lambda done: progress_line(done, resamples))
+    run_team(
+        task, min(threads, resamples), lambda done: progress_line(done, resamples), total=resamples
+    )
     return [found[number] for number in range(resamples)]
 
 

@@ -98,11 +98,11 @@ class Passes:
             return f"{self.name}: {done:,} of about {count:,.0f} tests {what}"
 
         if not self.test.is_compiled:
-            run_here(task, report)
+            run_here(task, report, count)
         elif work * self.test.effort < _WORTH_THREADS:
             run_briefly(task)
         else:
-            run_team(task, self.threads, report)
+            run_team(task, self.threads, report, total=count)
 
 
 @kernel

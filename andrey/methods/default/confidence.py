@@ -72,7 +72,7 @@ def weigh(
     def report(done: int) -> str:
         return f"Weighing the edges: {done / (_CHAINS * sweeps * d):.0%}"
 
-    run_team(task, min(threads, _CHAINS), report, clock=clock)
+    run_team(task, min(threads, _CHAINS), report, clock=clock, total=_CHAINS * sweeps * d)
     *found, drawn = counts.sum(axis=0)
     # Half a draw is held back, since no number of draws shows that a thing is certain.
     return Shares(*(share / (drawn + 0.5) for share in found)) if drawn[0] else None

@@ -6,12 +6,15 @@ from functools import partial
 
 import numpy as np
 
+from andrey.advice import is_offered, option
+from andrey.compiled.timing import working_time
+from andrey.meter import duration
 from andrey.methods.orders.chain import Chain
 from andrey.methods.orders.state import Ordering, families_of
 from andrey.methods.scored import ScoredProblem
 from andrey.notes import Topic, note
 from andrey.scores.interface import TIE
-from andrey.workers import Clock, Worker, run_team
+from andrey.workers import EARLY_END, Clock, Worker, run_team
 
 # Fixed, so that the result does not depend on how many threads there are to run them.
 _CHAINS = 2
@@ -26,7 +29,7 @@ _SHARE_FOR_ROUGH = 0.7  # of a time limit
 
 def anneal(scored: ScoredProblem, threads: int, clock: Clock | None = None) -> tuple[Ordering, str]:
     """The best order found, and a sentence on the search. A time limit is used in full."""
-    clock = clock or Clock()
+    clock, EARLY_END.is_possible = clock or Clock(), True
     best, restarts = _anneal(scored, min(threads, _CHAINS), clock, clock.is_limited)
     return best, f"BOSS in {_CHAINS} chains, each restarted {restarts} times with annealing"
 
@@ -44,7 +47,7 @@ def _anneal(
     else:
         team = _Team(scored, threads, clock)
         team.step(Chain.search)
-        if clock.has_run_out():
+        if clock.is_limited and clock.has_run_out():
             scored.problem.notes.append(_out_of_time())
 
     # With counts or curves, a wrong order can also cost parameters and leave no triangle.
@@ -56,7 +59,9 @@ def _anneal(
         restarts += 1
         spots = _spots(team.leader.state) if is_focused else None
         spent = kicks if spots is None else max(kicks * len(spots) // (_FOR_A_TRIANGLE * d), 2)
-        is_better = team.step(partial(Chain.restart, kicks=spent, spots=spots))
+        is_better = team.step(
+            partial(Chain.restart, kicks=spent, spots=spots), _PATIENCE - fruitless
+        )
         fruitless = 0 if is_better else fruitless + 1
     return team.leader.state, restarts
 
@@ -83,19 +88,28 @@ class _Team:
         self._threads = threads
         self._clock = clock
         self._cost = math.inf
+        self._restart_seconds = 0.0  # of the last one
         self.leader = self._chains[0]
 
-    def step(self, action: Callable[[Chain, Worker], None]) -> bool:
-        """Return whether the best order improved."""
+    def step(self, action: Callable[[Chain, Worker], None], restarts_due: int = 0) -> bool:
+        """Return whether the best order improved. `restarts_due` counts this step, if it is one."""
+        started = working_time()
 
         def task(worker: Worker) -> None:
             for chain in self._chains[worker.number :: worker.team]:
                 action(chain, worker)
 
         def report(_: int) -> str:
-            return f"Searching: the score is {self.leader.cost:,.0f}, and lower is better"
+            line = f"Searching: the score is {self.leader.cost:,.0f}, and lower is better"
+            if self._clock.is_limited:
+                return f"{line}; {duration(self._clock.seconds_left())} left in this search"
+            left = restarts_due * self._restart_seconds - (working_time() - started)
+            line += f"; at least {duration(left)} left" * (left >= 1)
+            return line + f". {option('time_limit')} bounds it" * is_offered("time_limit")
 
         run_team(task, self._threads, report, clock=self._clock)
+        if restarts_due:
+            self._restart_seconds = working_time() - started
         for chain in self._chains:
             if chain.cost < self.leader.cost - TIE:
                 self.leader = chain
