@@ -95,7 +95,7 @@ def _examine_rows(
     named = {raw.names[j]: role for j, role in left_out.items()}
     notes += roles.notes_on(named) + strays.near_twins(table, row_numbers)
     notes += cautions.outliers(raw, profile, numbers(table, suspects.outlying), row_numbers)
-    if not raw.is_counted:
+    if not raw.is_counted and raw.timing is None:
         notes += cautions.serial_rows(raw, profile, numbers(table, suspects.serial))
     # Rows of categories alone repeat of themselves.
     if suspects.repeating and has_measurements and not raw.is_counted:

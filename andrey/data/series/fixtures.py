@@ -10,7 +10,7 @@ PER_UNIT, CALENDAR = "the same within each unit", "fixed by the calendar"
 _CALENDAR_WORDS = frozenset(
     "year yr month mnth day weekday dayofweek dow hour hr minute quarter week season".split()
 )
-_ROWS_LOOKED_AT = 2000
+_ROWS_LOOKED_AT, _ROWS_SORTED = 2000, 200
 _ROWS_PER_VALUE = 3
 _ROWS_GLANCED_AT, _FEWEST_COMPARED = 32, 10
 _SAME, _ALIKE = 0.99995, 0.999  # correlations. Only rounding keeps the first from 1
@@ -71,10 +71,11 @@ def is_shared(values: np.ndarray, line: Timeline) -> np.ndarray:
 
 def _suspects(values: np.ndarray) -> list[int]:
     """Those with gaps, with many ties, or with evenly spaced values."""
-    gaps = np.diff(np.sort(values.T, axis=1), axis=1)
+    ordered = np.sort(np.ascontiguousarray(values.T), axis=1)
+    gaps = np.diff(ordered[:, :_ROWS_SORTED], axis=1)
     is_even = np.abs(gaps - gaps[:, [gaps.shape[1] // 2]]) <= 1e-6 * gaps
     is_plain = (gaps > 0) & ~is_even
-    return np.flatnonzero((is_plain.mean(axis=1) < 0.7) | np.isnan(gaps[:, -1])).tolist()
+    return np.flatnonzero((is_plain.mean(axis=1) < 0.7) | np.isnan(ordered[:, -1])).tolist()
 
 
 def _forms(

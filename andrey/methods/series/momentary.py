@@ -30,8 +30,10 @@ class Momentary:
 
     def ask_each(self, questions: list[Question]) -> Answers:
         width = max((len(given) for _, _, given in questions), default=0)
-        rows = [(x, y, *given, *[NOTHING] * (width - len(given))) for x, y, given in questions]
-        table = np.array(rows, int).reshape(-1, width + 2)
+        filler, cells = (NOTHING,) * width, list[int]()
+        for x, y, given in questions:
+            cells += (x, y, *given, *filler)[: width + 2]
+        table = np.array(cells, int).reshape(-1, width + 2)
         parts = np.array_split(table, len(table) // _MOST_AT_ONCE + 1)
         found = [self.ask(part[:, 0].copy(), part[:, 1].copy(), part[:, 2:]) for part in parts]
         return Answers(*map(np.concatenate, zip(*found, strict=True)))

@@ -44,20 +44,18 @@ class Directions:
     def _colliders(self, momentary: Momentary, alpha: float, most: int) -> Iterator[Arrow]:
         """The majority rule (Colombo and Maathuis 2014), over the sets of each end's neighbours."""
         d = len(self._neighbours)
-        questions: list[Question] = []
-        for x, y in sorted({(x, y) for x, _, y in self._triples if x > y}):
-            pools = [self._neighbours[y], self._neighbours[x] if x < d else []]
-            sets = {
-                given
-                for pool in pools
-                for size in range(min(len(pool), most) + 1)
-                for given in combinations(pool, size)
-            }
-            questions += [(x, y, given) for given in sorted(sets)]
+        subsets = [
+            [given for size in range(min(len(own), most) + 1) for given in combinations(own, size)]
+            for own in self._neighbours
+        ]
+        questions: list[Question] = [
+            (x, y, given)
+            for x, y in {(x, y) for x, _, y in self._triples if x > y}
+            for given in (subsets[y] if x >= d else {*subsets[y], *subsets[x]})
+        ]
         separators: dict[Arrow, list[tuple[int, ...]]] = {}
-        for (x, y, given), p in zip(questions, momentary.ask_each(questions).p_values, strict=True):
-            if p > alpha:
-                separators.setdefault((x, y), []).append(given)
+        for k in np.flatnonzero(momentary.ask_each(questions).p_values > alpha).tolist():
+            separators.setdefault(questions[k][:2], []).append(questions[k][2])
         for x, z, y in self._triples:
             found = separators.get((max(x, y), min(x, y)), [])
             lead = 2 * sum(z in given for given in found) - len(found)

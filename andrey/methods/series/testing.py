@@ -13,6 +13,7 @@ from andrey.statistics.cholesky import add_row
 from andrey.workers import Progress
 
 NOTHING = -1  # fills up the rows of conditioning sets
+_MANY, _NEAR = 100, 0.1  # degrees of freedom, and a share of alpha
 
 
 class Answers(NamedTuple):
@@ -33,11 +34,12 @@ def partial_correlation_tests(
     def tests(xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Answers:
         r, sizes = _partial_correlations(correlation, variables, xs, ys, given)
         freedom = np.maximum(rows - sizes - 2, 1)
-        t = -np.abs(r) * np.sqrt(freedom / np.maximum(1 - r * r, 1e-15))
-        # The normal tail is quicker, and lower, so it settles every p-value above `alpha`.
-        p_values = 2 * ndtr(t)
-        low = np.flatnonzero(p_values <= alpha)
-        p_values[low] = 2 * stdtr(freedom[low], t[low])
+        squares = np.minimum(r * r, 1 - 1e-15)
+        # Student's tail is slow to compute, so a close normal form serves wherever it surely can.
+        p_values = 2 * ndtr(-np.sqrt((0.5 - freedom) * np.log1p(-squares)))
+        near = np.flatnonzero((np.abs(p_values - alpha) < _NEAR * alpha) | (freedom < _MANY))
+        t = np.sqrt(freedom[near] * squares[near] / (1 - squares[near]))
+        p_values[near] = 2 * stdtr(freedom[near], -t)
         return Answers(np.where(rows > sizes + 2, p_values, 0.0), r)
 
     return tests
