@@ -73,6 +73,13 @@ def test_the_regime_of_experiments(seed):
     assert {e for e in result.sure_edges() if e.mark == "-->"} <= set(dataset.truth.edges())
 
 
+def test_a_screen_of_many_small_experiments():
+    dataset = simulate("experiments", d=126, n=400, degree=2)
+    result = andrey.fit(dataset.data, environment=dataset.environment, restarts=1)
+    assert result.metadata["targets"] == dataset.targets
+    assert score(result, dataset.truth)["wrong_pairs"] <= 5
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_sites_make_no_false_edges_and_no_targets(seed):
     dataset, rng = simulate("linear", d=12, n=3000, seed=seed), np.random.default_rng(seed)

@@ -93,6 +93,13 @@ def test_the_graph_is_that_of_the_gies_package(seed):
     assert fit(dataset, lambda_value=1).structure.edges() == expected.edges()
 
 
+def test_a_screen_too_wide_for_a_matrix_each_gets_the_same_graph(monkeypatch):
+    dataset = simulate("experiments", d=20, n=500)
+    expected = fit(dataset).structure
+    monkeypatch.setattr("andrey.models.environments.free_rows._MOST_CELLS", 0)
+    assert fit(dataset).structure == expected
+
+
 def test_categories_and_knowledge():
     rng = np.random.default_rng(0)
     run = np.repeat(["rest", "test"], 1500)

@@ -20,6 +20,7 @@ from andrey.models.directions import best_of_class
 from andrey.models.environments.base import EnvironmentModel
 from andrey.models.environments.design import FEWEST_ROWS, Design
 from andrey.models.environments.drift import drifts_of, excess_of
+from andrey.models.environments.free_rows import scores_on_free_rows
 from andrey.models.environments.gaps import Density, Donors
 from andrey.models.environments.latent import Gaussian, Reading, redraw
 from andrey.models.environments.series import (
@@ -28,6 +29,7 @@ from andrey.models.environments.series import (
     layout_of,
     line_block,
     series_of,
+    standardise_in_place,
 )
 from andrey.models.environments.within import WithinModel
 from andrey.scores.bound import bind
@@ -46,7 +48,7 @@ from andrey.scores.memory import remembered
 from andrey.statistics.entropy import spacing_entropies
 from andrey.statistics.mixture import mixture_scores
 from andrey.statistics.ranks import hermite_terms
-from andrey.statistics.splines import Block, category_block
+from andrey.statistics.splines import category_block
 
 _COLUMN_PRICE, _DENSITY_PRICE = 0.6, 2.0  # times ln(rows)
 _LEAST_GAIN_OF_CURVES = 0.006  # for each row, since no curve is exact
@@ -140,14 +142,22 @@ class ChangingNumbers(EnvironmentModel):
         return max(usual, least / math.log(self.rows)), None
 
     def scores(self, settings: ScoreSettings, max_parents: int) -> Callable[[], Score]:
+        if self.is_fixed and self._is_plain:
+            is_target, penalty = self.design.is_target, self.edge_penalty(settings)
+            if maker := scores_on_free_rows(self.series, is_target, penalty, max_parents):
+                return maker
         terms = self._terms(settings)
         return lambda: remembered(bind(changing_bic(self.series, terms)), len(self.series.own))
 
+    @property
+    def _is_plain(self) -> bool:
+        """Each variable is one column."""
+        return len(self.series.pooled) == len(self.series.own)
+
     def thinned(self) -> WithinModel | None:
         """A family's time grows with the environments, and a first descent meets very many."""
-        is_plain = len(self.series.pooled) == len(self.series.own)
-        is_dear = self.design.is_target.size > _MANY_SUMS
-        return WithinModel(self.problem, self.series.pooled) if is_plain and is_dear else None
+        is_dear = self._is_plain and self.design.is_target.size > _MANY_SUMS
+        return WithinModel(self.problem, self.series.pooled) if is_dear else None
 
     def _terms(self, settings: ScoreSettings) -> Terms:
         design, edge = self.design, self.edge_penalty(settings)
@@ -351,18 +361,17 @@ def read_series(
     donors: Donors,
 ) -> Series:
     """`values` has the variables by the design's rows, and is overwritten."""
-    blocks: list[Block] = []
     codes = design.codes
     for v, own in enumerate(values):
         if is_ranked[v] and is_number[v]:
             own[:] = mixture_scores(own, codes)
         donors.fill(v, own)
-        if not is_number[v]:
-            blocks.append(category_block(own))
-        elif has_curves:
-            blocks.append(curve_block(own))
-        else:
-            blocks.append(line_block(own))
+    standardise_in_place(values)
+    number_block = curve_block if has_curves else line_block
+    blocks = [
+        (number_block if flag else category_block)(own)
+        for own, flag in zip(values, is_number, strict=True)
+    ]
     is_plain = is_number.all() and not has_curves
     columns = values if is_plain else np.concatenate([block.series for block in blocks])
     return series_of(columns, layout_of(blocks), design)

@@ -1,6 +1,5 @@
 """From a table's columns to the blocks of series that the score of changing numbers reads."""
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -17,11 +16,14 @@ _CLOSE = 0.3  # in deviations, and in their logarithms
 
 
 def line_block(values: np.ndarray) -> Block:
-    """It standardises the values in place."""
-    values -= values.sum() / len(values)
-    values /= np.abs(values).max() or 1.0  # so that no square overflows
-    values /= math.sqrt(values @ values / len(values)) or 1.0
+    """For values that `standardise_in_place` has had."""
     return Block(values[None], 1, [1], True)
+
+
+def standardise_in_place(series: np.ndarray) -> None:
+    series -= series.mean(axis=1, keepdims=True)
+    series /= np.maximum(series.max(axis=1), -series.min(axis=1))[:, None]  # no square overflows
+    series /= np.sqrt(np.einsum("ij,ij->i", series, series) / series.shape[1])[:, None]
 
 
 def curve_block(values: np.ndarray) -> Block:
