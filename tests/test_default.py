@@ -67,6 +67,23 @@ def test_curves_that_turn_back_are_found_and_directed():
     assert links(andrey.fit(frame, model="linear")) != LINKS
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("has_a_curve", [False, True])
+def test_a_line_with_bounded_noise_is_never_read_backwards(seed, has_a_curve):
+    x, y, z, v, w = np.random.default_rng(seed).uniform(size=(5, 1500))
+    frame = pd.DataFrame({"x": x, "y": x + y, "z": 0.5 * (x + y) + z})
+    if has_a_curve:
+        frame = frame.assign(v=v, w=np.cos(6 * v) + w)
+    assert not arrows(andrey.fit(frame)) & {("y", "x"), ("z", "y")}
+
+
+def test_hidden_causes_beside_categories_get_a_model_whose_test_knows_those():
+    frame = table(curve=lambda x: np.cos(1.7 * x + 0.2))
+    assert andrey.fit(frame, hidden=True).metadata["model"]["name"] == "curved"
+    shops = frame.assign(shop=np.random.default_rng(0).choice(list("pqr"), len(frame)))
+    assert andrey.fit(shops, hidden=True).metadata["params"]["indep_test"] == "mixed"
+
+
 def test_directions_can_be_kept_to_those_of_the_independences():
     result = andrey.fit(table(noise="exponential"), directions="independence")
     assert result.structure == andrey.fit(table()).structure

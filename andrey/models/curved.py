@@ -96,7 +96,8 @@ class CurvedModel(Model):
 
     def test(self, name: str | None, *, yates: bool = False) -> IndependenceTest:
         self.note_testwise_gaps()
-        return RandomFeatureTest(standardise(self.problem.table, self.problem.columns))
+        sample = canonical_sample(self.problem.table, self.problem.columns, MOST_ROWS)
+        return RandomFeatureTest(standardise(sample, self.problem.columns))
 
     def for_scoring(self, find_dag: FindDag, clock: Clock) -> "CurvedModel":
         model = self

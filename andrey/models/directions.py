@@ -70,6 +70,8 @@ def mark_identified(g: Graph, order: np.ndarray, problem: Problem, fits: FamilyF
         # A column with many ties has no density to compare.
         if fits.basis.is_smooth[[x, y]].all() and fits.holds(y, dag[y], x):
             paid = fits.of(y, dag[y]).paid
+            if paid & SPREAD and _is_a_line_backwards(fits, dag, x, y):
+                continue
             grounds[x, y] = (
                 "curve" if paid & (CURVE | PRODUCT) else "spread" if paid & SPREAD else "noise"
             )
@@ -95,6 +97,12 @@ def is_identified_if_open(fits: FamilyFits, dag: Families, x: int, y: int) -> bo
     forward = fits.cost(x, shared) + fits.cost(y, [*shared, x])
     backward = fits.cost(y, shared) + fits.cost(x, [*shared, y])
     return backward > forward + _CLEARLY_WORSE and fits.holds(y, dag[y], x)
+
+
+def _is_a_line_backwards(fits: FamilyFits, dag: Families, x: int, y: int) -> bool:
+    """A line with bounded noise has an uneven spread the wrong way round, and may fit as well."""
+    reverse = sorted({*dag[x], *dag[y]} - {x} | {y})
+    return not fits.of(x, reverse).paid and fits.holds(x, reverse, y)
 
 
 def _search(

@@ -73,7 +73,10 @@ def read(
         # A PAG shows the hidden causes of a small table itself.
         if factors is None and not (is_for_pags and len(dag) < _FEWEST_COLUMNS_WITH_PAGS):
             reading.model = with_any_factors(straight, dag, evidence, clock)
-        if not found.get("latent") and len(straight.problem.table.values) >= _FEWEST_ROWS:
+        # A PAG needs tests, and the curved model's knows neither categories nor factors.
+        is_testable = reading.model is straight and straight.is_number.all()
+        has_rows = len(straight.problem.table.values) >= _FEWEST_ROWS
+        if has_rows and not found.get("latent") and (is_testable or not is_for_pags):
             _look_for_shapes(reading, straight, dag, clock)
     if reading.model is not straight:
         reading.lines = None
@@ -179,17 +182,23 @@ def _look_for_shapes(reading: Reading, straight: Model, dag: Families, clock: Cl
     curved = CurvedModel.over(replace(problem, notes=list(problem.notes), missing={}))
     curved = curved.for_scoring(find_dag, clock)
     start, settings = _renumbered(dag, straight, curved), curved.settings({})
+    margin = _MARGIN * curved.edge_penalty(settings)
+    # Faint signs may be chance, and a search would then find curves in lines read backwards.
+    if evidence["bends"] < margin and _gain_of_curves(curved, start) < margin:
+        return
     best = find_dag(curved, settings, _MOST_PARENTS_CURVED, clock, start=start)
-    numbers = np.flatnonzero(~curved.is_category).tolist()
-    fits = [curved.fits.of(y, best[y]) for y in numbers if best[y]]
-    evidence["curves"] = sum(fit.bent for fit in fits)
+    evidence["curves"] = _gain_of_curves(curved, best)
     bar *= curved.rows / found.series.shape[1]
-    is_better = evidence["curves"] > max(bar, _MARGIN * curved.edge_penalty(settings))
-    if is_better:
+    if evidence["curves"] > max(bar, margin):
         _take_notes(curved, straight)
         reading.reason = "lines with even noise fit clearly worse"
         most = reading.model.keywords().get("factors", 0)
         reading.model = with_factors_beside_curves(curved, best, most, clock)
+
+
+def _gain_of_curves(curved: CurvedModel, dag: Families) -> float:
+    numbers = np.flatnonzero(curved.is_number).tolist()
+    return sum(curved.fits.of(y, dag[y]).bent for y in numbers if dag[y])
 
 
 def _renumbered(dag: Families, old: Model, new: Model) -> Families:
