@@ -1,13 +1,10 @@
 """The default, untold, across sizes, gaps and several faults at once.
 
-`python qa/default_grid.py [SEEDS]` prints the median of wrong pairs, beside that of the linear
-model and the number of true edges, which is the empty graph's.
+`python qa/default_grid.py [SEEDS]` prints the median of wrong pairs.
 """
 
 import logging
 import sys
-import time
-from collections import Counter
 
 import numpy as np
 
@@ -19,7 +16,7 @@ from andrey.datasets.simulation import REGIMES, sample_regime
 FIRST_SEED = 100
 FAULTS = ["skewed", "heavy", "curved", "spread", "products", "distorted", "outliers", "likert"]
 FAULTS += ["counts", "mixed", "factors"]
-SIZES = [(5, 1000), (10, 100), (30, 300), (30, 1000), (30, 100_000), (100, 1000), (500, 2000)]
+SIZES = [(5, 1000), (10, 100), (30, 300), (30, 100_000), (100, 1000), (500, 2000)]
 LARGE = ["linear", "curved", "distorted", "outliers", "likert", "factors"]
 TOGETHER = {
     "curved, skewed": REGIMES["curved"]._replace(noise="exponential"),
@@ -39,46 +36,48 @@ TOGETHER = {
 }
 
 
-def cases():
-    for d, n in SIZES:
-        for name in LARGE if d * n > 500_000 else ["linear", *FAULTS]:
-            yield name, REGIMES[name]._replace(d=d, n=n, degree=min(3, d / 2.5)), 0.0
-    for name in ["linear", *FAULTS]:
-        yield f"{name}, 10% gaps", REGIMES[name], 0.1
-    for name, regime in TOGETHER.items():
-        yield name, regime, 0.0
-
-
-def row(name, regime, gaps, seeds):
-    ours, linear, edges, models, seconds = [], [], [], Counter(), []
+def wrong_pairs(regime, seeds, gaps=0.0, **keywords):
+    found = []
     for seed in range(FIRST_SEED, FIRST_SEED + seeds):
         rng = np.random.default_rng(seed)
         dataset = sample_regime(regime, rng)
         values = dataset.table.values
         values[rng.random(values.shape) < gaps] = np.nan
-        started = time.process_time()
-        result = andrey.fit(values)
-        seconds.append(time.process_time() - started)
-        ours.append(andrey.metrics.score(result, dataset.truth)["wrong_pairs"])
-        edges.append(len(dataset.truth.edges()))
-        chosen = result.metadata["model"]
-        models[chosen["name"] + f" + {chosen['factors']}" * (chosen["factors"] > 0)] += 1
-        if regime.d * regime.n <= 30_000:  # beyond, a wrong model's dense graph takes minutes
-            plain = andrey.boss(values, model="linear")
-            linear.append(andrey.metrics.score(plain, dataset.truth)["wrong_pairs"])
-    cells = [name, regime.d, regime.n, f"{np.median(ours):g}"]
-    cells += [f"{np.median(linear):g}" if linear else "", f"{np.median(edges):g}"]
-    cells += [
-        ", ".join(f"{m} ({count})" for m, count in models.most_common()),
-        f"{min(seconds):.2f}",
-    ]
-    return "| " + " | ".join(map(str, cells)) + " |"
+        result = andrey.fit(values, **keywords)
+        found.append(andrey.metrics.score(result, dataset.truth)["wrong_pairs"])
+    return f"{np.median(found):g}"
+
+
+def print_row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_sizes(seeds):
+    degrees = [min(3, d / 2.5) for d, _ in SIZES]
+    print_row("Rows by columns", *(f"{n:,} by {d}" for d, n in SIZES), "1,000 by 30, 10% gaps")
+    print_row(*["---"] * (len(SIZES) + 2))
+    print_row("No edges", *(round(k * d / 2) for k, (d, _) in zip(degrees, SIZES, strict=True)), 45)
+    for name in ["linear", *FAULTS]:
+        cells = [
+            wrong_pairs(REGIMES[name]._replace(d=d, n=n, degree=degree), seeds)
+            if name in LARGE or d * n <= 500_000
+            else ""
+            for degree, (d, n) in zip(degrees, SIZES, strict=True)
+        ]
+        print_row(f"`{name}`", *cells, wrong_pairs(REGIMES[name], seeds, gaps=0.1))
+
+
+def print_faults_together(seeds):
+    print_row("Faults", "The default", "BOSS with the linear model")
+    print_row(*["---"] * 3)
+    for name, regime in TOGETHER.items():
+        linear = wrong_pairs(regime, seeds, method="boss", model="linear")
+        print_row(name, wrong_pairs(regime, seeds), linear)
 
 
 if __name__ == "__main__":
     logging.getLogger("andrey").setLevel("WARNING")
-    seeds = int(sys.argv[1]) if sys.argv[1:] else 5
-    print("| Data | Columns | Rows | Default | Linear | No edges | Models chosen | CPU seconds |")
-    print("| --- " * 8 + "|")
-    for case in cases():
-        print(row(*case, seeds), flush=True)
+    seeds = int(sys.argv[1]) if sys.argv[1:] else 3
+    print_sizes(seeds)
+    print()
+    print_faults_together(seeds)
