@@ -174,6 +174,16 @@ def test_a_column_that_one_environment_lacks_or_that_it_decides():
     assert not edges(fit(frame.assign(a=1.0, b=2.0, c=3.0, d=4.0)))
 
 
+def test_an_arrow_near_a_category_is_sure_only_by_a_named_target():
+    frame = chain().assign(d=lambda f: np.where(f.d > 0, "high", "low"))
+    assert [mark for _, mark, _ in fit(frame).sure_edges()] == ["-->", "---", "---"]
+    assert [mark for _, mark, _ in fit(frame, targets=TARGETS).sure_edges()] == [
+        "-->",
+        "-->",
+        "---",
+    ]
+
+
 def test_knowledge_is_obeyed():
     result = fit(chain(), targets=TARGETS, knowledge=Knowledge(required=[("d", "c")]))
     assert "d" in result.parents("c")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from andrey.errors import InputError
-from andrey.methods.default.environments import read_environments
+from andrey.methods.default.environments import read_environments, with_doubts_near_categories
 from andrey.methods.default.penalty import adapted, has_paid
 from andrey.methods.default.reading import read
 from andrey.methods.default.sureness import rival_of, with_confidences
@@ -104,9 +104,10 @@ def auto(
         return result
     rival = rival_of(model, not misfits)
     shapes = marking.model if marking.marks_shapes else None
-    return with_confidences(
+    result = with_confidences(
         result, scored, best, threads, clock, fits=not misfits, rival=rival, shapes=shapes
     )
+    return with_doubts_near_categories(result, model)
 
 
 def _search(scored: ScoredProblem, threads: int, clock: Clock) -> tuple[Ordering, str]:

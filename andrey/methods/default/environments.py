@@ -9,17 +9,21 @@ import numpy as np
 from andrey.data.audit import audited
 from andrey.data.outliers import without_outliers
 from andrey.errors import InputError
+from andrey.knowledge import FORBIDDEN
 from andrey.methods.default.reading import Reading, read
 from andrey.methods.orders.quick import find_dag
+from andrey.models import Model
 from andrey.models.environments.base import EnvironmentModel
 from andrey.models.environments.choice import environment_model, refuse_other_models
 from andrey.models.rank import RankModel
+from andrey.result import StructureOutput
 from andrey.statistics.sample import canonical_sample
 from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
 from andrey.workers import Clock
 
 _ENOUGH_ROWS = 200  # in one environment, to choose a model from it alone
+_NEAR_A_CATEGORY = 0.8  # the most confidence in a direction, if its link is sure
 _MOST_ROWS = 3000
 _SHARE_OF_TIME = 0.6  # of a time limit
 
@@ -44,6 +48,27 @@ def rival_scale(model: EnvironmentModel) -> EnvironmentModel | None:
     if model.is_equivalent:
         return None
     return environment_model(model.problem.table, model.problem.knowledge, "rank")
+
+
+def with_doubts_near_categories(result: StructureOutput, model: Model) -> StructureOutput:
+    """Beside numbers, a category's levels are read as if they were numbers too.
+
+    That finds links, but its misfit differs between environments, and can pass for a direction. So
+    an arrow near a category is sure only by knowledge, or by an experiment that was named.
+    """
+    if not isinstance(model, EnvironmentModel) or model.counts_levels or model.is_number.all():
+        return result
+    names, rules = model.problem.names(), model.problem.rules
+    number, categories = {name: v for v, name in enumerate(names)}, set(names[~model.is_number])
+    near = categories.union(*(pair for pair in result.structure.skeleton() if pair & categories))
+    named = set(names[model.design.is_target.any(axis=1)])
+    link, direction = (dict(result.attributes.get(key, {})) for key in ("link", "direction"))
+    for a, b in direction:
+        if {a, b} & near and not {a, b} & named and rules[number[b], number[a]] != FORBIDDEN:
+            direction[a, b] = min(
+                float(direction[a, b]), round(_NEAR_A_CATEGORY * float(link[a, b]), 3)
+            )
+    return result.with_attribute("direction", direction)
 
 
 def _first_reading(table: Table, scale: str | None, clock: Clock) -> Reading | None:

@@ -88,12 +88,12 @@ class EnvironmentModel(Model):
             return find_dag(of, settings, _MOST_PARENTS, clock, restarts=restarts)
 
         if self.donors.gaps:
-            treatment = "The score reads rows whose gaps were drawn by structural EM."
-            self.problem.note_gaps(self.problem.table, "score", treatment)
             # A column that one environment lacks would otherwise seem to be cut off there.
             dag = first_dag(self.pooled)
             for number in range(_ROUNDS_FOR_GAPS):
                 model = model.with_gaps_drawn(dag, _ROUNDS_FOR_GAPS + number)
+            treatment = "The score reads rows whose gaps were drawn by structural EM."
+            self.problem.note_gaps(self.problem.table, "score", treatment)
         for number in range(_ROUNDS_FOR_GAPS if self.has_draws else 0):
             if clock.is_due():
                 say(f"Drawing the unseen values: round {number + 1} of {_ROUNDS_FOR_GAPS}")
