@@ -1,7 +1,7 @@
 """Contingency tables of categorical columns. Only occupied cells are ever stored.
 
-Small tables are counted on bit masks, 64 rows to a word. Large ones are counted on the rows sorted
-by stratum, in time linear in the rows however many levels there are.
+Small tables are counted on bit masks, 64 rows to a word. Larger ones are counted in one pass
+over the rows, and the largest on the rows sorted by stratum, however many levels there are.
 """
 
 from typing import NamedTuple
@@ -68,6 +68,9 @@ def tabulate(t: Tally, given: np.ndarray, y: int, x: int) -> int:
     passes = t.state[_MASKED] * (t.counts.levels[x] - 1)
     if t.state[_MASKED] >= 0 and t.counts.first_mask[x] >= 0 and passes <= _MOST_MASK_PASSES:
         return _count_masks(t, x)
+    buckets = fill_buckets(t, given, y)
+    if 0 < buckets and (buckets + 1) * (t.counts.levels[x] + 1) <= min(_MOST_BUCKETS, len(t.cells)):
+        return _count_buckets(t, y, x)
     sort_rows(t, given, y)
     return _count_rows(t, x)
 
@@ -183,6 +186,29 @@ def _count_masks(t: Tally, x: int) -> int:
                 cell[X_LEVEL], cell[COUNT] = level, size
                 made += 1
                 left -= size
+    return made
+
+
+@routine
+def _count_buckets(t: Tally, y: int, x: int) -> int:
+    """One pass, which needs no sorting. Each bucket has a place for x's gaps before its levels."""
+    keys, codes, sizes = t.rows[0], t.counts.codes[x], t.buckets[1]
+    buckets, width, made = t.state[_KEYED], t.counts.levels[x] - GAP, 0
+    for place in range((buckets + 1) * width):
+        sizes[place] = 0
+    for row in range(len(keys)):
+        sizes[np.uint32(keys[row] * width + codes[row] - GAP)] += 1
+    for bucket in range(buckets):
+        if t.buckets[0, bucket] == 0:
+            continue
+        stratum, y_level = bucket // t.counts.levels[y], bucket % t.counts.levels[y]
+        for level in range(t.counts.levels[x]):
+            size = sizes[bucket * width + level - GAP]
+            if size > 0:
+                cell = t.cells[made]
+                cell[STRATUM], cell[Y_LEVEL] = stratum, y_level
+                cell[X_LEVEL], cell[COUNT] = level, size
+                made += 1
     return made
 
 
