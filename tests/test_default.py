@@ -151,6 +151,13 @@ def test_outlying_rows_are_named_and_change_nothing():
     assert andrey.fit(spoilt, outliers="keep").metadata["model"]["outlying_rows"] == []
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_one_bad_row_in_a_hundred_is_found(seed):
+    frame = table(seed, rows=100)
+    frame.iloc[40] = 10 * np.random.default_rng(seed).choice([-1, 1], 7)
+    assert andrey.fit(frame).metadata["model"]["outlying_rows"] == [41]
+
+
 def test_rows_that_are_extreme_only_jointly_are_found():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(1000, 20))).add_prefix("x")

@@ -26,7 +26,7 @@ _TRIMMED = 0.12  # the covariances come from the other rows
 _TAIL = 0.1  # the share of the rows from which the length of the tail is judged
 _FALSE_ALARMS = 0.002  # for each table
 _JOINT = 0.2  # what the other values must add to the distance that the farthest one gives
-_LEAST_GAP = 1.3  # as a ratio of squared distances
+_LEAST_GAP, _WIDE_GAP = 1.3, 8.0  # as ratios of squared distances
 _ROWS_PER_COLUMN = 4  # with fewer, the distance ignores the correlations
 _MOST_COLUMNS = 600  # likewise with more
 _FEW_COLUMNS = 100  # beyond, single precision is enough, and quicker
@@ -188,11 +188,10 @@ def _beyond_a_gap(distances: np.ndarray, far: float) -> np.ndarray:
     ranks, gaps, usual = ranks[:most], gaps[:most], (sums[tail:] - sums[:most]) / tail
     # The false alarms are shared out among the ranks, and `usual` is itself an estimate.
     limit = tail * ((_FALSE_ALARMS / (ranks * (ranks + 1))) ** (-1 / tail) - 1)
-    is_gap = (
-        (ranks * gaps > limit * usual)
-        & (gaps > math.log(_LEAST_GAP))
-        & (distances[order[:most]] > far)
-    )
+    is_gap = (ranks * gaps > limit * usual) & (gaps > math.log(_LEAST_GAP))
+    # Few rows say little of a tail. But if all the rest could be Gaussian, a wide gap is enough.
+    is_gap |= (gaps > math.log(_WIDE_GAP)) & (distances[order[1 : most + 1]] < far)
+    is_gap &= distances[order[:most]] > far
     return order[: ranks[is_gap].max(initial=0)]
 
 

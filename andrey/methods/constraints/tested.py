@@ -165,6 +165,8 @@ class TestedProblem:
 
 
 def _pairs_without_verdict(skeleton: Skeleton, removed_at: int) -> Pairs:
+    if not skeleton.lacks_verdict.any():
+        return []
     return [
         (x, y)
         for x, y in index_pairs(skeleton.lacks_verdict)

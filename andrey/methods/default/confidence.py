@@ -20,7 +20,7 @@ from andrey.workers import Clock, Worker, run_team
 
 _CHAINS = 2  # fixed, so that the result does not depend on the threads
 _FEWEST_SWEEPS, _MOST_SWEEPS = 12, 100  # of each chain
-_RELOCATIONS = 4000  # for each chain, within those limits
+_RELOCATIONS = 2400  # for each chain, within those limits
 _LEAST_EFFECT, _MOST_EFFECT = 0.05, 2.0
 _LEAST_PENALTY = 2.0
 _PRIOR_ABSENT = 12  # pairs: a handful of columns cannot show that graphs are dense
