@@ -119,8 +119,15 @@ def _survey(
 ) -> None:
     d = len(skeleton.rules)
     pool, chosen, given = np.empty(d, np.int64), np.empty(d, np.int64), np.empty(d, np.int64)
-    for t in range(worker.number, len(triples), worker.team):
-        x, z, y = triples[t, 0], triples[t, 1], triples[t, 2]
+    pairs = stop = 0
+    while stop < len(triples):
+        # The triples of one pair lie together, and share their tests.
+        t, x, y = stop, triples[stop, 0], triples[stop, 2]
+        while stop < len(triples) and triples[stop, 0] == x and triples[stop, 2] == y:
+            stop += 1
+        pairs += 1
+        if pairs % worker.team != worker.number:
+            continue
         level = skeleton.removed_at[x, y]
         for end, partner in ((x, y), (y, x)):
             for size in range(max(level, largest[t]) + 1):
@@ -129,14 +136,16 @@ def _survey(
                 for place in range(min(size, count)):
                     chosen[place] = place
                 while has_next and not must_stop(worker.stop):
-                    side = 0
                     for place in range(size):
                         given[place] = pool[chosen[place]]
-                        side += given[place] == z
                     log_p = _weighed_log_p(engine, skeleton, x, y, given[:size], log_alpha)
-                    if log_p > survey.best_log_p[t, side]:
-                        survey.best_log_p[t, side] = log_p
-                    survey.separating[t, side] += log_p > log_alpha
+                    for own in range(t, stop):
+                        side = 0
+                        for place in range(size):
+                            side += given[place] == triples[own, 1]
+                        if log_p > survey.best_log_p[own, side]:
+                            survey.best_log_p[own, side] = log_p
+                        survey.separating[own, side] += log_p > log_alpha
                     worker.done[0] += 1
                     has_next = next_subset(chosen, size, count, 1) >= 0
 
