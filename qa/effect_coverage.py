@@ -52,7 +52,7 @@ def trials(study, seed):
 
 def main() -> None:
     logging.getLogger("andrey").setLevel("WARNING")
-    heads = "Data", "True effect", "Intervals", "Graph as certain", "Default", "Their mean widths"
+    heads = "Data", "True effect", "Intervals", "Without halves", "Default", "Their mean widths"
     print("|", " | ".join(heads), "|\n" + "| --- " * len(heads) + "|")
     for name, study in STUDIES.items():
         rows = np.array([row for seed in SEEDS for row in trials(study, seed)], float)

@@ -267,3 +267,12 @@ def test_an_effect_is_given_where_gaps_have_left_a_collider_open():
     ring = [(u, "---", v) for u, v in ("ac", "cb", "bd", "da")]
     graph = andrey.GraphStructure.from_edges([*ring, ("x", "-->", "y")], kind="pdag")
     assert andrey.effect(graph, data, **QUESTION).estimate == pytest.approx(1, abs=0.1)
+
+
+def test_without_a_path_in_a_learnt_pag_the_interval_reaches_zero():
+    hidden, *noise = np.random.default_rng(0).standard_normal((3, 500))
+    data = frame(np.transpose(noise + hidden))
+    pag = andrey.GraphStructure.from_edges([], kind="pag", labels=["x0", "x1"])
+    learnt = andrey.StructureOutput(pag, None, {"algorithm": "fci"})
+    found = andrey.effect(learnt, data, cause="x0", outcome="x1", bootstrap=0)
+    assert found.interval[0] == 0 < found.estimates[0].low

@@ -173,6 +173,8 @@ def effect(
         others = list(filter(estimator.can_estimate, widened[len(cases) :]))
         cases = widened[: len(cases)] + others if others else cases
     found = _effect(search, estimator, cases, survey)
+    if allows_hidden and search.is_learnt and not cases[0].has_path:
+        found = _reaching_zero(found)
     notes += on_environments
     notes += remarks.on_a_reversal(found, graph, search, estimator)
     notes += aside + remarks.on_coarse_columns(found, plan.model.latent)
@@ -283,6 +285,15 @@ def _effect(
         per=question.per,
         factors=estimator.factors.values.shape[1] if estimator.factors else 0,
     )
+
+
+def _reaching_zero(found: Effect) -> Effect:
+    """Where a graph with hidden causes shows no path, those may explain all of the regression."""
+    contrasts = (
+        replace(c, interval=c.interval and (min(c.interval[0], 0.0), max(c.interval[1], 0.0)))
+        for c in found.contrasts
+    )
+    return replace(found, contrasts=tuple(contrasts))
 
 
 def _declined(search: Search, estimator: Estimator, reason: str) -> Effect:
