@@ -1,0 +1,48 @@
+"""The tutorial's commands print what it shows, and its report says what it quotes."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from markupsafe import Markup
+
+PAGE = (Path(__file__).parents[1] / "docs/tutorial.md").read_text(encoding="utf-8")
+NUMBER = r"(\d+(?:\.\d+)?)"
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
+
+
+def assert_shows(shown, printed):
+    """The words must be the same and the numbers within 5%. Three dots stand for any text."""
+    parts = [re.split(NUMBER, " ".join(part.split())) for part in shown.split("...")]
+    pattern = ".*?".join(NUMBER.join(map(re.escape, part[::2])) for part in parts)
+    found = re.fullmatch(pattern, " ".join(printed.split()))
+    assert found, printed
+    numbers = [float(number) for part in parts for number in part[1::2]]
+    assert list(map(float, found.groups())) == pytest.approx(numbers, rel=0.05), printed
+
+
+@pytest.mark.parametrize("printed", ["a --> b 70% c", "a --- b 80% c", "z a --> b 80% c"])
+def test_other_output_is_noticed(printed):
+    assert_shows("a --> b 80% ...", "a  --> b 81%\nc")
+    with pytest.raises(AssertionError):
+        assert_shows("a --> b 80% ...", printed)
+
+
+@pytest.mark.parametrize("block", blocks("console"), ids=lambda block: block.split()[2])
+def test_the_tutorial_shows_the_real_output(block, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("python")[0], {})
+    command, shown = block.split("\n", 1)
+    arguments = shlex.split(command.removeprefix("$ andrey "))
+    done = run(*arguments)
+    assert done.returncode == 0, done.stderr
+    assert_shows(shown, done.stdout)
+    if arguments[0] == "report":
+        text = Markup((tmp_path / "report.html").read_text(encoding="utf-8")).striptags()
+        quotes = re.findall(r"^> (.*)", PAGE, re.MULTILINE)
+        assert quotes
+        assert [quote for quote in quotes if quote not in text] == []
