@@ -41,6 +41,7 @@ _GROUNDS = {
     "experiment": "by the experiments",
 }
 SURE = 0.9  # the confidence from which a link or an arrow is stated
+_WHOLE = 0.995  # of a link's confidence: the only doubt about the arrow is then the link's
 _LEANS = 0.55  # the share of a link's confidence that its arrow must have
 _MOST_ENVIRONMENTS = 30
 _WORTH_PRINTING = 0.5  # the share of resamples, for a pair that the graph lacks
@@ -129,6 +130,8 @@ def leaning(mark: str, direction: float, link: float) -> str:
     """For an unsure arrow."""
     if not has_leaning(direction, link):
         return "no clear leaning"
+    if direction >= _WHOLE * link:  # as where the knowledge allows no other direction
+        return f"{mark} if there is one"
     return f"leans {mark} {percent(direction)}"
 
 

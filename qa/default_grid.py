@@ -43,8 +43,11 @@ def wrong_pairs(regime, seeds, gaps=0.0, **keywords):
         dataset = sample_regime(regime, rng)
         values = dataset.table.values
         values[rng.random(values.shape) < gaps] = np.nan
-        result = andrey.fit(values, **keywords)
-        found.append(andrey.metrics.score(result, dataset.truth)["wrong_pairs"])
+        try:
+            result = andrey.fit(values, **keywords)
+            found.append(andrey.metrics.score(result, dataset.truth)["wrong_pairs"])
+        except andrey.InputError:  # a table that the audit refuses counts as an empty graph
+            found.append(len(dataset.truth.edges()))
     return f"{np.median(found):g}"
 
 

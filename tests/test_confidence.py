@@ -107,3 +107,9 @@ def test_the_answer_to_the_question_does_settle_them():
     frame = pd.DataFrame(rng.normal(size=(1000, 4)).cumsum(axis=1), columns=list("abcd"))
     assert "first=['b'] settles up to 3" in str(andrey.fit(frame)).replace('"', "'")
     assert {edge.mark for edge in andrey.fit(frame, first=["b"]).sure_edges()} == {"-->"}
+
+
+def test_a_doubtful_link_whose_direction_is_known_has_no_mere_leaning():
+    listed = str(andrey.fit(collider(0.18, 300, 0), last=["z"]))
+    assert "--> if there is one" in listed
+    assert "leans -->" not in listed
