@@ -38,7 +38,21 @@ class StructureOutput:
     resampled: Resampled | None = None  # after a bootstrap. It is not saved
 
     def edge_table(self) -> Any:
-        """A DataFrame with a row for each edge, and a column for each attribute of the edges."""
+        """A DataFrame with a row for each edge, and a column for each attribute of the edges.
+
+        Returns
+        -------
+        DataFrame
+            `source`, `target` and `mark`, and then attributes such as `strength` and the
+            confidences `link` and `direction`. A graph with lags also has `lag`.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.fit(data)
+        >>> result.edge_table()["mark"].tolist()
+        ['-->', '-->']
+        """
         import pandas
 
         edges = self.structure.edges()
@@ -59,34 +73,137 @@ class StructureOutput:
         """The links of confidence 0.9 or more, each with an open mark unless its arrow is as sure.
 
         Empty for a method that gives no confidences.
+
+        Returns
+        -------
+        list of Edge
+            Each is `(source, mark, target)`.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.fit(data)
+        >>> len(result.sure_edges())
+        2
         """
         link = self.attributes.get("link", {})
         shown = zip(self.structure.edges(), self.shown_edges(), strict=True)
         return [edge for (a, _, b), edge in shown if link.get((a, b), 0.0) >= listing.SURE]
 
     def shown_edges(self) -> list[Edge]:
-        """As `structure.edges()`, but an arrow of confidence under 0.9 has an open mark."""
+        """As `structure.edges()`, but an arrow of confidence under 0.9 has an open mark.
+
+        Returns
+        -------
+        list of Edge
+            The edges as `print` lists them.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.fit(data)
+        >>> [edge.mark for edge in result.shown_edges()]
+        ['-->', '-->']
+        """
         return listing.shown_edges(self.structure, self.attributes)
 
     def summary_edges(self) -> list[SummaryEdge]:
         """A graph with lags, summed over them: `(source, mark, target, lags)` for each edge.
 
         It may have feedback, and a series that depends on its own past has an edge to itself.
+
+        Returns
+        -------
+        list of SummaryEdge
+            The edges between the series.
+
+        Examples
+        --------
+        >>> data = andrey.data.simulate("series", d=2, n=300).data
+        >>> andrey.granger(data, lags=1).summary_edges()[0]
+        SummaryEdge(source='x0', mark='-->', target='x0', lags=(1,))
         """
         return summary_of(self.structure)
 
     def parents(self, name: str) -> list[str]:
-        """The variables with an arrow `-->` into this one; with lags, the other series."""
+        """The variables with an arrow `-->` into this one; with lags, the other series.
+
+        Parameters
+        ----------
+        name : str
+            A node of the graph.
+
+        Returns
+        -------
+        list of str
+            The names, whatever the confidence of their arrows.
+
+        Raises
+        ------
+        InputError
+            If the graph has no such node.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.fit(data)
+        >>> result.parents("either")
+        ['tub', 'lung']
+        """
         self._require_node(name)
         return [a for a, mark, b, _ in self.summary_edges() if mark == "-->" and a != b == name]
 
     def children(self, name: str) -> list[str]:
-        """The variables that this one has an arrow `-->` into; with lags, the other series."""
+        """The variables that this one has an arrow `-->` into; with lags, the other series.
+
+        Parameters
+        ----------
+        name : str
+            A node of the graph.
+
+        Returns
+        -------
+        list of str
+            The names, whatever the confidence of their arrows.
+
+        Raises
+        ------
+        InputError
+            If the graph has no such node.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.fit(data)
+        >>> result.children("lung")
+        ['either']
+        """
         self._require_node(name)
         return [b for a, mark, b, _ in self.summary_edges() if mark == "-->" and name == a != b]
 
     def with_attribute(self, name: str, values: PerEdge) -> "StructureOutput":
-        """A copy whose edges have one more attribute. A pair may be given in either order."""
+        """A copy whose edges have one more attribute.
+
+        Parameters
+        ----------
+        name : str
+            The attribute. One that has this name already is replaced.
+        values : dict
+            A number or a word for each pair of nodes, in either order. Pairs without an edge are
+            ignored.
+
+        Returns
+        -------
+        StructureOutput
+            The copy.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.fit(data)
+        >>> result.with_attribute("papers", {("either", "lung"): 3}).attributes["papers"]
+        {('lung', 'either'): 3.0}
+        """
         own = {}
         for a, _, b in self.structure.edges():
             if (value := values.get((a, b), values.get((b, a)))) is not None:
@@ -95,7 +212,20 @@ class StructureOutput:
         return replace(self, attributes=others | ({name: own} if own else {}))
 
     def edge_weights(self) -> dict[tuple[str, str], float]:
-        """The coefficient of each arrow, by cause and effect. Empty if the method gives none."""
+        """The coefficient of each arrow, by cause and effect. Empty if the method gives none.
+
+        Returns
+        -------
+        dict
+            The coefficients, in the data's units.
+
+        Examples
+        --------
+        >>> simulated = andrey.data.simulate("lingam_sf", d=3, n=500)
+        >>> weights = andrey.direct_lingam(simulated.data).edge_weights()
+        >>> {pair: round(weight, 1) for pair, weight in weights.items()}
+        {('x2', 'x0'): 0.9, ('x2', 'x1'): 0.5}
+        """
         if self.weighted_adjacency is None:
             return {}
         index = {name: i for i, name in enumerate(self.structure.labels)}
@@ -103,7 +233,20 @@ class StructureOutput:
         return {(a, b): float(self.weighted_adjacency[index[a], index[b]]) for a, b in arrows}
 
     def edge_stability(self) -> dict[tuple[str, str], float]:
-        """For each edge, the share of resamples that join its ends. Empty without a bootstrap."""
+        """For each edge, the share of resamples that join its ends. Empty without a bootstrap.
+
+        Returns
+        -------
+        dict
+            A share from 0 to 1, by source and target.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.bootstrap(data, method="ges", resamples=10)
+        >>> result.edge_stability()
+        {('tub', 'either'): 1.0, ('lung', 'either'): 1.0}
+        """
         return dict(self.attributes.get("stability", {}))
 
     @property
@@ -117,7 +260,34 @@ class StructureOutput:
         return tuple(map(EdgeFrequency.from_dict, self.metadata["stability"]["edges"]))
 
     def frequency(self, a: str, b: str, mark: str | None = None) -> float:
-        """The share of the resamples that join `a` and `b`, or that have the edge `a mark b`."""
+        """The share of the resamples that join `a` and `b`, or that have the edge `a mark b`.
+
+        Parameters
+        ----------
+        a, b : str
+            Two nodes.
+        mark : str, optional
+            A mark such as "-->", read from `a` to `b`.
+
+        Returns
+        -------
+        float
+            A share from 0 to 1.
+
+        Raises
+        ------
+        InputError
+            If the graph has no such node, or there is no such mark.
+        AttributeError
+            If this is no result of `andrey.bootstrap`.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.bootstrap(data, method="ges", resamples=10)
+        >>> result.frequency("lung", "either", "-->")
+        1.0
+        """
         self._require_node(a)
         self._require_node(b)
         if mark is not None and mark not in MIRROR:
@@ -130,7 +300,32 @@ class StructureOutput:
         return edge.marks.get(mark if edge.source == a else MIRROR[mark], 0.0)
 
     def consensus(self, threshold: float = 0.5) -> GraphStructure:
-        """The pairs that so many resamples join. A mark needs a majority of their edges."""
+        """The pairs that so many resamples join. A mark needs a majority of their edges.
+
+        Parameters
+        ----------
+        threshold : float
+            The share of the resamples that must join a pair.
+
+        Returns
+        -------
+        GraphStructure
+            The graph of those pairs.
+
+        Raises
+        ------
+        InputError
+            If `threshold` is not above 0 and at most 1.
+        AttributeError
+            If this is no result of `andrey.bootstrap`.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.bootstrap(data, method="ges", resamples=10)
+        >>> len(result.consensus(0.8).edges())
+        2
+        """
         check_parameters(threshold=threshold)
         return consensus_graph(self.edges, self.structure, threshold)
 
@@ -142,15 +337,65 @@ class StructureOutput:
         return pandas.DataFrame(self.metadata.get("edge_tests", []), columns=TEST_FIELDS)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `to_json` writes."""
+        """What `to_json` writes.
+
+        Returns
+        -------
+        dict
+            The graph, its edges' attributes and the metadata.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.fit(data)
+        >>> result.to_dict()["kind"]
+        'cpdag'
+        """
         return document.to_document(self._content())
 
     def to_json(self) -> str:
-        """The saved form, which `andrey.load` reads."""
+        """The saved form, which `andrey.load` reads.
+
+        Returns
+        -------
+        str
+            The JSON text.
+
+        Examples
+        --------
+        >>> import json
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.fit(data)
+        >>> json.loads(result.to_json())["kind"]
+        'cpdag'
+        """
         return document.write(self._content())
 
     def render(self, format: str) -> bytes:
-        """The content of a file in a format such as "json", "edges" or "svg"."""
+        """The content of a file in a format such as "json", "edges" or "svg".
+
+        Parameters
+        ----------
+        format : str
+            The name of a format. docs/formats.md lists them.
+
+        Returns
+        -------
+        bytes
+            What `save` would write.
+
+        Raises
+        ------
+        InputError
+            If there is no such format.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.fit(data)
+        >>> b"<svg" in result.render("svg")
+        True
+        """
         if format not in FORMATS:
             raise InputError(f"format must be one of {quoted(FORMATS, 99)}, not {format!r}.")
         if format in PICTURE_FORMATS:
@@ -160,7 +405,28 @@ class StructureOutput:
         return (f"{self}\n" if format == "text" else WRITERS[format](self._content())).encode()
 
     def save(self, path: StrPath, *, format: str | None = None) -> None:
-        """Write the format that the name's ending asks for. JSON alone keeps the metadata."""
+        """Write the format that the name's ending asks for. JSON alone keeps the metadata.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+        format : str, optional
+            The name of a format, in place of the one that the ending asks for.
+
+        Raises
+        ------
+        InputError
+            If the format is unknown, or the file cannot be written.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.fit(data)
+        >>> result.save("asia.json")
+        >>> andrey.load("asia.json").metadata["algorithm"]
+        'auto'
+        """
         write_atomically(path, self.render(format or format_of(path, "json")))
 
     def _content(self) -> Content:
@@ -176,7 +442,20 @@ class StructureOutput:
         return "\n".join([self.describe(), *note_lines(self.metadata.get("notes", []))])
 
     def describe(self) -> str:
-        """The edges, what their marks mean, and the settings. `str` adds the notes."""
+        """The edges, what their marks mean, and the settings. `str` adds the notes.
+
+        Returns
+        -------
+        str
+            The lines of text.
+
+        Examples
+        --------
+        >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+        >>> result = andrey.fit(data)
+        >>> "lung --> either" in result.describe()
+        True
+        """
         graph, attributes = self.structure, self.attributes
         lines = [
             *listing.edge_lines(graph, attributes, self.metadata),
@@ -253,6 +532,14 @@ def load(path: StrPath, *, convention: str | None = None) -> StructureOutput:
     ------
     InputError
         If the file cannot be read, or holds no graph.
+
+    Examples
+    --------
+    >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+    >>> graph = andrey.GraphStructure.from_edges(edges)
+    >>> graph.save("farm.json")
+    >>> andrey.load("farm.json").structure == graph
+    True
     """
     return from_content(read_content(path, convention))
 

@@ -49,11 +49,18 @@ def fit_parameters(
     Returns
     -------
     BayesianNetwork
+        The graph with its distributions.
 
     Raises
     ------
     InputError
         If no DAG has the graph's edges, or the rows are too few for some variable's parents.
+
+    Examples
+    --------
+    >>> asia = andrey.data.load_dataset("asia", n=500, categorical=True)
+    >>> andrey.fit_parameters(asia.truth, asia.data).structure == asia.truth
+    True
     """
     check_parameters(equivalent_sample_size=equivalent_sample_size)
     frame = None if isinstance(data, Table) else as_frame(data)

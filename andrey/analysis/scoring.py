@@ -30,6 +30,31 @@ def graph_score(
 
     Settings default as in a search; `lambda_value=1` is the textbook BIC. For categorical data the
     cost is then -2 times the logarithmic score that pgmpy reports.
+
+    Parameters
+    ----------
+    graph : result or graph
+        The graph to score. Open edges are first given directions.
+    data : table
+        The rows that the graph speaks of.
+    score_func, lambda_value, edge_cost, equivalent_sample_size
+        As for `andrey.fit`.
+
+    Returns
+    -------
+    float
+        The graph's cost, less that of the graph without edges.
+
+    Raises
+    ------
+    InputError
+        If no DAG has the graph's edges, or the table or a keyword does not suit.
+
+    Examples
+    --------
+    >>> asia = andrey.data.load_dataset("asia", n=500)
+    >>> andrey.graph_score(asia.truth, asia.data) < 0
+    True
     """
     params = {
         "score_func": score_func,

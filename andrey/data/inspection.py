@@ -54,7 +54,32 @@ class Inspection:
 
 
 def inspect(data: Any, **choice: Any) -> Inspection:
-    """Audit a table without fitting it. The keywords are those of `andrey.data.select`."""
+    """Audit a table without fitting it.
+
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    **choice
+        The keywords of `andrey.data.select`.
+
+    Returns
+    -------
+    Inspection
+        `print` it for each column's type, gaps and range. `notes` has what a fit would remark on,
+        and `problems` what would stop one.
+
+    Raises
+    ------
+    InputError
+        If `data` is no table, or a keyword does not suit it.
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> andrey.inspect(data, exclude=["xray"]).problems
+    ()
+    """
     raw = select(data, **choice)
     table, problems = (raw, []) if raw.findings else examine(raw)
     notes = list(table.notes)

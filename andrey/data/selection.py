@@ -42,19 +42,55 @@ def select(
     unit: str | None = None,
     lags: int | str | None = None,
 ) -> Table:
-    """Keep `columns` less `exclude`, and fix the type of those `categorical` and `continuous`.
+    """Choose a table's rows and columns, and say what they hold. Every method takes these keywords.
 
-    ordinal: the columns that are ordered scales, or a dict of each one's levels from the lowest.
-    missing: further words or numbers that mark a gap, in every column or by column.
-    drop_rows: rows to leave out, the first being 1 as in messages.
-    transform: "rank" replaces each continuous column by the normal scores of its ranks.
-    sample_size: the table is a covariance or correlation matrix of so many rows.
-    counts: the column that says how many observations each row stands for.
-    weights: the column of sampling weights.
-    environment: the column that names each row's experiment, site or regime.
-    targets: for each environment where that is known, the columns that were set in it.
-    time, unit: the columns that order the rows, and that name whose rows they are.
-    lags: how many steps back causes may lie, or "auto". 0 takes the rows as independent.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    columns, exclude : list of str, optional
+        Keep `columns`, or else all, less `exclude`.
+    categorical, continuous : list of str, optional
+        Take these columns as categories, or as numbers.
+    ordinal : list of str or dict, optional
+        The columns that are ordered scales, or a dict of each one's levels from the lowest.
+    missing : list or dict, optional
+        Further words or numbers that mark a gap, in every column or by column.
+    drop_rows : list of int, optional
+        Rows to leave out, the first being 1 as in messages.
+    transform : {"rank"}, optional
+        "rank" replaces each continuous column by the normal scores of its ranks.
+    sample_size : int, optional
+        The table is a covariance or correlation matrix of so many rows.
+    counts : str, optional
+        The column that says how many observations each row stands for.
+    weights : str, optional
+        The column of sampling weights.
+    environment : str, optional
+        The column that names each row's experiment, site or regime.
+    targets : dict, optional
+        For each environment where that is known, the columns that were set in it.
+    time, unit : str, optional
+        The columns that order the rows, and that name whose rows they are.
+    lags : int or "auto", optional
+        How many steps back causes may lie. 0 takes the rows as independent.
+
+    Returns
+    -------
+    Table
+        It records these steps, so that an analysis of a result can repeat them.
+
+    Raises
+    ------
+    InputError
+        If a name is no column, or the keywords conflict.
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> table = andrey.data.select(data, columns=["smoke", "lung"], drop_rows=[1, 2])
+    >>> table.names, table.rows
+    (('smoke', 'lung'), 498)
     """
     named = {"columns": columns, "exclude": exclude}
     named |= {"categorical": categorical, "continuous": continuous}

@@ -50,11 +50,40 @@ _SACHS_CONDITIONS = {
 def load_dataset(
     name: str, *, n: int | None = None, seed: int = 0, categorical: bool = False
 ) -> Dataset:
-    """Sachs's 853 measured cells, or linear-Gaussian rows (1,000 by default) on a known network.
+    """Sachs's 853 measured cells, or linear-Gaussian rows on a known network.
 
     "sachs_conditions" has the 7,466 cells of nine conditions, which its column "condition" names.
-    For Sachs, `n` draws that many of the cells. With `categorical`, the rows come from the
-    network's own probability tables. The four Gaussian networks have coefficients of their own.
+    The four Gaussian networks have coefficients of their own.
+
+    Parameters
+    ----------
+    name : str
+        One of `andrey.data.DATASETS`.
+    n : int, optional
+        How many rows to simulate: 1,000 by default. For Sachs, how many of the cells to draw.
+    seed : int
+        The seed of the random draws.
+    categorical : bool
+        Draw the rows from the network's own probability tables.
+
+    Returns
+    -------
+    Dataset
+        Its `data` is a DataFrame, and its `truth` the network's graph.
+
+    Raises
+    ------
+    InputError
+        If there is no such dataset, or `categorical` is asked of one without probability tables.
+
+    References
+    ----------
+    Sachs et al. (2005). The package's `datasets/published/CREDITS.md` credits each network.
+
+    Examples
+    --------
+    >>> andrey.data.load_dataset("sachs").data.shape
+    (853, 11)
     """
     if name not in DATASETS:
         hint = suggestion(name, DATASETS)

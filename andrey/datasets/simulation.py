@@ -127,14 +127,46 @@ def simulate(
     weights: tuple[float, float] | None = None,
     noise: str | None = None,
 ) -> Dataset:
-    """Draw a graph of `d` nodes and mean `degree`, and then `n` rows from it.
+    """Draw a random graph, and then rows from it.
 
-    Each regime has its own defaults. Coefficients have a random sign and a size uniform within
-    `weights`. Columns are standardised and shuffled, so that neither scale nor position gives away
-    the causal order. In `latent_gauss_er`, `d` counts the hidden variables too, and the truth is
-    the PAG over the others. In `experiments`, which is not standardised, `n` counts the observed
-    rows, and the dataset's `environment` and `targets` are those that `andrey.fit` takes.
-    In `series`, the rows are steps in time, and the truth has lags.
+    Each regime has its own defaults. Columns are standardised and shuffled, so that neither scale
+    nor position gives away the causal order.
+
+    Parameters
+    ----------
+    regime : str
+        One of `andrey.data.REGIMES`. In "series", the rows are steps in time, and the truth has
+        lags. "experiments" is not standardised.
+    d : int, optional
+        The number of variables. In "latent_gauss_er" it counts the hidden ones too, and the truth
+        is the PAG over the others.
+    n : int, optional
+        The number of rows. In "experiments" it counts the observed ones.
+    seed : int
+        The seed of the random draws.
+    degree : float, optional
+        The mean number of edges at a variable.
+    weights : (float, float), optional
+        Coefficients have a random sign, and a size that is uniform within these bounds.
+    noise : {"gaussian", "uniform", "laplace", "exponential", "student"}, optional
+        The distribution of the noise.
+
+    Returns
+    -------
+    Dataset
+        Its `data` is a DataFrame, and its `truth` the graph. In "experiments", its `environment`
+        and `targets` are those that `andrey.fit` takes.
+
+    Raises
+    ------
+    InputError
+        If there is no such regime, or a setting is out of range.
+
+    Examples
+    --------
+    >>> simulated = andrey.data.simulate("linear_gauss_er", d=5, n=100, degree=2)
+    >>> simulated.data.shape, simulated.truth
+    ((100, 5), <dag with 5 nodes and 5 edges>)
     """
     if regime not in REGIMES:
         hint = suggestion(regime, REGIMES)

@@ -60,10 +60,33 @@ class GraphStructure:
         labels: Iterable[object] | None = None,
         validate: bool = True,
     ) -> "GraphStructure":
-        """`marks[i, j]` is the mark at i on the edge to j: 0 none, 1 tail, 2 arrowhead, 3 circle.
+        """Build a graph from a matrix of marks.
 
-        `kind=None` takes the first of dag, cpdag, pdag and pag that the marks allow.
-        `validate=False` admits a graph that is not valid for its kind; `defect` then says why.
+        Parameters
+        ----------
+        marks : array
+            `marks[i, j]` is the mark at i on the edge to j: 0 none, 1 tail, 2 arrowhead, 3 circle.
+        kind : {"dag", "cpdag", "pdag", "mag", "pag"} or None
+            None takes the first of dag, cpdag, pdag and pag that the marks allow.
+        labels : list of str, optional
+            The names of the nodes.
+        validate : bool
+            False admits a graph that is not valid for its kind; `defect` then says why.
+
+        Returns
+        -------
+        GraphStructure
+            The graph, with its own copy of the marks.
+
+        Raises
+        ------
+        InputError
+            If the matrix is not a square one of marks, or the graph is not of its kind.
+
+        Examples
+        --------
+        >>> andrey.GraphStructure.from_numpy([[0, 1], [2, 0]], labels=["rain", "crop"]).edges()
+        [Edge(source='rain', mark='-->', target='crop')]
         """
         if kind is not None and not (isinstance(kind, str) and kind in SYMBOLS_OF_KIND):
             raise InputError(f"kind must be one of {quoted(SYMBOLS_OF_KIND)}, not {kind!r}.")
@@ -89,7 +112,32 @@ class GraphStructure:
         labels: Iterable[object] | None = None,
         validate: bool = True,
     ) -> "GraphStructure":
-        """From triples such as `("rain", "-->", "crop")`. `labels` adds order and lone nodes."""
+        """Build a graph from triples such as `("rain", "-->", "crop")`.
+
+        Parameters
+        ----------
+        edges : list of (source, mark, target)
+            The edges, with marks such as "-->", "---", "<->" and "o->".
+        labels : list of str, optional
+            The nodes in their order, with any that have no edge.
+        kind, validate
+            As for `from_numpy`.
+
+        Returns
+        -------
+        GraphStructure
+            The graph.
+
+        Raises
+        ------
+        InputError
+            If a pair has two different edges, or the graph is not of its kind.
+
+        Examples
+        --------
+        >>> andrey.GraphStructure.from_edges([("rain", "---", "crop")], kind="cpdag")
+        <cpdag with 2 nodes and 1 edges>
+        """
         triples = [_checked_edge(edge) for edge in edges]
         if labels is None:
             labels = dict.fromkeys(name for a, _, b in triples for name in (a, b))
@@ -107,7 +155,31 @@ class GraphStructure:
 
     @classmethod
     def from_networkx(cls, graph: Any, *, kind: str | None = None) -> "GraphStructure":
-        """An arc is `-->` and a pair of opposite arcs `---`, unless it has a `mark` attribute."""
+        """Build a graph from one of NetworkX.
+
+        Parameters
+        ----------
+        graph : networkx.DiGraph
+            An arc is `-->` and a pair of opposite arcs `---`, unless it has a `mark` attribute.
+        kind : str, optional
+            By default the graph's own "kind" attribute, or else the first that the marks allow.
+
+        Returns
+        -------
+        GraphStructure
+            The graph.
+
+        Raises
+        ------
+        InputError
+            If the graph is not of its kind.
+
+        Examples
+        --------
+        >>> import networkx
+        >>> andrey.GraphStructure.from_networkx(networkx.DiGraph([("rain", "crop")])).edges()
+        [Edge(source='rain', mark='-->', target='crop')]
+        """
         edges = peers.networkx_edges(graph)
         return cls.from_edges(edges, kind=kind or graph.graph.get("kind"), labels=graph.nodes)
 
@@ -120,42 +192,165 @@ class GraphStructure:
         labels: Iterable[object] | None = None,
         validate: bool = True,
     ) -> "GraphStructure":
-        """From a `GeneralGraph`, or whatever a search returned. `labels` replaces X1, X2..."""
+        """Build a graph from one of causal-learn.
+
+        Parameters
+        ----------
+        graph : GeneralGraph
+            The graph, or whatever a search returned.
+        labels : list of str, optional
+            Names in place of X1, X2 and so on.
+        kind, validate
+            As for `from_numpy`.
+
+        Returns
+        -------
+        GraphStructure
+            The graph.
+
+        Raises
+        ------
+        InputError
+            If the graph is not of its kind.
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> andrey.GraphStructure.from_causal_learn(graph.to_causal_learn()) == graph
+        True
+        """
         marks, names = peers.causal_learn_marks(graph)
         labels = names if labels is None else labels
         return cls.from_numpy(marks, kind=kind, labels=labels, validate=validate)
 
     def to_numpy(self) -> np.ndarray:
-        """A copy of the marks: `i --> j` is `M[i, j] == 1` and `M[j, i] == 2`."""
+        """A copy of the marks: `i --> j` is `M[i, j] == 1` and `M[j, i] == 2`.
+
+        Returns
+        -------
+        array
+            A square matrix in the order of `labels`, as `from_numpy` takes it.
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> graph.to_numpy().tolist()
+        [[0, 1, 0], [2, 0, 1], [0, 2, 0]]
+        """
         return self._marks.copy()
 
     def to_networkx(self) -> Any:
         """A `DiGraph` with arcs from cause to effect, and both arcs for an edge with no direction.
 
         Each arc's `mark` attribute is the edge as read along that arc.
+
+        Returns
+        -------
+        networkx.DiGraph
+            Its attribute "kind" is this graph's.
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> list(graph.to_networkx().successors("rain"))
+        ['soil']
         """
         return peers.networkx_graph(self.labels, self.edges(), self.kind)
 
     def to_causal_learn(self) -> Any:
-        """A `GeneralGraph` with the same nodes and marks."""
+        """A `GeneralGraph` with the same nodes and marks.
+
+        Returns
+        -------
+        GeneralGraph
+            causal-learn's graph.
+
+        Raises
+        ------
+        ImportError
+            If causal-learn is not installed.
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> graph.to_causal_learn().get_num_edges()
+        2
+        """
         return peers.causal_learn_graph(self.labels, self.edges(), self.kind)
 
     def save(self, path: StrPath, *, format: str | None = None) -> None:
-        """Write a picture or a graph file, as the name's ending asks."""
+        """Write a picture or a graph file, as the name's ending asks.
+
+        Parameters
+        ----------
+        path, format
+            As for `StructureOutput.save`.
+
+        Raises
+        ------
+        InputError
+            If the format is unknown, or the file cannot be written.
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> graph.save("farm.graphml")
+        """
         from andrey.result import as_result
 
         as_result(self).save(path, format=format)
 
     def edges(self) -> list[Edge]:
-        """Each edge once, as `(source, mark, target)`, with a lone arrowhead on the right."""
+        """Each edge once, as `(source, mark, target)`, with a lone arrowhead on the right.
+
+        Returns
+        -------
+        list of Edge
+            Named triples.
+
+        Examples
+        --------
+        >>> andrey.GraphStructure.from_edges([("crop", "<--", "rain")]).edges()
+        [Edge(source='rain', mark='-->', target='crop')]
+        """
         return [write_edge(self._marks, self.labels, i, j) for i, j in self._pairs()]
 
     def skeleton(self) -> set[frozenset[str]]:
-        """The adjacent pairs."""
+        """The adjacent pairs.
+
+        Returns
+        -------
+        set of frozenset
+            The two names of each pair.
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> {"soil", "rain"} in graph.skeleton()
+        True
+        """
         return {frozenset((self.labels[i], self.labels[j])) for i, j in self._pairs()}
 
     def v_structures(self) -> set[tuple[str, str, str]]:
-        """Triples `(a, c, b)` with arrowheads at c, a and b not adjacent, and `a < b` by name."""
+        """Triples `(a, c, b)` with arrowheads at c, a and b not adjacent, and `a < b` by name.
+
+        Returns
+        -------
+        set of tuple
+            The names, with the collider in the middle.
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "crop"), ("sun", "-->", "crop")]
+        >>> andrey.GraphStructure.from_edges(edges).v_structures()
+        {('rain', 'crop', 'sun')}
+        """
         x, z, y = unshielded_triples(graph_of(self._marks)).T
         colliders = (self._marks[z, x] == ARROW) & (self._marks[z, y] == ARROW)
         names = np.array(self.labels, object)
@@ -163,17 +358,88 @@ class GraphStructure:
         return {(min(a, b), c, max(a, b)) for a, c, b in triples}
 
     def to_dag(self) -> "GraphStructure":
-        """One DAG with this graph's skeleton, arrows and v-structures: a consistent extension."""
+        """One DAG with this graph's skeleton, arrows and v-structures: a consistent extension.
+
+        Returns
+        -------
+        GraphStructure
+            A DAG.
+
+        Raises
+        ------
+        InputError
+            If there is no such DAG, or the graph allows for hidden causes.
+
+        References
+        ----------
+        Dor and Tarsi (1992).
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> graph.to_cpdag().to_dag().is_markov_equivalent(graph)
+        True
+        """
         return GraphStructure(dag_marks(self._marks, self._extension()[1]), "dag", self.labels)
 
     def to_cpdag(self) -> "GraphStructure":
-        """The Markov equivalence class that this graph's DAGs belong to."""
+        """The Markov equivalence class that this graph's DAGs belong to.
+
+        Returns
+        -------
+        GraphStructure
+            A CPDAG.
+
+        Raises
+        ------
+        InputError
+            If no DAG has this graph's edges, or it allows for hidden causes.
+
+        References
+        ----------
+        Chickering (1995).
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> [edge.mark for edge in graph.to_cpdag().edges()]
+        ['---', '---']
+        """
         graph, order = self._extension()
         mark_class(graph, order)
         return GraphStructure(graph.marks, "cpdag", self.labels)
 
     def to_mag(self, *, hidden: Nodes = ()) -> "GraphStructure":
-        """The MAG of a DAG over the nodes that are not `hidden`, or one MAG of a class."""
+        """The MAG of a DAG over the nodes that are not `hidden`, or one MAG of a class.
+
+        Parameters
+        ----------
+        hidden : str or list of str
+            The nodes of a DAG that are not measured.
+
+        Returns
+        -------
+        GraphStructure
+            A MAG.
+
+        Raises
+        ------
+        InputError
+            If nodes are hidden in a graph that is no DAG, or the marks are those of no class.
+
+        References
+        ----------
+        Richardson and Spirtes (2002).
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> graph.to_mag(hidden="soil").edges()
+        [Edge(source='rain', mark='-->', target='crop')]
+        """
         is_hidden = self._flags(hidden)
         if is_hidden.any():
             if self.kind != "dag":
@@ -189,7 +455,34 @@ class GraphStructure:
         return GraphStructure(member, "mag", self.labels)
 
     def to_pag(self, *, hidden: Nodes = ()) -> "GraphStructure":
-        """What independences among the nodes that are not `hidden` can reveal of this graph."""
+        """What independences among the nodes that are not `hidden` can reveal of this graph.
+
+        Parameters
+        ----------
+        hidden : str or list of str
+            The nodes of a DAG that are not measured.
+
+        Returns
+        -------
+        GraphStructure
+            A PAG.
+
+        Raises
+        ------
+        InputError
+            If nodes are hidden in a graph that is no DAG, or the marks are those of no class.
+
+        References
+        ----------
+        Zhang (2008).
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> graph.to_pag(hidden="soil").edges()
+        [Edge(source='rain', mark='o-o', target='crop')]
+        """
         mag = self.to_mag(hidden=hidden)
         return GraphStructure(to_matrix(pag_of(to_mixed(mag._marks))), "pag", mag.labels)
 
@@ -197,6 +490,18 @@ class GraphStructure:
         """Whether the marks are exactly those that some class of DAGs, or of MAGs, shares.
 
         A PAG that knowledge has oriented further is a valid graph, but is no such class.
+
+        Returns
+        -------
+        bool
+            True if the graph is its own CPDAG or PAG.
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> graph.is_equivalence_class(), graph.to_cpdag().is_equivalence_class()
+        (False, True)
         """
         try:
             whole = self.to_pag() if self.kind in ("mag", "pag") else self.to_cpdag()
@@ -205,24 +510,106 @@ class GraphStructure:
         return np.array_equal(whole._marks, self._marks)
 
     def visible_edges(self) -> list[Edge]:
-        """Read as a MAG or PAG: the edges `a --> b` that no hidden common cause can accompany."""
+        """Read as a MAG or PAG: the edges `a --> b` that no hidden common cause can accompany.
+
+        Returns
+        -------
+        list of Edge
+            The visible edges.
+
+        References
+        ----------
+        Zhang (2008).
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> graph.to_mag().visible_edges()
+        [Edge(source='soil', mark='-->', target='crop')]
+        """
         arrows = visible_arrows(to_mixed(self._marks))
         return [Edge(self.labels[a], "-->", self.labels[b]) for a, b in arrows]
 
     def apply_meek_rules(self) -> "GraphStructure":
-        """This graph with every arrow added that its consistent extensions share."""
+        """This graph with every arrow added that its consistent extensions share.
+
+        Returns
+        -------
+        GraphStructure
+            A graph of the same kind.
+
+        Raises
+        ------
+        InputError
+            If no DAG has this graph's edges, or it allows for hidden causes.
+
+        References
+        ----------
+        Meek (1995).
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "---", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges, kind="pdag")
+        >>> [" ".join(edge) for edge in graph.apply_meek_rules().edges()]
+        ['rain --> soil', 'soil --> crop']
+        """
         graph, _ = self._extension()
         apply_meek_rules(graph)
         return GraphStructure(graph.marks, self.kind, self.labels)
 
     def is_markov_equivalent(self, other: "GraphStructure") -> bool:
-        """Whether the two graphs imply the same conditional independences."""
+        """Whether the two graphs imply the same conditional independences.
+
+        Parameters
+        ----------
+        other : GraphStructure
+            The graph to compare with.
+
+        Returns
+        -------
+        bool
+            False too if their nodes differ.
+
+        Raises
+        ------
+        InputError
+            If either graph's marks are those of no class.
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> graph.is_markov_equivalent(graph.to_cpdag())
+        True
+        """
         return self.to_pag() == other.to_pag()
 
     def is_d_separated(self, x: Nodes, y: Nodes, given: Nodes = ()) -> bool:
-        """Whether `given` blocks every path from `x` to `y`. Each is a name or several.
+        """Whether `given` blocks every path from `x` to `y`. In a MAG or PAG this is m-separation.
 
-        In a MAG or PAG this is m-separation.
+        Parameters
+        ----------
+        x, y, given : str or list of str
+            Each is a node, or several.
+
+        Returns
+        -------
+        bool
+            True if the graph implies that `x` and `y` are independent, given those.
+
+        Raises
+        ------
+        InputError
+            If a name is no node, or the three share one.
+
+        Examples
+        --------
+        >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+        >>> graph = andrey.GraphStructure.from_edges(edges)
+        >>> graph.is_d_separated("rain", "crop"), graph.is_d_separated("rain", "crop", "soil")
+        (False, True)
         """
         sources, targets, blockers = self._flags(x), self._flags(y), self._flags(given)
         if ((sources & targets) | (blockers & (sources | targets))).any():

@@ -38,6 +38,18 @@ class Knowledge:
         No other column causes these. They may cause each other.
     last : names
         These cause no other column. They may cause each other.
+
+    Raises
+    ------
+    InputError
+        If the statements contradict each other, or there is only one tier.
+
+    Examples
+    --------
+    >>> known = andrey.Knowledge(tiers=[["smoke"], ["*"]], required=[("lung", "either")])
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> andrey.fit(data, knowledge=known).parents("lung")
+    ['smoke']
     """
 
     tiers: tuple[tuple[str, ...], ...]
@@ -64,7 +76,30 @@ class Knowledge:
 
     @classmethod
     def read(cls, path: StrPath) -> "Knowledge":
-        """From a TOML file whose keys are this class's keywords, or a file of Tetrad's."""
+        """From a TOML file whose keys are this class's keywords, or a file of Tetrad's.
+
+        Parameters
+        ----------
+        path : path
+            The file.
+
+        Returns
+        -------
+        Knowledge
+            What the file states.
+
+        Raises
+        ------
+        InputError
+            If the file cannot be read, has an unknown key, or contradicts itself.
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> _ = Path("known.toml").write_text('first = ["rain"]')
+        >>> andrey.Knowledge.read("known.toml")
+        Knowledge(first=['rain'])
+        """
         text = unicodedata.normalize("NFC", read_text(path))
         if is_tetrad_knowledge(text):
             return cls(**parse_tetrad_knowledge(str(path), text))
@@ -80,11 +115,44 @@ class Knowledge:
         return cls(**content)
 
     def to_dict(self) -> dict[str, list[Any]]:
+        """The knowledge as a result's metadata store it.
+
+        Returns
+        -------
+        dict
+            This class's keywords, with lists for values.
+
+        Examples
+        --------
+        >>> andrey.Knowledge(required=[("rain", "crop")]).to_dict()
+        {'tiers': [], 'required': [['rain', 'crop']], 'forbidden': []}
+        """
         groups = {field: [list(group) for group in getattr(self, field)] for field in _GROUPS}
         return groups | {end: list(getattr(self, end)) for end in _ENDS if getattr(self, end)}
 
     def rules(self, columns: Sequence[str]) -> np.ndarray:
-        """The rule matrix over `columns`. The reverse of a required arrow is forbidden."""
+        """The rule matrix over `columns`. The reverse of a required arrow is forbidden.
+
+        Parameters
+        ----------
+        columns : list of str
+            The names, in the order of the matrix.
+
+        Returns
+        -------
+        array
+            `[i, j]` says whether the arrow from i to j is free, required or forbidden.
+
+        Raises
+        ------
+        InputError
+            If the knowledge names something that is not among `columns`.
+
+        Examples
+        --------
+        >>> andrey.Knowledge(required=[("rain", "crop")]).rules(["rain", "crop"]).shape
+        (2, 2)
+        """
         _refuse_unknown(self, columns)
         index = {name: i for i, name in enumerate(columns)}
         rules = comes_after(self, columns) * np.int8(FORBIDDEN)

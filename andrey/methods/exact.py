@@ -24,7 +24,32 @@ MAX_VARIABLES = 23  # the tables then take 1.6 GB, and twice that for each varia
 def exact_search(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
     """Find a DAG that no other outscores, for up to 23 columns.
 
-    lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    **shared
+        The table, knowledge and score keywords of `andrey.fit`.
+
+    Returns
+    -------
+    StructureOutput
+        A DAG. `metadata["reversible"]` lists the arrows that an equally good DAG turns round.
+
+    Raises
+    ------
+    InputError
+        If there are more than 23 columns, or the table or a keyword does not suit.
+
+    References
+    ----------
+    Silander and Myllymäki (2006).
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> sorted(andrey.exact_search(data).parents("either"))
+    ['lung', 'tub']
     """
     table = audited(data)
     if (width := len(table.names) - len(table.left_out)) > MAX_VARIABLES:

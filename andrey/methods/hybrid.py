@@ -31,9 +31,36 @@ def hybrid(
     threads: int | None = None,
     **shared: Unpack[ScoreKeywords],
 ) -> StructureOutput:
-    """Learn a CPDAG by the default's search, within PC's skeleton (Tsamardinos et al. 2006).
+    """Learn a CPDAG by the default's search, within PC's skeleton.
 
-    The keywords are those of `pc` and of `auto`, but `alpha` is 0.05 by default.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    alpha, indep_test, max_depth
+        As for `pc`, but `alpha` is 0.05 by default, and the test must be given by its name.
+    seed, threads, **shared
+        As for `andrey.fit`, with its table, knowledge and score keywords.
+
+    Returns
+    -------
+    StructureOutput
+        A CPDAG, or a PDAG if knowledge directs more edges.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Tsamardinos et al. (2006).
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> andrey.hybrid(data, columns=["tub", "lung", "either"]).parents("either")
+    ['tub', 'lung']
     """
     if callable(indep_test):
         raise InputError("hybrid takes the name of a test, which must suit its score.")

@@ -284,8 +284,64 @@ def fit(
 ) -> "StructureOutput":
     """Learn a causal graph from an array, a DataFrame or an Arrow table.
 
-    `method` names one of `andrey methods`; the other keywords are that method's. With
-    `hidden=True` the graph allows for common causes that are not in the table.
-    It also takes the keywords of `andrey.data.select`, such as `exclude` and `missing`.
+    Parameters
+    ----------
+    data : table
+        A 2-D array, a DataFrame or an Arrow table, with a row for each observation. For a file,
+        pass `andrey.data.read_table(path)`.
+    method : str, optional
+        The name of a method, such as "pc". By default "auto", which examines the table.
+    hidden : bool
+        Allow for common causes that are not in the table. The result is then a PAG.
+    **params
+        The method's own keywords, and those below, which several methods share.
+
+    Other Parameters
+    ----------------
+    columns, exclude, categorical, continuous, ordinal, missing, drop_rows, transform
+        Table keywords, which choose and prepare the rows and columns. See `andrey.data.select`.
+    sample_size, counts, weights, environment, targets, time, unit, lags
+        Table keywords, which say what the rows stand for. See `andrey.data.select`.
+    knowledge : Knowledge, optional
+        A knowledge keyword: tiers, and required and forbidden edges.
+    first, last : list of str, optional
+        Knowledge keywords: the columns that no other causes, and those that cause no other.
+    score_func : {"bic", "bdeu", "k2"}, optional
+        The score. This and the next seven are the score keywords.
+    lambda_value : float, optional
+        The multiple of the textbook BIC penalty. By default it suits the table.
+    edge_cost : float, optional
+        A further cost for each edge. It has a default only where `lambda_value` takes its own.
+    equivalent_sample_size : float, optional
+        The weight of BDeu's prior, in rows. By default 10.
+    max_parents : int, optional
+        No DAG of the result gives a variable more parents.
+    model : {"linear", "rank", "curved"}, optional
+        What is assumed of the relations.
+    factors : int, optional
+        The number of hidden factors. The default method chooses it.
+    outliers : {"drop", "keep"}, optional
+        What to do with rows that are far from all the others.
+    seed : int
+        The seed of the random choices. The same data and seed give the same result.
+    threads : int, optional
+        Threads for the work. By default, every core.
+
+    Returns
+    -------
+    StructureOutput
+        The graph. `print` it for the edges and what they mean.
+
+    Raises
+    ------
+    InputError
+        If there is no such method, or it cannot take the table or a keyword.
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> result = andrey.fit(data, first=["asia", "smoke"])
+    >>> sorted(result.parents("either"))
+    ['lung', 'tub']
     """
     return find_method(method, hidden).load()(data, **params)

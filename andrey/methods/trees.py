@@ -28,9 +28,37 @@ _UNPENALISED = ScoreSettings(lambda_value=None, edge_cost=None)
 def chow_liu(
     data: Any, *, root: str | None = None, **shared: Unpack[TableKeywords]
 ) -> StructureOutput:
-    """The tree of the greatest total mutual information, with its arrows pointing away from `root`.
+    """Learn the tree of the greatest total mutual information.
 
-    By default the root is the variable that shares the most information with the others.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    root : str, optional
+        The arrows point away from this column. By default it is the one that shares the most
+        information with the others.
+    **shared
+        The table keywords of `andrey.fit`.
+
+    Returns
+    -------
+    StructureOutput
+        A DAG, whose arrows make no causal claim.
+
+    Raises
+    ------
+    InputError
+        If `root` is no column that varies, or the table or a keyword does not suit.
+
+    References
+    ----------
+    Chow and Liu (1968).
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> andrey.chow_liu(data, root="smoke").parents("lung")
+    ['smoke']
     """
     model = model_for(data)
     marks, root = _tree(model, root, [])
@@ -46,7 +74,39 @@ def tan(
     root: str | None = None,
     **shared: Unpack[TableKeywords],
 ) -> StructureOutput:
-    """Tree-augmented naive Bayes: `class_node` points at every column, and those form a tree."""
+    """Tree-augmented naive Bayes: `class_node` points at every column, and those form a tree.
+
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    class_node : str
+        The column to predict.
+    root : str, optional
+        The root of the tree, as for `chow_liu`.
+    **shared
+        The table keywords of `andrey.fit`.
+
+    Returns
+    -------
+    StructureOutput
+        A DAG for `andrey.fit_parameters`, whose arrows make no causal claim.
+
+    Raises
+    ------
+    InputError
+        If `class_node` is missing or is no column that varies, or the table does not suit.
+
+    References
+    ----------
+    Friedman, Geiger and Goldszmidt (1997).
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500, categorical=True).data
+    >>> sorted(andrey.tan(data, class_node="smoke", root="bronc").parents("dysp"))
+    ['bronc', 'smoke']
+    """
     model, label = _classifier(data, class_node)
     marks, root = _tree(model, root, [label])
     return _with_class(model.problem, marks, label, "tan", {"class_node": class_node, "root": root})
@@ -56,7 +116,37 @@ def tan(
 def naive_bayes(
     data: Any, *, class_node: str | None = None, **shared: Unpack[TableKeywords]
 ) -> StructureOutput:
-    """`class_node` points at every other column."""
+    """Give the graph of a naive Bayes classifier: `class_node` points at every other column.
+
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    class_node : str
+        The column to predict.
+    **shared
+        The table keywords of `andrey.fit`.
+
+    Returns
+    -------
+    StructureOutput
+        A DAG for `andrey.fit_parameters`, whose arrows make no causal claim.
+
+    Raises
+    ------
+    InputError
+        If `class_node` is missing or is no column that varies, or the table does not suit.
+
+    References
+    ----------
+    Friedman, Geiger and Goldszmidt (1997).
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500, categorical=True).data
+    >>> andrey.naive_bayes(data, class_node="smoke").parents("bronc")
+    ['smoke']
+    """
     model, label = _classifier(data, class_node)
     marks = np.zeros(model.problem.rules.shape, np.int8)
     return _with_class(model.problem, marks, label, "naive_bayes", {"class_node": class_node})

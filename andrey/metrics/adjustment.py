@@ -17,9 +17,33 @@ _MOST_NODES = {"parent_aid": 5000, "ancestor_aid": 5000, "oset_aid": 1000}
 def adjustment_distance(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
     """For how many ordered pairs the estimate misleads about the effect of one on the other.
 
-    `parent_aid`, `ancestor_aid` and `oset_aid` count them when adjusting for the parents, the
-    ancestors or the optimal set, out of `aid_pairs`. Where one is None, `aid_note` says why. A true
-    DAG is first put in the estimate's class.
+    Parameters
+    ----------
+    estimate, truth : result or graph
+        Their nodes are matched by name. A true DAG is first put in the estimate's class.
+
+    Returns
+    -------
+    dict
+        `parent_aid`, `ancestor_aid` and `oset_aid` count the pairs when adjusting for the parents,
+        the ancestors or the optimal set, out of `aid_pairs`. Where one is None, `aid_note` says
+        why.
+
+    Raises
+    ------
+    InputError
+        If the two graphs have different nodes.
+
+    References
+    ----------
+    Henckel, Würtzen and Weichwald (2024).
+
+    Examples
+    --------
+    >>> truth = andrey.GraphStructure.from_edges([("rain", "-->", "crop")])
+    >>> estimate = andrey.GraphStructure.from_edges([("crop", "-->", "rain")])
+    >>> andrey.metrics.adjustment_distance(estimate, truth)["parent_aid"]
+    2
     """
     found = structure_of(estimate)
     true = measured_structure(truth, kept=found.labels)

@@ -34,6 +34,19 @@ def score(estimate: GraphLike, truth: GraphLike) -> dict[str, Any]:
         `precision`, a `recall` and an `f1`. A figure with nothing to count is None. For graphs
         with lags, so have `link_`, for the links between series with their lag and direction, and
         `summary_`, for the same at any lag.
+
+    Raises
+    ------
+    InputError
+        If the two graphs have different nodes.
+
+    Examples
+    --------
+    >>> truth = andrey.GraphStructure.from_edges([("rain", "-->", "crop")])
+    >>> estimate = andrey.GraphStructure.from_edges([("crop", "-->", "rain")])
+    >>> scores = andrey.metrics.score(estimate, truth)
+    >>> scores["shd"], scores["skeleton_f1"]
+    (1, 1.0)
     """
     found_graph = structure_of(estimate)
     true_graph = measured_structure(truth, kept=found_graph.labels)

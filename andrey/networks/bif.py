@@ -29,7 +29,30 @@ _BLOCK = re.compile(
 
 
 def read_bif(path: StrPath) -> BayesianNetwork:
-    """Read a `.bif` or `.bif.gz` file."""
+    """Read a `.bif` or `.bif.gz` file.
+
+    Parameters
+    ----------
+    path : path
+        The file.
+
+    Returns
+    -------
+    BayesianNetwork
+        The graph, with a probability table for each variable.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or is not valid BIF.
+
+    Examples
+    --------
+    >>> asia = andrey.data.load_dataset("asia", n=500, categorical=True)
+    >>> andrey.write_bif(andrey.fit_parameters(asia.truth, asia.data), "asia.bif")
+    >>> andrey.read_bif("asia.bif").structure == asia.truth
+    True
+    """
     if Path(path).suffix.lower() != ".gz":
         text = read_text(path)
     else:
@@ -44,7 +67,25 @@ def read_bif(path: StrPath) -> BayesianNetwork:
 
 
 def write_bif(network: BayesianNetwork, path: StrPath) -> None:
-    """Write a network whose variables are all categorical as a BIF file."""
+    """Write a network whose variables are all categorical as a BIF file.
+
+    Parameters
+    ----------
+    network : BayesianNetwork
+        The network, as from `andrey.fit_parameters`.
+    path : path
+        The file to write.
+
+    Raises
+    ------
+    InputError
+        If a variable is continuous, or the file cannot be written.
+
+    Examples
+    --------
+    >>> asia = andrey.data.load_dataset("asia", n=500, categorical=True)
+    >>> andrey.write_bif(andrey.fit_parameters(asia.truth, asia.data), "asia.bif")
+    """
     tables = network.tables()
     levels = {name: list(map(_written, table.levels)) for name, table in tables.items()}
     lines = ["network unknown {", "}"]

@@ -21,9 +21,39 @@ DECISIVE = 0.7  # the probability from which the default names a direction
 def cause_effect(x: Any, y: Any, *, method: str = DEFAULT_METHOD, seed: int = 0) -> "CauseEffect":
     """Judge whether x causes y or y causes x, from their joint distribution alone.
 
-    `method` is "combined", or one coefficient: "r2", "reci", "anm", "igci_entropy", "igci_slope",
-    "cds" or "location_scale". `seed` is that of the bootstrap. Rows with a missing or wild value
-    are left out. docs/pairs.md has the assumptions.
+    Rows with a missing or wild value are left out. docs/pairs.md has the assumptions.
+
+    Parameters
+    ----------
+    x, y : array or Series
+        The two variables, of equal length.
+    method : str
+        "combined", or one coefficient: "r2", "reci", "anm", "igci_entropy", "igci_slope", "cds" or
+        "location_scale".
+    seed : int
+        The seed of the bootstrap.
+
+    Returns
+    -------
+    CauseEffect
+        Its `direction` is "x->y", "y->x" or "undecided". A positive `score` favours "x->y".
+
+    Raises
+    ------
+    InputError
+        If there is no such method, or the values cannot be judged as a pair.
+
+    References
+    ----------
+    Hoyer et al. (2008) for "anm", Daniušis et al. (2010) for IGCI, Fonollosa (2016) for "cds",
+    Blöbaum et al. (2018) for "reci", and Immer et al. (2023) for "location_scale".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> x, noise = np.random.default_rng(0).uniform(-1, 1, (2, 300))
+    >>> andrey.cause_effect(x, x**2 + noise / 5).direction
+    'x->y'
     """
     return CauseEffect(pair_of_series(x, y), method, seed)
 

@@ -81,7 +81,32 @@ class PairRanking:
 
 
 def rank_pairs(data: Any, *, method: str = DEFAULT_METHOD, seed: int = 0) -> PairRanking:
-    """Apply `cause_effect` to each pair of columns, on the rows where both are known."""
+    """Apply `cause_effect` to each pair of columns, on the rows where both are known.
+
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    method, seed
+        As for `cause_effect`.
+
+    Returns
+    -------
+    PairRanking
+        Its `pairs` are the decided ones and then the rest, each by falling score. `to_frame()`
+        gives them as a DataFrame.
+
+    Raises
+    ------
+    InputError
+        If the columns are too many, or no pair can be judged.
+
+    Examples
+    --------
+    >>> data = andrey.data.simulate("curved", d=3, n=200).data
+    >>> len(andrey.rank_pairs(data).pairs)
+    3
+    """
     check_method(method)
     check_parameters(seed=seed)
     table = checked_table(data)

@@ -90,6 +90,18 @@ def report(
     -------
     Report
         Its `html` is the page, and its `result` the graph.
+
+    Raises
+    ------
+    InputError
+        If `outcome` is no column, the file cannot be written, or the table cannot be fitted.
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data[["tub", "lung", "either"]]
+    >>> made = andrey.report(data, "asia.html", title="Lung disease", bootstrap=0)
+    >>> made.result.parents("either")
+    ['tub', 'lung']
     """
     check_parameters(seed=seed, threads=threads)
     if out is not None:

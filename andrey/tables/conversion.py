@@ -14,7 +14,30 @@ from andrey.tables.words import as_levels, read_words, recode
 
 
 def as_table(data: Any) -> Table:
-    """Numbers are continuous; text, Booleans and declared categories are categorical."""
+    """Make a `Table` of an array, a DataFrame or an Arrow table.
+
+    Numbers are continuous; text, Booleans and declared categories are categorical.
+
+    Parameters
+    ----------
+    data : table
+        A 2-D array, a list of rows, a DataFrame or an Arrow table. A `Table` is returned as it is.
+
+    Returns
+    -------
+    Table
+        What every method works on.
+
+    Raises
+    ------
+    InputError
+        If `data` is none of those, or its columns cannot be used.
+
+    Examples
+    --------
+    >>> andrey.data.as_table([[1.5, 2.0], [0.5, 3.0], [2.5, 1.0]]).rows
+    3
+    """
     if isinstance(data, Table):
         return data
     pandas = sys.modules.get("pandas")  # whoever holds a DataFrame has imported pandas

@@ -48,17 +48,56 @@ def draw(
 ) -> Picture:
     """Draw a graph or a result. With `out`, also save it as SVG, PNG, PDF or DOT.
 
-    labels, colors: by node. A pair of nodes in `colors` stands for their edge.
-    positions: `(x, y)` by node, for all or some, or an earlier picture whose layout to reuse.
-    tiers: groups of nodes to put in rows. By default, those of the result's knowledge.
-    layout: "layers" or "springs". By default it follows from the size.
-    width: "weight", "stability", "none", or numbers by pair. By default, any stability there is.
-    around: draw only the nodes within `radius` edges of this node, or these.
-    truth: mark the edges that are missing, extra or reversed against this graph.
-    arrows: "sure" draws an arrow only at a confidence of 0.9, and any other as a link with its
-        leaning. "all" draws the best estimate, which is the default only against a `truth`.
-    view: for a graph with lags. "summary", the default but for DOT, has a node for each series.
+    Parameters
+    ----------
+    graph : result or graph
+        What to draw.
+    out : path, optional
+        The file to write. Its ending tells the format.
+    title : str, optional
+        The heading.
+    labels, colors : dict, optional
+        By node. A pair of nodes in `colors` stands for their edge.
+    positions : dict or Picture, optional
+        `(x, y)` by node, for all or some, or an earlier picture whose layout to reuse.
+    tiers : lists of names or Knowledge, optional
+        Groups of nodes to put in rows. By default, those of the result's knowledge.
+    layout : {"layers", "springs"}, optional
+        By default it follows from the size.
+    width : {"weight", "stability", "none"} or dict, optional
+        What the width of a line shows, or numbers by pair. By default, any stability there is.
+    around : str or list of str, optional
+        Draw only the nodes near this node, or these.
+    radius : int
+        How many edges away from `around` a node may be.
+    truth : result or graph, optional
+        Mark the edges that are missing, extra or reversed against this graph.
+    arrows : {"sure", "all"}, optional
+        "sure" draws an arrow only at a confidence of 0.9, and any other as a link with its leaning.
+        "all" draws the best estimate, which is the default only against a `truth`.
+    view : {"summary", "lags"}, optional
+        For a graph with lags. "summary", the default but for DOT, has a node for each series.
         "lags" has one for each series at each lag.
+    legend : bool
+        Whether to explain the marks and colours.
+
+    Returns
+    -------
+    Picture
+        A notebook shows it, and its `save` writes it.
+
+    Raises
+    ------
+    InputError
+        If a name is no node, the graph is too large to draw, or the keywords conflict.
+
+    Examples
+    --------
+    >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+    >>> graph = andrey.GraphStructure.from_edges(edges)
+    >>> picture = andrey.draw(graph, "farm.svg", colors={"crop": "gold"})
+    >>> sorted(picture.positions)
+    ['crop', 'rain', 'soil']
     """
     result = as_result(graph)
     if truth is not None:

@@ -31,10 +31,39 @@ def independence_test(
     A chi-square on a table of two by two has Yates' correction. The p-values flatter an edge that
     was chosen from the same rows.
 
-    prune: drop the edges whose p-value exceeds `alpha`. One with too few rows for a test has no
+    Parameters
+    ----------
+    out : result or graph
+        The graph whose edges to test.
+    data : table
+        The rows that the graph speaks of.
+    alpha : float
+        The level of each test.
+    prune : bool
+        Drop the edges whose p-value exceeds `alpha`. One with too few rows for a test has no
         p-value, and stays.
-    given_parents: condition on the other parents of the effect; for an edge without a direction,
-        on those that it has in one DAG of the class.
+    indep_test : str, optional
+        The name of a test, as for `pc`. By default it follows from the columns.
+    given_parents : bool
+        Condition on the other parents of the effect; for an edge without a direction, on those that
+        it has in one DAG of the class.
+
+    Returns
+    -------
+    StructureOutput
+        The graph, with a `p_value` for each edge. Its `tests` is a DataFrame of the tests.
+
+    Raises
+    ------
+    InputError
+        If the table or the test does not suit the graph.
+
+    Examples
+    --------
+    >>> asia = andrey.data.load_dataset("asia", n=500)
+    >>> tested = andrey.independence_test(asia.truth, asia.data, given_parents=True)
+    >>> tested.tests["significant"].tolist()
+    [True, True, True, True, True, True, True, True]
     """
     check_parameters(alpha=alpha, indep_test=indep_test)
     if callable(indep_test) or alpha is None:

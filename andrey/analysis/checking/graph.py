@@ -39,8 +39,35 @@ def check(
 ) -> GraphCheck:
     """Test that each pair without an edge is independent, given what the graph says separates it.
 
-    alpha: the chance that a true graph shows any violation at all (Holm's method).
-    knowledge: to test as well. By default, that which the result was fitted with.
+    Parameters
+    ----------
+    out : result or graph
+        The graph to test.
+    data : table
+        The rows that the graph speaks of.
+    alpha : float
+        The chance that a true graph shows any violation at all (Holm's method).
+    indep_test : str, optional
+        The name of a test, as for `pc`. By default it follows from the columns.
+    knowledge : Knowledge, optional
+        Knowledge to test as well. By default, that which the result was fitted with.
+
+    Returns
+    -------
+    GraphCheck
+        `print` it for the verdict. `violations` has the pairs that the graph separates and the data
+        do not, and `passed` says that there are none.
+
+    Raises
+    ------
+    InputError
+        If the graph has too many variables, or the table or the test does not suit it.
+
+    Examples
+    --------
+    >>> asia = andrey.data.load_dataset("asia", n=500)
+    >>> andrey.check(asia.truth, asia.data).passed
+    True
     """
     check_parameters(alpha=alpha, indep_test=indep_test, knowledge=knowledge)
     if callable(indep_test) or alpha is None:

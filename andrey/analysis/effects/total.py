@@ -96,6 +96,24 @@ def effect(
     Effect or Response
         `print` it for the finding in words; `estimate` and `interval` hold the figures. A graph
         with lags gives a `Response`, which has them for each step after the change.
+
+    Raises
+    ------
+    InputError
+        If a name is no column, neither a graph nor `adjust` is given, or a keyword does not suit
+        the graph.
+
+    References
+    ----------
+    Perković, Textor, Kalisch and Maathuis (2018), and Henckel, Perković and Maathuis (2022), for
+    what to adjust for. Jordà (2005), for series.
+
+    Examples
+    --------
+    >>> asia = andrey.data.load_dataset("asia", n=500)
+    >>> found = andrey.effect(asia.truth, asia.data, cause="smoke", outcome="lung")
+    >>> round(found.estimate, 1)
+    0.9
     """
     check_parameters(adjust=adjust, direct=direct, horizon=horizon, seed=seed, threads=threads)
     if adjust is not None:

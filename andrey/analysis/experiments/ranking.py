@@ -49,6 +49,13 @@ def next_experiment(result: GraphLike, *, exclude: Iterable[str] | None = None) 
     ----------
     Hauser and Bühlmann (2014). Two optimal strategies for active learning of causal models from
     interventional data. International Journal of Approximate Reasoning 55.
+
+    Examples
+    --------
+    >>> edges = [("rain", "-->", "soil"), ("soil", "-->", "crop")]
+    >>> graph = andrey.GraphStructure.from_edges(edges)
+    >>> andrey.next_experiment(graph.to_cpdag()).smallest_set
+    ('soil',)
     """
     names, marks = _open_graph(result)
     is_settable = ~np.isin(names, _known_names(exclude, names))

@@ -51,7 +51,42 @@ def bootstrap(
 
     Series are halved by whole units if there are many, and otherwise by blocks of time.
 
-    scheduler: a Dask scheduler's address, or a client. The result is that of local threads.
+    Parameters
+    ----------
+    first : table or result
+        The table to fit, or a result that a method returned.
+    data : table, optional
+        With a result, the table that it was fitted to.
+    resamples : int
+        How many halves of the rows to refit.
+    seed, threads
+        As for `andrey.fit`.
+    scheduler : optional
+        A Dask scheduler's address, or a client. The result is that of local threads.
+    **fit_keywords
+        With a table, the keywords of `andrey.fit`.
+
+    Returns
+    -------
+    StructureOutput
+        The result for the whole table. Its `frequency`, `edge_stability` and `consensus` give what
+        the halves found.
+
+    Raises
+    ------
+    InputError
+        If the call has neither form, the table is a covariance matrix, or most halves cannot be
+        fitted.
+
+    References
+    ----------
+    Shah and Samworth (2013), for halves in complementary pairs.
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> andrey.bootstrap(data, method="ges", resamples=10).frequency("smoke", "lung")
+    1.0
     """
     check_parameters(seed=seed, threads=threads)
     check_parameters(resamples=resamples)

@@ -39,6 +39,8 @@ def auto(
 
     Parameters
     ----------
+    data : table
+        Anything that `andrey.fit` takes.
     model : {"linear", "rank", "curved"}, optional
         The model, in place of the method's own choice. It is then taken as it is: no row is set
         aside, and no factor is sought, unless `outliers` or `factors` asks for that.
@@ -60,12 +62,30 @@ def auto(
     time_limit : float, optional
         Work for this many seconds, and return the best graph so far. Without it, the same data and
         seed always give the same graph.
+    seed, threads, **shared
+        As for `andrey.fit`, with its table, knowledge and score keywords.
 
     Returns
     -------
     StructureOutput
         A CPDAG, or a PDAG if knowledge or shapes direct more edges. `metadata["model"]` says what
         was chosen, and why.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Andrews, Ramsey, Sanchez-Romero, Camchong and Kummerfeld (2023), for the search. Friedman and
+    Koller (2003), for the confidences.
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> andrey.auto(data).metadata["model"]["name"]
+    'linear'
     """
     clock = Clock(time_limit)
     reading = (read_environments if data.environments else read)(data, shared, clock)

@@ -46,7 +46,35 @@ def fci(
 ) -> StructureOutput:
     """Learn a PAG by testing conditional independence, allowing for unmeasured common causes.
 
-    The keywords are those of `pc`. Every collider rule gives a valid PAG.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    alpha, indep_test, collider_rule, max_depth
+        As for `pc`. Every collider rule gives a valid PAG.
+    threads, outliers, **shared
+        As for `andrey.fit`, with its table and knowledge keywords.
+
+    Returns
+    -------
+    StructureOutput
+        A PAG. `metadata["conflicts"]` lists the tests' verdicts that it contradicts.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Spirtes, Glymour and Scheines (2000). Zhang (2008), for the orientation rules.
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> result = andrey.fci(data, columns=["tub", "lung", "either"])
+    >>> [" ".join(edge) for edge in result.structure.edges()]
+    ['tub o-> either', 'lung o-> either']
     """
     tested = TestedProblem.of(
         "fci",
@@ -77,7 +105,37 @@ def gfci(
 ) -> StructureOutput:
     """Learn a PAG: find a DAG as `andrey.fit` does, then test the edges that hidden causes may add.
 
-    The keywords are those of `pc` and of `auto`.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    alpha, indep_test, collider_rule, max_depth
+        As for `pc`.
+    time_limit : float, optional
+        As for `auto`.
+    seed, threads, **shared
+        As for `andrey.fit`, with its table, knowledge and score keywords.
+
+    Returns
+    -------
+    StructureOutput
+        A PAG. `metadata["conflicts"]` lists the tests' verdicts that it contradicts.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Ogarrio, Spirtes and Ramsey (2016).
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> result = andrey.gfci(data, columns=["tub", "lung", "either"])
+    >>> [" ".join(edge) for edge in result.structure.edges()]
+    ['tub o-> either', 'lung o-> either']
     """
     clock = Clock(time_limit)
     found: dict[str, Any] = {}

@@ -28,12 +28,39 @@ def direct_lingam(
 ) -> StructureOutput:
     """Learn a weighted DAG from linear relations with non-Gaussian noise and no hidden cause.
 
-    prune: how each variable's parents are picked from those before it. "bic" (the default) is a
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    prune : {"bic", "adaptive_lasso"}, optional
+        How each variable's parents are picked from those before it. "bic" (the default) is a
         stepwise search by extended BIC; "adaptive_lasso" gives the lingam package's graph.
-    device: "cpu" (the default) or "cuda".
-    knowledge: tiers and required edges bind the order; a forbidden edge is only left out.
+    device : {"cpu", "cuda"}, optional
+        Where the search runs. By default "cpu".
+    knowledge : Knowledge, optional
+        Tiers and required edges bind the order; a forbidden edge is only left out.
+    threads, **shared
+        As for `andrey.fit`, with its table and knowledge keywords.
 
-    `metadata["causal_order"]` lists column positions, causes first.
+    Returns
+    -------
+    StructureOutput
+        A DAG with weights. `metadata["causal_order"]` lists column positions, causes first.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Shimizu et al. (2011). Hyvärinen and Smith (2013), for the pairwise measure.
+
+    Examples
+    --------
+    >>> simulated = andrey.data.simulate("lingam_sf", d=3, n=500)
+    >>> andrey.direct_lingam(simulated.data).structure == simulated.truth
+    True
     """
     prune, device = prune or "bic", device or "cpu"
     on_gpu = load_cuda() if device == "cuda" else None

@@ -40,11 +40,38 @@ def ica_lingam(
     FastICA runs from a random start, and then again from the residuals of each graph that it gives.
     The graph of the best score is returned. `direct_lingam` is more accurate on few rows.
 
-    prune: "bic" (the default) or "adaptive_lasso", as in `direct_lingam`.
-    seed: of the random start.
-    max_iter: the most iterations of FastICA, over all its runs.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    prune : {"bic", "adaptive_lasso"}, optional
+        As for `direct_lingam`.
+    seed : int
+        The seed of the random start.
+    max_iter : int
+        The most iterations of FastICA, over all its runs.
+    **shared
+        The table keywords of `andrey.fit`.
 
-    The metadata hold `causal_order` (column positions), `iterations` and `converged`.
+    Returns
+    -------
+    StructureOutput
+        A DAG with weights. The metadata hold `causal_order`, `iterations` and `converged`.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Shimizu et al. (2006). Hyvärinen (1999), for FastICA.
+
+    Examples
+    --------
+    >>> simulated = andrey.data.simulate("lingam_sf", d=3, n=500)
+    >>> andrey.ica_lingam(simulated.data).structure == simulated.truth
+    True
     """
     prune = prune or "bic"
     sample = Sample.of(data)

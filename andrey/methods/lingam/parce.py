@@ -35,11 +35,37 @@ def bottom_up_parce_lingam(
     A sink is a variable whose residual on the others is independent of them. Sinks are taken off
     until none passes that test; the variables left form a block, whose edges are all `o-o`.
 
-    alpha: the level of the test, divided by the number of other variables that remain. A higher
-        one stops sooner, and so leaves more open.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    alpha : float, optional
+        The level of the test, divided by the number of other variables that remain. A higher one
+        stops sooner, and so leaves more open.
+    **shared
+        The table keywords of `andrey.fit`.
 
-    `metadata["causal_order"]` lists column positions, causes first, with the block as one nested
-    list. `metadata["p_values"]` holds those of the sinks, in the order in which they were taken.
+    Returns
+    -------
+    StructureOutput
+        A PAG with weights. `metadata["causal_order"]` lists column positions, causes first, with
+        the block as one nested list. `metadata["p_values"]` holds those of the sinks, in the order
+        in which they were taken.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Tashiro et al. (2014).
+
+    Examples
+    --------
+    >>> simulated = andrey.data.simulate("lingam_sf", d=3, n=500)
+    >>> andrey.bottom_up_parce_lingam(simulated.data).metadata["causal_order"]
+    [[0, 2], 1]
     """
     alpha = float(alpha or _DEFAULT_ALPHA)
     sample = Sample.of(data)

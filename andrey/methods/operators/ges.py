@@ -40,15 +40,67 @@ _BRIEF_VARIABLES = 12  # beyond this, a dense graph has too many cliques to prom
 def ges(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
     """Learn a CPDAG by adding the best edge while one helps, then removing edges likewise.
 
-    lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
-    max_parents: no DAG of the result gives a variable more parents.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    **shared
+        The table, knowledge and score keywords of `andrey.fit`.
+
+    Returns
+    -------
+    StructureOutput
+        A CPDAG, or a PDAG if knowledge directs more edges.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Chickering (2002).
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> andrey.ges(data, columns=["tub", "lung", "either"]).parents("either")
+    ['tub', 'lung']
     """
     return climb_classes("ges", _forward_and_backward, ScoredProblem.of(data, shared).for_classes())
 
 
 @method
 def xges(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
-    """Like `ges`, but delete or reverse whenever that helps, then try doing without each edge."""
+    """Like `ges`, but delete or reverse whenever that helps, then try doing without each edge.
+
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    **shared
+        The table, knowledge and score keywords of `andrey.fit`.
+
+    Returns
+    -------
+    StructureOutput
+        A CPDAG, or a PDAG if knowledge directs more edges.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Nazaret and Blei (2024).
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> sorted(andrey.xges(data).parents("either"))
+    ['lung', 'tub']
+    """
     return climb_classes("xges", _climb_and_extend, ScoredProblem.of(data, shared).for_classes())
 
 

@@ -34,23 +34,37 @@ def gies(data: Any, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
 
     Parameters
     ----------
+    data : table
+        Anything that `andrey.fit` takes.
     environment : str
         The column that names each row's experiment. Without it, all rows count as observed.
     targets : dict
         The columns that were set in each environment. Every environment must be listed, with an
         empty list if nothing was set. `andrey.fit` can find targets that are unknown.
-    lambda_value : float, optional
-        The multiple of the textbook BIC penalty. By default it suits the table.
+    **shared
+        The table, knowledge and score keywords of `andrey.fit`.
 
     Returns
     -------
     StructureOutput
         A PDAG, or a CPDAG if the experiments direct no further edge.
 
+    Raises
+    ------
+    InputError
+        If an environment's targets are not given, or the table or a keyword does not suit.
+
     References
     ----------
     Hauser and Bühlmann (2012). Characterization and greedy learning of interventional Markov
     equivalence classes of directed acyclic graphs. Journal of Machine Learning Research 13.
+
+    Examples
+    --------
+    >>> runs = andrey.data.simulate("experiments", d=4, n=300)
+    >>> result = andrey.gies(runs.data, environment=runs.environment, targets=runs.targets)
+    >>> result.metadata["targets"]
+    {'control': [], 'run1': ['x2']}
     """
     if data.environments is None:
         return climb_classes("gies", _in_phases, ScoredProblem.of(data, shared).for_classes())

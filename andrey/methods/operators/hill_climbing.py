@@ -31,8 +31,30 @@ _BRIEF_VARIABLES = 30
 def hc(data: Any, *, start: Start = None, **shared: Unpack[ScoreKeywords]) -> StructureOutput:
     """Learn a DAG by adding, removing or reversing the one edge that helps most, while any does.
 
-    lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
-    start: a graph over some or all of the columns. By default, the required edges.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    start : result or graph, optional
+        A graph over some or all of the columns. By default, the required edges.
+    **shared
+        The table, knowledge and score keywords of `andrey.fit`.
+
+    Returns
+    -------
+    StructureOutput
+        A DAG. `metadata["reversible"]` lists the arrows that an equally good DAG turns round.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> andrey.hc(data, max_parents=2).structure.kind
+    'dag'
     """
     return _run("hc", ScoredProblem.of(data, shared, start=start))
 
@@ -48,8 +70,34 @@ def tabu(
 ) -> StructureOutput:
     """Like `hc`, but then go on with the least harmful moves, and return the best DAG met.
 
-    tabu_length: for how many moves a move cannot be undone. By default, the number of columns.
-    patience: stop after this many moves without a better DAG. By default, ten times that number.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    start : result or graph, optional
+        As for `hc`.
+    tabu_length : int, optional
+        For how many moves a move cannot be undone. By default, the number of columns.
+    patience : int, optional
+        Stop after this many moves without a better DAG. By default, ten times the columns.
+    **shared
+        The table, knowledge and score keywords of `andrey.fit`.
+
+    Returns
+    -------
+    StructureOutput
+        A DAG. `metadata["reversible"]` lists the arrows that an equally good DAG turns round.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> sorted(andrey.tabu(data).parents("either"))
+    ['lung', 'tub']
     """
     tabu_length = len(data.names) if tabu_length is None else tabu_length
     patience = 10 * len(data.names) if patience is None else patience

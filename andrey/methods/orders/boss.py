@@ -20,9 +20,35 @@ def boss(
 ) -> StructureOutput:
     """Learn a CPDAG by moving each variable to its best place in a causal order.
 
-    lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
-    restarts: each disturbs the best order in about as many places as there are variables, searches
-        on from each, and keeps what is better.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    restarts : int, optional
+        Each disturbs the best order in about as many places as there are variables, searches on
+        from each, and keeps what is better.
+    seed, **shared
+        As for `andrey.fit`, with its table, knowledge and score keywords.
+
+    Returns
+    -------
+    StructureOutput
+        A CPDAG, or a PDAG if knowledge directs more edges.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Andrews, Ramsey, Sanchez-Romero, Camchong and Kummerfeld (2023).
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> sorted(andrey.boss(data).parents("either"))
+    ['lung', 'tub']
     """
     scored = ScoredProblem.of(data, shared, restarts=restarts, seed=seed).for_classes()
     return order_output(

@@ -38,8 +38,34 @@ def grasp(
 ) -> StructureOutput:
     """Learn a CPDAG by tucks: reversing an edge, and repairing the causal order around it.
 
-    lambda_value: the multiple of the textbook BIC penalty. By default it suits the table.
-    depth: the longest sequence of tucks tried in search of a better order.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    depth : int
+        The longest sequence of tucks tried in search of a better order.
+    seed, **shared
+        As for `andrey.fit`, with its table, knowledge and score keywords.
+
+    Returns
+    -------
+    StructureOutput
+        A CPDAG, or a PDAG if knowledge directs more edges.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Lam, Andrews and Ramsey (2022).
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> sorted(andrey.grasp(data).parents("either"))
+    ['lung', 'tub']
     """
     scored = ScoredProblem.of(data, shared, depth=depth, seed=seed).for_classes()
     s, score = new_ordering(scored.problem, scored.max_parents, seed), scored.new_score()

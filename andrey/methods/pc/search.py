@@ -36,16 +36,45 @@ def pc(
 ) -> StructureOutput:
     """Learn a CPDAG by testing conditional independence.
 
-    alpha: an edge is removed if some test's p-value exceeds this. By default
-        min(0.05, 1.5 / (columns * rows ** 0.25)).
-    indep_test: "fisherz", "chisq", "gsq", "mixed", "rcot" for curved relations, or a function
-        `(i, j, given) -> p-value` of column positions. By default it follows from the columns.
-    collider_rule: "maxp" (the default), "majority" or "conservative" always give a valid graph.
-        "sepsets" is the textbook rule: it depends on column order, and may give no CPDAG.
-    max_depth: the most variables that a test conditions on. By default, and but for "sepsets",
-        the sets stop growing at a variable whose neighbours have too many, and a note says so.
+    Parameters
+    ----------
+    data : table
+        Anything that `andrey.fit` takes.
+    alpha : float, optional
+        An edge is removed if some test's p-value exceeds this. By default `min(0.05, 1.5 / (columns
+        * rows ** 0.25))`.
+    indep_test : str or function, optional
+        "fisherz", "chisq", "gsq", "mixed", "rcot" for curved relations, or a function `(i, j,
+        given) -> p-value` of column positions. By default it follows from the columns.
+    collider_rule : {"maxp", "majority", "conservative", "sepsets"}, optional
+        "maxp" (the default), "majority" and "conservative" always give a valid graph. "sepsets" is
+        the textbook rule: it depends on column order, and may give no CPDAG.
+    max_depth : int, optional
+        The most variables that a test conditions on. By default, except with "sepsets", the sets
+        stop growing at a variable whose neighbours have too many, and a note says so.
+    threads, outliers, **shared
+        As for `andrey.fit`, with its table and knowledge keywords.
 
-    `metadata["conflicts"]` lists the tests' verdicts that the graph contradicts.
+    Returns
+    -------
+    StructureOutput
+        A CPDAG, or a PDAG if knowledge directs more edges. `metadata["conflicts"]` lists the tests'
+        verdicts that the graph contradicts.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Spirtes, Glymour and Scheines (2000). Colombo and Maathuis (2014), for the stable skeleton.
+
+    Examples
+    --------
+    >>> data = andrey.data.load_dataset("asia", n=500).data
+    >>> andrey.pc(data, alpha=0.01, columns=["tub", "lung", "either"]).parents("either")
+    ['tub', 'lung']
     """
     tested = TestedProblem.of(
         "pc",

@@ -29,16 +29,35 @@ def granger(
 
     Parameters
     ----------
+    data : table
+        The series, with a row for each step.
     lags : int or "auto"
         How many steps back causes may lie. By default it is chosen.
     alpha : float, optional
         The level of the F test of each pair, over all lags. By default 0.05 / columns.
+    **shared
+        The table and knowledge keywords of `andrey.fit`.
 
     Returns
     -------
     StructureOutput
         A DAG with lags. A pair that passes has an arrow at its strongest lag, and at any other
         that passes alone. `p_value` is the pair's, and `strength` the standardised coefficient.
+
+    Raises
+    ------
+    InputError
+        If the steps are too few for the lags, or the table or a keyword does not suit.
+
+    References
+    ----------
+    Granger (1969). Geweke (1984), for the test given the other series.
+
+    Examples
+    --------
+    >>> data = andrey.data.simulate("series", d=2, n=300).data
+    >>> andrey.granger(data, lags=1).summary_edges()[0]
+    SummaryEdge(source='x0', mark='-->', target='x0', lags=(1,))
     """
     from scipy.special import fdtrc
 

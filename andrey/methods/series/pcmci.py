@@ -39,6 +39,8 @@ def pcmciplus(
 
     Parameters
     ----------
+    data : table
+        The series, with a row for each step.
     lags : int or "auto"
         How many steps back causes may lie. By default it is chosen.
     alpha : float
@@ -48,6 +50,8 @@ def pcmciplus(
         positions in the window: `lag * columns + column`, for up to twice `lags`.
     max_depth : int, optional
         The most series of the same step that a test conditions on. By default 8.
+    **shared
+        The table and knowledge keywords of `andrey.fit`.
 
     Returns
     -------
@@ -55,10 +59,21 @@ def pcmciplus(
         A PDAG with lags, whose edges have their highest `p_value`. An edge that the tests would
         have point both ways is open, and listed in `metadata["conflicts"]`.
 
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
     References
     ----------
     Runge (2020). Discovering contemporaneous and lagged causal relations in autocorrelated
     nonlinear time series datasets. UAI.
+
+    Examples
+    --------
+    >>> data = andrey.data.simulate("series", d=2, n=300).data
+    >>> andrey.pcmciplus(data, lags=1).summary_edges()[0]
+    SummaryEdge(source='x0', mark='-->', target='x1', lags=(0,))
     """
     window, alpha = data, float(alpha or _ALPHA)
     most = _MOST_WITHIN if max_depth is None else int(max_depth)

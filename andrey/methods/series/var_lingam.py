@@ -32,15 +32,34 @@ def var_lingam(
 
     Parameters
     ----------
+    data : table
+        The series, with a row for each step.
     lags : int or "auto"
         How many steps back causes may lie. By default it is chosen.
     prune : {"bic", "adaptive_lasso"}
         As for `direct_lingam`.
+    threads, **shared
+        As for `andrey.fit`, with its table and knowledge keywords.
 
     Returns
     -------
     StructureOutput
         A DAG with lags. `metadata["causal_order"]` lists column positions, causes first.
+
+    Raises
+    ------
+    InputError
+        If the table or a keyword does not suit the method.
+
+    References
+    ----------
+    Hyvärinen, Zhang, Shimizu and Hoyer (2010).
+
+    Examples
+    --------
+    >>> data = andrey.data.simulate("series", d=2, n=300, noise="uniform").data
+    >>> andrey.var_lingam(data, lags=1).summary_edges()[0]
+    SummaryEdge(source='x0', mark='-->', target='x1', lags=(0,))
     """
     prune, sample = prune or "bic", Sample.of(data, shared.get("knowledge"))
     problem = sample.problem

@@ -27,10 +27,42 @@ def read_table(
     header: bool | None = None,
     sheet: str | None = None,
 ) -> Table:
-    """Read delimited text, a spreadsheet, Parquet, Arrow or `.npy`; `-` is standard input.
+    """Read delimited text, a spreadsheet, Parquet, Arrow or `.npy`.
 
-    The suffix tells the format and any compression. The keywords are found from the file unless
-    they are given. `skip_rows` counts the lines above the column names.
+    The keywords are found from the file unless they are given.
+
+    Parameters
+    ----------
+    path : path
+        The file, or "-" for standard input. The suffix tells the format and any compression.
+    encoding : str, optional
+        The text's encoding, such as "cp1251".
+    delimiter : str, optional
+        The character that stands between cells.
+    decimal : {".", ","}, optional
+        The mark before decimals.
+    skip_rows : int, optional
+        The number of lines above the column names.
+    header : bool, optional
+        Whether the first row holds names.
+    sheet : str, optional
+        The sheet of a workbook, by its name or by its number from "1".
+
+    Returns
+    -------
+    Table
+        Every method takes it, and its `to_frame()` gives a DataFrame.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read as a table, or a keyword does not apply to its format.
+
+    Examples
+    --------
+    >>> andrey.data.load_dataset("sachs").data.to_csv("cells.csv", sep=";", index=False)
+    >>> andrey.data.read_table("cells.csv").rows
+    853
     """
     layout = {"decimal": decimal, "skip_rows": skip_rows, "header": header}
     given = {"encoding": encoding, "delimiter": delimiter, "sheet": sheet, **layout}
