@@ -81,7 +81,7 @@ def tan(
     data : table
         Anything that `andrey.fit` takes.
     class_node : str
-        The column to predict.
+        The column to predict, which must be categorical.
     root : str, optional
         The root of the tree, as for `chow_liu`.
     **shared
@@ -123,7 +123,7 @@ def naive_bayes(
     data : table
         Anything that `andrey.fit` takes.
     class_node : str
-        The column to predict.
+        The column to predict, which must be categorical.
     **shared
         The table keywords of `andrey.fit`.
 
