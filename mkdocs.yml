@@ -42,6 +42,7 @@ nav:
       - study.md
   - Reference:
       - python.md
+      - metadata.md
       - commands.md
       - formats.md
       - architecture.md
