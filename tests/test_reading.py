@@ -19,6 +19,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import andrey
+from andrey.advice import for_command
 from andrey import InputError
 from andrey.data import as_table, read_table, select
 
@@ -132,7 +133,8 @@ def test_standard_input_gives_the_graph():
     text = plain.farm().to_csv(sep=";", decimal=",").encode("utf-16")
     command = [sys.executable, "-m", "andrey", "fit", "-", "--method", "pc"]
     done = subprocess.run(command, input=text, capture_output=True, check=True)
-    assert done.stdout.decode().strip() == andrey.pc(plain.farm()).describe()
+    with for_command({"bootstrap"}):
+        assert done.stdout.decode().strip() == andrey.pc(plain.farm()).describe()
 
 
 @pytest.mark.parametrize("options", [{}, {"sep": ";", "decimal": ","}, {"sep": " "}])

@@ -104,7 +104,7 @@ def test_a_grid_covers_parameters_sizes_and_the_table_s_own_keys(study):
 @pytest.mark.parametrize("source", [ER + "d = 8", 'dataset = "asia"'])
 def test_unstandardised_data_have_the_simulator_s_unit_noise(study, source):
     path = study.campaign(OWN, data=f"{source}\nn = 5000\nseeds = 0\nstandardize = false")
-    values, _, truth, _ = load_campaign(path).datasets[0].load()
+    values, _, truth, *_ = load_campaign(path).datasets[0].load()
     for column, is_parent in zip(values.T, truth.to_numpy().T == 1, strict=True):
         causes = values[:, is_parent]
         noise = column - causes @ np.linalg.lstsq(causes, column)[0]
