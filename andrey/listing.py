@@ -66,12 +66,12 @@ def edge_lines(
 ) -> list[str]:
     edges = shown_edges(graph, attributes)
     kind = "Graph with feedback" if metadata.get("feedback") else graph.kind.upper()
-    lines = [f"{kind}: {len(graph.labels)} variables, {len(edges)} edges", ""]
+    lines = [f"{kind}: {len(graph.labels)} variables, {_edges(len(edges))}", ""]
     listed, own_past = list(zip(edges, graph.edges(), strict=True)), []
     if past_of(graph.labels):
         listed, own_past = [listed[k] for k in _between_series(graph)], _own_past_lines(graph)
         count = len(series_names(graph.labels))
-        lines[0] = f"Graph with lags: {count} series, {len(listed)} edges between them"
+        lines[0] = f"Graph with lags: {count} series, {_edges(len(listed))} between them"
     left, right = (min(40, max((len(printable(e[k])) for e in edges), default=0)) for k in (0, 2))
     for (a, mark, b), best in listed:
         remark = remark_on(best, attributes)
@@ -110,6 +110,10 @@ def _own_past_lines(graph: GraphStructure) -> list[str]:
         if name in lags
     ]
     return [f"  Own past, at these lags: {', '.join(own)}"] if own else []
+
+
+def _edges(count: int) -> str:
+    return f"{count} edge{'s' * (count != 1)}"
 
 
 def remark_on(edge: Edge, attributes: Mapping[str, PerEdge]) -> str:

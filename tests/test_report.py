@@ -19,7 +19,9 @@ from andrey.reporting.links import links_of
 from andrey.reporting.outcome import Outcome
 from andrey.reporting.relations import relation_of
 
-SECTIONS = "drivers findings next graph effects edges model audit assumptions methods reproduce"
+SECTIONS = (
+    "drivers findings next graph experiment effects edges model audit assumptions methods reproduce"
+)
 
 
 def section(page, name):

@@ -136,7 +136,7 @@ class GraphStructure:
         Examples
         --------
         >>> andrey.GraphStructure.from_edges([("rain", "---", "crop")], kind="cpdag")
-        <cpdag with 2 nodes and 1 edges>
+        <cpdag with 2 nodes and 1 edge>
         """
         triples = [_checked_edge(edge) for edge in edges]
         if labels is None:
@@ -641,7 +641,8 @@ class GraphStructure:
         return GraphStructure, (self._marks, self.kind, self.labels)
 
     def __repr__(self) -> str:
-        return f"<{self.kind} with {len(self.labels)} nodes and {len(self._pairs())} edges>"
+        edges = len(self._pairs())
+        return f"<{self.kind} with {len(self.labels)} nodes and {edges} edge{'s' * (edges != 1)}>"
 
     def _repr_svg_(self) -> str | None:
         """What a notebook shows."""

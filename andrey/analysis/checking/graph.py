@@ -23,7 +23,7 @@ from andrey.methods.blind import PAIRS_KEPT, extendable, list_pairs
 from andrey.methods.series.knowledge import WindowKnowledge
 from andrey.notes import Topic, note
 from andrey.parameters import check_parameters
-from andrey.result import GraphLike
+from andrey.result import GraphLike, as_result
 from andrey.workers import Progress
 
 MOST_VARIABLES = 1000
@@ -98,7 +98,9 @@ def check(
     doubts, remarks = (
         contradictions(knowledge, graph, tester.table, found) if knowledge else ((), [])
     )
-    return replace(found, contradictions=doubts, remarks=(*notes, *remarks))
+    shown = {(a, b): mark for a, mark, b in as_result(out).shown_edges()}
+    edges = tuple(e._replace(mark=shown.get((e.source, e.target), e.mark)) for e in edges)
+    return replace(found, edges=edges, contradictions=doubts, remarks=(*notes, *remarks))
 
 
 @note(Topic.EVIDENCE)

@@ -14,7 +14,7 @@ class Evidence(NamedTuple):
     """A test of whether two variables are independent, given others."""
 
     source: str
-    mark: str | None  # None where the graph has no edge
+    mark: str | None  # None where the graph has no edge, and open where its arrow is unsure
     target: str
     given: tuple[str, ...]
     statistic: float  # a chi-square, or the square of t
