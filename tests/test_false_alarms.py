@@ -50,3 +50,12 @@ def test_the_faults_are_still_found_in_a_wide_table():
         (noise.mask((noise.index == 9)[:, None] & (noise.columns == 2), 45.3), "Far outliers"),
     ]:
         assert said in str(andrey.inspect(frame))
+
+
+def test_the_long_tail_of_a_count_may_reach_99():
+    counts = np.floor(np.exp(1.15 * np.random.default_rng(0).normal(size=(1000, 100)) + 0.3))
+    counts[:, 0] = np.minimum(counts[:, 0], 30)
+    counts[5, 0] = 99
+    assert not andrey.inspect(counts).problems
+    counts[5, 0] = 9999
+    assert "holds 9999" in andrey.inspect(counts).problems[0]

@@ -19,8 +19,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import andrey
-from andrey.advice import for_command
 from andrey import InputError
+from andrey.advice import for_command
 from andrey.data import as_table, read_table, select
 
 FRAME = plain.farm(60).round(6).assign(zone=["east", "far west", "nörth"] * 20)

@@ -119,7 +119,8 @@ class Effect:
         if self.resampling:
             count, without_path, unidentified, failed = asdict(self.resampling).values()
             lines.append(
-                f"This allows for {count} resampled graphs, of which {without_path or 'none'} show no link"
+                f"This allows for {count} resampled graphs"
+                + f", of which {without_path or 'none'} show no link"
                 + f", {unidentified} leave the effect unidentifiable" * (unidentified > 0)
                 + f", {failed} could not be fitted" * (failed > 0)
                 + "."
