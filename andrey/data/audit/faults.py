@@ -144,10 +144,10 @@ def _may_be_tail(table: Table, j: int, code: float) -> bool:
     distance = (np.log(code) - logs.mean()) / (logs.std(ddof=1) * np.sqrt(1 + 1 / len(logs)))
     # Rounding down to counts squeezes the low values together, but leaves the upper quantiles.
     low, high = np.log(np.quantile(values[(values >= 0) & ~is_code], ndtr([1, 2])) + 0.5)
-    if high > low > 1:
+    if high > low > 0:
         distance = min(distance, 1 + (np.log(code) - low) / (high - low))
     # To be taken for a code, a value that far out must also hit one of three numbers.
-    of_one = len(logs) * stdtr(len(logs) - 1, -distance) * 3 / code
+    of_one = len(values) * stdtr(len(logs) - 1, -distance) * 3 / code
     return bool(len(table.names) * min(of_one, 0.5) ** is_code.sum() > _CHANCE)
 
 
