@@ -9,7 +9,7 @@ from andrey.models import Model, model_for
 from andrey.models.factors import solved
 from andrey.models.numbers import numbers_of
 from andrey.models.rank import RankModel
-from andrey.statistics.factors import FactorFit, improved, principal_start
+from andrey.statistics.factors import FactorFit, fitted_afresh
 from andrey.tables.table import Table
 
 Parents = Mapping[str, Sequence[str]]
@@ -40,7 +40,5 @@ def fit_factors(
 ) -> FactorFit:
     place = {name: v for v, name in enumerate(names)}
     dag = [[place[u] for u in parents[name] if u in place] for name in names]
-    variances, axes = np.linalg.eigh(correlation)
-    start = principal_start(correlation, variances[::-1], axes[:, ::-1], count)
     # EM creeps, so it goes on until a round gains a hundredth of what a search would ask.
-    return improved(start, correlation, dag, 100 * rows, _MOST_ROUNDS)
+    return fitted_afresh(correlation, dag, count, 100 * rows, _MOST_ROUNDS)

@@ -17,7 +17,7 @@ from andrey.models.base import FindDag
 from andrey.models.curved import CurvedModel
 from andrey.models.factors import MOST_PARENTS, check_count, named_loadings
 from andrey.scores.additive import Basis
-from andrey.statistics.factors import improved, principal_start
+from andrey.statistics.factors import factors_given_row, fitted_afresh
 from andrey.statistics.residuals import Families
 from andrey.workers import Clock
 
@@ -77,14 +77,11 @@ class CurvedFactorModel(CurvedModel):
         deviations = left.std(axis=1, keepdims=True)
         left /= deviations
         correlation = left @ left.T / self.rows
-        variances, axes = np.linalg.eigh(correlation)
-        start = principal_start(correlation, variances[::-1], axes[:, ::-1], self.count)
-        fit = improved(start, correlation, [[] for _ in numbers], self.rows, _ROUNDS)
+        fit = fitted_afresh(correlation, [[] for _ in numbers], self.count, self.rows, _ROUNDS)
 
-        weighted = fit.loadings.T / fit.noise
-        spread = np.linalg.inv(np.eye(self.count) + weighted @ fit.loadings)
+        reading, spread = factors_given_row(fit.loadings, fit.slopes, fit.noise)
         noise = rng.standard_normal((self.count, int(self.rows)))
-        drawn = spread @ weighted @ left + np.linalg.cholesky(spread) @ noise
+        drawn = reading @ left + np.linalg.cholesky(spread) @ noise
         drawn = np.linalg.qr((drawn - drawn.mean(axis=1, keepdims=True)).T)[0].T * self.rows**0.5
         loadings = fit.loadings * deviations * self.signs[numbers, None]
         redrawn = replace(self, drawn=drawn, loadings=loadings)

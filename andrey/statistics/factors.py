@@ -28,17 +28,33 @@ def principal_start(
     return FactorFit(loadings, correlation, np.zeros(correlation.shape), noise, np.inf)
 
 
+def fitted_afresh(
+    correlation: np.ndarray, dag: Families, count: int, rows: float, rounds: int
+) -> FactorFit:
+    """So many factors beside a DAG, starting from the principal components."""
+    variances, axes = np.linalg.eigh(correlation)
+    start = principal_start(correlation, variances[::-1], axes[:, ::-1], count)
+    return improved(start, correlation, dag, rows, rounds)
+
+
+def factors_given_row(
+    loadings: np.ndarray, slopes: np.ndarray, noise: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weights that give a row's expected factors, and the covariances that those leave."""
+    weighted = loadings.T / noise
+    spread = np.linalg.inv(np.eye(len(weighted)) + weighted @ loadings)
+    return spread @ (weighted - weighted @ slopes), spread
+
+
 def improved(
     fit: FactorFit, correlation: np.ndarray, dag: Families, rows: float, rounds: int
 ) -> FactorFit:
     """Expectation-maximisation for the coefficients of a DAG and the loadings together."""
     loadings, _, slopes, noise, _ = fit
-    cost, eye = np.inf, np.eye(loadings.shape[1])
+    cost = np.inf
     for _ in range(rounds):
         # Expectation: the factors' covariances with the variables, and with each other.
-        weighted = loadings.T / noise
-        spread = np.linalg.inv(eye + weighted @ loadings)
-        reading = spread @ (weighted - weighted @ slopes)
+        reading, spread = factors_given_row(loadings, slopes, noise)
         shared = reading @ correlation
         among = spread + shared @ reading.T
         # Maximisation, with the factors made standard again, which speeds it up (Liu et al. 1998).

@@ -15,7 +15,7 @@ from andrey.analysis.plan import Plan
 from andrey.graphs.cycles import reach
 from andrey.graphs.structure import GraphStructure
 from andrey.models.rank import scored_table
-from andrey.statistics.factors import FactorFit
+from andrey.statistics.factors import FactorFit, factors_given_row
 from andrey.statistics.groups import less_means
 from andrey.statistics.incomplete import expected_covariance, with_expected_gaps
 from andrey.tables.profile import profile_of
@@ -45,9 +45,8 @@ class Factors(NamedTuple):
         correlation = np.corrcoef(standard, rowvar=False)
         fit = fit_factors(correlation, len(standard), plan.factors, names, parents)
 
-        weighted = fit.loadings.T / fit.noise
-        spread = np.linalg.inv(np.eye(plan.factors) + weighted @ fit.loadings)
-        expected = standard @ (spread @ (weighted - weighted @ fit.slopes)).T
+        reading, spread = factors_given_row(fit.loadings, fit.slopes, fit.noise)
+        expected = standard @ reading.T
         values = expected + _noise(standard, expected) @ np.linalg.cholesky(spread).T
         ends = [numbers.index(j) for j in (x, y) if j in numbers]
         if (information := _information(fit, spread, ends)) < _LEAST_INFORMATION:

@@ -175,8 +175,9 @@ def _look_for_shapes(reading: Reading, straight: Model, dag: Families, clock: Cl
         found = shapes.remains(straight, dag, shapes.sample_of(straight))
         evidence["bends"] = shapes.bends(found, dag)
     # Beside factors, curves must explain more than those do.
-    bar = evidence["factors"] * found.series.shape[1] / straight.rows if has_factors else 0.0
-    if evidence["bends"] < max(1.0, bar / _MOST_CURVES_FOR_A_BEND) or clock.has_run_out():
+    bar_per_row = evidence["factors"] / straight.rows if has_factors else 0.0
+    least_bends = bar_per_row * found.series.shape[1] / _MOST_CURVES_FOR_A_BEND
+    if evidence["bends"] < max(1.0, least_bends) or clock.has_run_out():
         return
 
     curved = CurvedModel.over(replace(problem, notes=list(problem.notes), missing={}))
@@ -188,8 +189,7 @@ def _look_for_shapes(reading: Reading, straight: Model, dag: Families, clock: Cl
         return
     best = find_dag(curved, settings, _MOST_PARENTS_CURVED, clock, start=start)
     evidence["curves"] = _gain_of_curves(curved, best)
-    bar *= curved.rows / found.series.shape[1]
-    if evidence["curves"] > max(bar, margin):
+    if evidence["curves"] > max(bar_per_row * curved.rows, margin):
         _take_notes(curved, straight)
         reading.reason = "lines with even noise fit clearly worse"
         most = reading.model.keywords().get("factors", 0)

@@ -38,7 +38,8 @@ def with_confidences(
     `rules` are knowledge that the search did without. `shapes` is the model that marked the graph.
     """
     edges = result.structure.edges()
-    shares = weigh(scored, best, _pairs(result, scored.model), threads, clock)
+    ends = _pairs(result, scored.model)
+    shares = weigh(scored, best, ends, threads, clock)
     if shares is None or not edges:
         return result
     link = shares.link
@@ -57,7 +58,7 @@ def with_confidences(
         forward = np.minimum(forward, link)
         link = np.maximum((link + np.maximum(other.link, link / 2)) / 2, forward)
     if rules is not None:
-        xs, ys = _pairs(result, scored.model).T
+        xs, ys = ends.T
         forward = np.where(rules[ys, xs] == FORBIDDEN, link, forward)
     backward = shares.backward + shares.open / 2
     marks = np.array([edge.mark for edge in edges])
@@ -89,6 +90,5 @@ def _weigh_rival(
 
 def _pairs(result: StructureOutput, model: Model) -> np.ndarray:
     number = {name: v for v, name in enumerate(model.problem.names().tolist())}
-    return np.array([(number[a], number[b]) for a, _, b in result.structure.edges()], int).reshape(
-        -1, 2
-    )
+    ends = [(number[a], number[b]) for a, _, b in result.structure.edges()]
+    return np.array(ends, int).reshape(-1, 2)
