@@ -171,7 +171,7 @@ def _check_across_gaps(table: Table, correlation: Correlation, excuse: Excuse | 
     matrix = correlation.matrix
     # In a wide table the estimate is shrunk, and even a copy looks like a mere relative.
     closest = 0.7 if table.rows < 4 * len(matrix) else 1 - _SUSPECT_ACROSS_GAPS
-    groups = set(map(tuple, np.argwhere(np.triu(matrix**2 > closest, 1)).tolist()))
+    groups = set(map(tuple, _close_pairs(matrix, closest)))
     if table.rows >= len(matrix) + SPARE_ROWS:
         precision = np.linalg.inv(matrix + _RIDGE * np.eye(len(matrix)))
         for v in np.flatnonzero(precision.diagonal() > 1 / _SUSPECT_ACROSS_GAPS):
@@ -182,6 +182,14 @@ def _check_across_gaps(table: Table, correlation: Correlation, excuse: Excuse | 
         part = part.take_rows(~np.isnan(part.values).any(axis=1))
         if len(group) > 1 and part.rows >= 2 * len(group) + SPARE_ROWS:
             check_numbers(part, excuse)
+
+
+def _close_pairs(matrix: np.ndarray, share: float) -> list[list[int]]:
+    """Those in which each explains more than this share of the other."""
+    pairs, least = [], math.sqrt(share)
+    for x, row in enumerate(matrix):  # a wide table leaves no room for a second matrix
+        pairs += [[x, x + 1 + k] for k in (np.abs(row[x + 1 :]) > least).nonzero()[0].tolist()]
+    return pairs
 
 
 @kernel
@@ -203,7 +211,7 @@ def _close_relations(table: Table, correlation: Correlation) -> list[_Relation]:
         # In a table this wide every column is a function of the rest, so only pairs mean anything.
         return [
             relation._replace(members=pair)
-            for pair in np.argwhere(np.triu(matrix**2 > 1 - _SUSPECT, 1))
+            for pair in np.array(_close_pairs(matrix, 1 - _SUSPECT))
             for relation in _relations(_precise_factor(table, correlation, pair), rows)
         ]
     diagonal = np.einsum("ii->i", matrix)
