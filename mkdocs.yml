@@ -38,6 +38,7 @@ nav:
       - report.md
   - Benchmarking:
       - benchmarks.md
+      - speed.md
       - harness.md
       - study.md
   - Reference:

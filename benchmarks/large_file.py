@@ -13,6 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from andrey.bench.script_records import Cells, Time, show
+
 COLUMNS = 100
 REPEATS = 3
 WRITE = """import sys, andrey, pyarrow, pyarrow.csv
@@ -36,26 +38,27 @@ def run(*arguments: object) -> tuple[float, float, str]:
     return time.perf_counter() - start, kilobytes * 1024 / 1e6, output
 
 
+def measured(file: Path, rows: int) -> Cells:
+    run("-c", WRITE, file, COLUMNS, rows)
+    turns = [(run("-c", READ, file), run("-m", "andrey", "fit", file)) for _ in range(REPEATS)]
+    return {
+        "Rows": rows,
+        "pyarrow reads it": Time(statistics.median(float(read[2]) for read, _ in turns)),
+        "`andrey fit`": Time(statistics.median(fit[0] for _, fit in turns)),
+        "Peak MB": round(statistics.median(fit[1] for _, fit in turns)),
+        "The numbers' MB": round(rows * COLUMNS * 8e-6),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    most = parser.parse_args().rows
-    print("| Rows | pyarrow reads it | `andrey fit` | Peak MB | The numbers' MB |")
-    print("| --- " * 5 + "|")
+    parser.add_argument("--record", action="store_true", help="Keep the figures in records/.")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "table.csv"
-        for rows in (1000, most // 10, most):
-            run("-c", WRITE, file, COLUMNS, rows)
-            turns = [
-                (run("-c", READ, file), run("-m", "andrey", "fit", file)) for _ in range(REPEATS)
-            ]
-            reading = statistics.median(float(read[2]) for read, _ in turns)
-            seconds = statistics.median(fit[0] for _, fit in turns)
-            peak = statistics.median(fit[1] for _, fit in turns)
-            figures = (
-                f"{reading:.2f} s | {seconds:.2f} s | {peak:,.0f} | {rows * COLUMNS * 8e-6:,.0f}"
-            )
-            print(f"| {rows:,} | {figures} |", flush=True)
+        sizes = (1000, options.rows // 10, options.rows)
+        rows = (measured(Path(folder) / "table.csv", size) for size in sizes)
+        show("large_file", rows, record=options.record, packages=["pyarrow"])
 
 
 if __name__ == "__main__":

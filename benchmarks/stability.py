@@ -4,16 +4,15 @@ Both run in this process, after a warm-up, with every core. It needs the extra `
 """
 
 import argparse
-import os
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.metadata import version
 
 from causallearn.search.ConstraintBased.PC import pc
 
 import andrey
+from andrey.bench.script_records import Cells, Time, show
 from andrey.data import simulate
 
 RESAMPLES = 200
@@ -34,21 +33,27 @@ def seconds(solution: Callable[..., object], d: int, seed: int) -> float:
     return time.perf_counter() - start
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--d", type=int, default=100, help="Variables; there are 10 d rows.")
-    d = parser.parse_args().d
+def rows(d: int) -> Iterator[Cells]:
     for solution in SOLUTIONS.values():
         seconds(solution, 10, 0)
     runs = [{name: seconds(one, d, seed) for name, one in SOLUTIONS.items()} for seed in SEEDS]
-
-    print(f"d = {d}, n = {10 * d}, {RESAMPLES} resamples, {os.cpu_count()} cores, ", end="")
-    print(f"causal-learn {version('causal-learn')}; medians over seeds {SEEDS}\n")
-    print("| Solution | Seconds | Share of the peer's time | Its largest |\n" + "| --- " * 4 + "|")
     for name in SOLUTIONS:
-        median = statistics.median(run[name] for run in runs)
         shares = [run[name] / run[PEER] for run in runs]
-        print(f"| {name} | {median:.2f} | {statistics.median(shares):.2f} | {max(shares):.2f} |")
+        yield {
+            "Solution": name,
+            "d": d,
+            "Time": Time(statistics.median(run[name] for run in runs)),
+            "Share of the peer's time": statistics.median(shares),
+            "Its largest": max(shares),
+        }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--d", type=int, default=100, help="Variables; there are 10 d rows.")
+    parser.add_argument("--record", action="store_true", help="Keep the figures in records/.")
+    options = parser.parse_args()
+    show("stability", rows(options.d), record=options.record, packages=["causal-learn"])
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import click
 
 import andrey
 from andrey.bench.markdown import table as _table
+from andrey.bench.script_records import with_current_records
 from andrey.cli.fitting import fitting_options
 from andrey.cli.main import andrey as command_line
 from andrey.cli.remarks import QUIET
@@ -38,7 +39,12 @@ def pages() -> dict[Path, str]:
     parts = {"methods.md": methods(), "python.md": python(), "commands.md": commands()}
     found = {DOCS / name: part for name, part in parts.items()}
     found[DOCS.parent / "README.md"] = runpy.run_path(str(DOCS / "headlines.py"))["headlines"]()
-    return {page: _filled(page, part) for page, part in found.items()}
+    texts = {page: _filled(page, part) for page, part in found.items()}
+    for page in DOCS.glob("*.md"):
+        text = texts.get(page) or page.read_text(encoding="utf-8")
+        if "<!-- record: " in text:
+            texts[page] = with_current_records(text)
+    return texts
 
 
 def _filled(page: Path, part: str) -> str:

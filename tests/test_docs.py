@@ -95,7 +95,7 @@ def test_the_example_of_a_result_opens(tmp_path):
 
 def test_generated_parts_are_current():
     pages = runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]()
-    assert len(pages) == 4
+    assert {page.name for page in pages} >= {"README.md", "python.md", "commands.md", "speed.md"}
     for page, text in pages.items():
         assert read(page) == text, "Run: python docs/generate.py"
 
