@@ -1,5 +1,6 @@
 """Reading a campaign file into the work it stands for."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
@@ -125,7 +126,8 @@ def _build(keys: schema.CampaignKeys, folder: Path, overrides: Overrides) -> Cam
     for number, table in enumerate(keys.solutions, 1):
         with located(f"[[solutions]] {number}"):
             solutions += parse_solutions(keys.given(*INHERITED) | table, folder)
-            for name in [*solutions[-1].datasets, *solutions[-1].seeds_on]:
+            seeded = [key for key in solutions[-1].seeds_on if not re.fullmatch(r"d=\d+", key)]
+            for name in [*solutions[-1].datasets, *seeded]:
                 settings.check_known(name, _names_of(datasets), "dataset")
     for noun, names in [("data", data_names), ("solutions", [s.name for s in solutions])]:
         name, count = Counter(names).most_common(1)[0]

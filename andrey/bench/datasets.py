@@ -17,14 +17,17 @@ from andrey import GraphStructure
 from andrey.bench import schema, scripts, settings
 from andrey.bench.experiments import Experiments
 from andrey.bench.settings import Table, listed
+from andrey.datasets.packaged import MEASURED
 from andrey.errors import InputError, quoted
 from andrey.graphs.formats import read_graph
 from andrey.graphs.lags import past_of, series_names
+from andrey.tables.table import check_size
 
 ROWS_PER_VARIABLE = 10
 DATA_FOLDER = "{data}/"  # at the start of a path, stands for the folder that --data names
 SOURCES = ("regime", "dataset", "file", "generator")
 
+_TRIAL_VARIABLES = 100  # enough for the simulator to judge its options
 _one_generator_at_a_time = threading.Lock()  # it may use NumPy's global random state
 
 
@@ -124,7 +127,9 @@ def _simulated(keys: schema.RegimeKeys, seeds: tuple[int, ...]) -> list[Dataset]
     settings.check_known(keys.regime, andrey.data.REGIMES, "regime")
     options = keys.given("degree", "weights", "noise")
     # The simulator judges its own options, and the fewest variables is the strictest case.
-    andrey.data.simulate(keys.regime, d=min(listed(keys.d)), n=20, seed=0, **options)
+    fewest = min(listed(keys.d))
+    d = min(fewest, _TRIAL_VARIABLES) if keys.degree is None else fewest
+    andrey.data.simulate(keys.regime, d=d, n=20, seed=0, **options)
     base = Dataset(
         keys.name or keys.regime,
         0,
@@ -188,20 +193,17 @@ def _published(keys: schema.PublishedKeys, seeds: tuple[int, ...]) -> list[Datas
     settings.check_known(keys.dataset, andrey.data.DATASETS, "dataset")
     base = Dataset(keys.name or keys.dataset, 0, 0, None, published=keys.dataset)
     base, datasets = replace(base, standardize=keys.standardize), []
+    kind: Table = {"categorical": True} if keys.categorical else {}
+    usual_rows, d = _without_roles(andrey.data.load_dataset(keys.dataset, **kind)).values.shape
+    is_measured = keys.dataset in MEASURED and not keys.categorical
     for rows in listed(keys.n, [None]):
-        options: Table = {"n": rows} if rows else {}
-        if keys.categorical:
-            options["categorical"] = True
-        one, other = (
-            _without_roles(andrey.data.load_dataset(keys.dataset, seed=s, **options)).to_frame()
-            for s in (0, 1)
-        )
-        n, d = one.shape
+        n, options = rows or usual_rows, ({"n": rows} if rows else {}) | kind
+        check_size(n, d)
+        if is_measured:
+            andrey.data.load_dataset(keys.dataset, n=n)  # it refuses more rows than there are
         # Measured data are the same under every seed, and must not count as several datasets.
-        datasets += [
-            replace(base, d=d, n=n, seed=seed, options=options)
-            for seed in ((None,) if one.equals(other) else listed(keys.seeds, seeds))
-        ]
+        own_seeds = (None,) if is_measured and n == usual_rows else listed(keys.seeds, seeds)
+        datasets += [replace(base, d=d, n=n, seed=seed, options=options) for seed in own_seeds]
     return datasets
 
 

@@ -49,7 +49,7 @@ class Solution:
     min_d: int
     max_d: int | None
     seeds: tuple[int, ...]  # empty: all of them, and likewise for the datasets
-    seeds_on: dict[str, tuple[int, ...]]  # by the data's name
+    seeds_on: dict[str, tuple[int, ...]]  # by the data's name, or by a size such as "d=200"
     datasets: tuple[str, ...]
     folder: Path  # the campaign file's
     point: Table = field(default_factory=dict)  # the grid's values
@@ -63,7 +63,8 @@ class Solution:
     told: str = NOTHING  # of the experiments that the rows come from
 
     def runs_on(self, dataset: Dataset) -> bool:
-        seeds = self.seeds_on.get(dataset.name, self.seeds_on.get(dataset.family, self.seeds))
+        keys = (dataset.name, dataset.family, f"d={dataset.d}")
+        seeds = next((self.seeds_on[key] for key in keys if key in self.seeds_on), self.seeds)
         return (
             (self.kind == PAIR_KIND) == isinstance(dataset, PairSet)
             and (dataset.lacks_folder or self.min_d <= dataset.d <= (self.max_d or dataset.d))

@@ -16,9 +16,9 @@ from andrey.parameters import check_parameters
 from andrey.tables.table import Table, check_size
 
 _GAUSSIAN_NETWORKS = ("ecoli70", "magic-niab", "magic-irri", "arth150")
+MEASURED = ("sachs", "sachs_conditions")
 DATASETS = (
-    "sachs",
-    "sachs_conditions",
+    *MEASURED,
     "asia",
     "alarm",
     "hepar2",

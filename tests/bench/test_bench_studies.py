@@ -185,6 +185,13 @@ def test_seeds_can_be_set_for_one_solution_on_some_data(study):
         load_campaign(study.campaign(OWN + "seeds = {chian = 1}", data=data))
 
 
+def test_seeds_can_be_set_for_one_size(study):
+    path = study.campaign(OWN + 'seeds = {"d=6" = 2}', data=ER + "d = [4, 6]")
+    planned = [(dataset.d, dataset.seed) for dataset in load_campaign(path).datasets]
+    assert planned == [(4, 0), (4, 1), (4, 2), (6, 2)]
+    assert len(load_campaign(path, Overrides(sizes=(5,))).datasets) == 3
+
+
 def test_a_grown_campaign_runs_only_what_is_new_and_pairs_times_within_a_run(study):
     ours = OWN + 'name = "ours"\nreference = true\n'
     before = run(study, ours + "grid = {threshold = [0.2]}", top="", data=CHAIN + "seeds = 0")
