@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 import andrey
-from andrey.bench.markdown import table as _table
+from andrey.bench.output.markdown import table as _table
 from andrey.bench.script_records import with_current_records
 from andrey.cli.fitting import fitting_options
 from andrey.cli.main import andrey as command_line

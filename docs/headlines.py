@@ -5,11 +5,13 @@ from functools import cache
 from pathlib import Path
 from statistics import median
 
-from andrey.bench.markdown import table
+from andrey.bench.output.markdown import table
 from andrey.bench.records import FILE_PATTERN, read_records
-from andrey.bench.summary import Observation, Size, Summary, grouped, summarize
+from andrey.bench.scoring.yardsticks import YARDSTICKS
+from andrey.bench.summaries.grouping import grouped
+from andrey.bench.summaries.results import Observation, Size, Summary
+from andrey.bench.summaries.summary import summarize
 from andrey.bench.wording import NOTHING, count, duration, three_figures
-from andrey.bench.yardsticks import YARDSTICKS
 
 RECORDS = Path(__file__).parents[1] / "records"
 

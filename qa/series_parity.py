@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 import andrey
-from andrey.bench.environments import ensure
-from andrey.bench.solutions import ADAPTERS_FOLDER, peer_pins
+from andrey.bench.planning.solutions import ADAPTERS_FOLDER, peer_pins
+from andrey.bench.running.environments import ensure
 
 CALL = """
 import sys, numpy as np

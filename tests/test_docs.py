@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import andrey
-from andrey.bench.environments import ensure
+from andrey.bench.running.environments import ensure
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]

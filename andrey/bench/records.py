@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from andrey.bench.estimates import Confidence, unpack_confidences, unpack_graph
-from andrey.bench.schema import field_at_fault
+from andrey.bench.settings import field_at_fault
 from andrey.errors import InputError
 from andrey.files import StrPath
 from andrey.graphs.structure import GraphStructure

@@ -13,8 +13,8 @@ from pathlib import Path
 import msgspec
 import numba
 
-from andrey.bench import markdown
-from andrey.bench.measurement import cpu_model, measured_commit
+from andrey.bench.machine import cpu_model, measured_commit
+from andrey.bench.output import markdown
 from andrey.bench.wording import NOTHING, duration, three_figures
 from andrey.files import read_text, write_atomically
 from andrey.version import VERSION

@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+import re
 import tomllib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from andrey.errors import InputError, quoted, suggestion
 from andrey.files import read_text
@@ -63,6 +66,11 @@ def check_known(name: str, known: Collection[str], noun: str) -> None:
     if name not in known:
         choices = f"Known: {quoted(known, most=30)}." if known else "There are none."
         raise InputError(f"Unknown {noun} {name!r}{suggestion(name, known)}. {choices}")
+
+
+def field_at_fault(error: msgspec.ValidationError) -> str:
+    """The top-level field that is missing or wrong."""
+    return re.findall(r"(?:at `\$\.|missing required field `)(\w+)", str(error))[-1]
 
 
 def only_one(table: Table, keys: Collection[str]) -> str:

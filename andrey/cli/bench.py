@@ -71,11 +71,11 @@ def run(
     if sum(map(bool, (jobs, scheduler, slurm))) > 1:
         raise click.UsageError("Give only one of --jobs, --scheduler and --slurm.")
 
-    from andrey.bench import runner
-    from andrey.bench.campaign import Overrides, load_campaign
-    from andrey.bench.journal import Shard
-    from andrey.bench.process import CancelledError
-    from andrey.bench.side_by_side import run_side_by_side
+    from andrey.bench.planning.campaign import Overrides, load_campaign
+    from andrey.bench.running import runner
+    from andrey.bench.running.journal import Shard
+    from andrey.bench.running.process import CancelledError
+    from andrey.bench.running.side_by_side import run_side_by_side
 
     part = Shard.parse(shard)
     loaded = load_campaign(campaign, Overrides(**overrides))
@@ -85,11 +85,11 @@ def run(
     if jobs:
         executor = partial(run_side_by_side, jobs)
     elif slurm:
-        from andrey.bench.slurm import read_slurm_options, run_on_slurm
+        from andrey.bench.running.slurm import read_slurm_options, run_on_slurm
 
         executor = partial(run_on_slurm, read_slurm_options(slurm))
     elif scheduler:
-        from andrey.bench.cluster import run_on_scheduler
+        from andrey.bench.running.cluster import run_on_scheduler
 
         executor = partial(run_on_scheduler, scheduler)
     if dry_run or out is None:
@@ -106,7 +106,7 @@ def run(
 @bench.command()
 def campaigns() -> None:
     """List the built-in campaigns."""
-    from andrey.bench.campaign import built_in_campaigns
+    from andrey.bench.planning.campaign import built_in_campaigns
     from andrey.bench.settings import read_toml
 
     for name, path in built_in_campaigns().items():
@@ -120,9 +120,9 @@ def prepare(campaigns: tuple[str, ...]) -> None:
 
     A run builds them on first use. Build them beforehand for nodes without a network.
     """
-    from andrey.bench import environments
-    from andrey.bench.campaign import load_campaign
-    from andrey.bench.solutions import peer_pins
+    from andrey.bench.planning.campaign import load_campaign
+    from andrey.bench.planning.solutions import peer_pins
+    from andrey.bench.running import environments
 
     solutions = [solution for name in campaigns for solution in load_campaign(name).solutions]
     needed = [(s.environment_name, s.requirements) for s in solutions if s.requirements]
@@ -169,9 +169,10 @@ def summarize(
     out: Path | None,
 ) -> None:
     """Print the tables for the records in each DIR, merging shards."""
-    from andrey.bench import export, latex, markdown, summary
-    from andrey.bench.afterwards import with_metric
+    from andrey.bench.output import export, latex, markdown
     from andrey.bench.records import read_records
+    from andrey.bench.scoring.afterwards import with_metric
+    from andrey.bench.summaries import summary
     from andrey.messages import say
 
     records, added = read_records(folders), []
@@ -196,8 +197,8 @@ def summarize(
 @click.option("--seeds", multiple=True, type=int, metavar="SEED...", help="Only these seeds.")
 def errors(folder: Path, **choice: Any) -> None:
     """List the wrong edges of the fits recorded in DIR."""
-    from andrey.bench.afterwards import list_errors
     from andrey.bench.records import read_records
+    from andrey.bench.scoring.afterwards import list_errors
 
     for text in list_errors(read_records([folder]), **choice):
         click.echo(text)
@@ -208,6 +209,6 @@ def errors(folder: Path, **choice: Any) -> None:
 @click.argument("records", type=_EXISTING)
 def update_page(page: Path, records: Path) -> None:
     """Regenerate the marked tables of a Markdown PAGE from the folders inside RECORDS."""
-    from andrey.bench.page import update_page
+    from andrey.bench.output.page import update_page
 
     update_page(page, records)

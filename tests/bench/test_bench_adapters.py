@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from andrey import GraphStructure
-from andrey.bench.campaign import load_campaign
-from andrey.bench.runner import run_campaign
-from andrey.bench.solutions import adapter, peer_pins
+from andrey.bench.planning.campaign import load_campaign
+from andrey.bench.planning.solutions import adapter, peer_pins
+from andrey.bench.running.runner import run_campaign
 
 LABELS = list("abcdef")
 # A collider with a child, which no transpose preserves, and a pair that no class orients.

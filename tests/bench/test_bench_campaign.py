@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from andrey import InputError
-from andrey.bench.campaign import Overrides, built_in_campaigns, load_campaign
-from andrey.bench.runner import describe_work
+from andrey.bench.planning.campaign import Overrides, built_in_campaigns, load_campaign
+from andrey.bench.running.runner import describe_work
 
 FIXTURES = Path(__file__).with_name("fixtures")
 PC = 'package = "andrey"\nmethod = "pc"\n'

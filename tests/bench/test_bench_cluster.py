@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 import andrey
-from andrey.bench.campaign import load_campaign
-from andrey.bench.cluster import run_on_scheduler
-from andrey.bench.runner import run_campaign
+from andrey.bench.planning.campaign import load_campaign
+from andrey.bench.running.cluster import run_on_scheduler
+from andrey.bench.running.runner import run_campaign
 
 OWN = 'file = "threshold.py"\nkind = "cpdag"\n'
 DATA = 'regime = "linear_gauss_er"\nd = [4, 6]\nseeds = [0, 1]'

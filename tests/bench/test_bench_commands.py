@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from andrey.bench.campaign import built_in_campaigns
+from andrey.bench.planning.campaign import built_in_campaigns
 from andrey.bench.records import read_records
 from andrey.cli.bench import bench
 

@@ -6,8 +6,8 @@ import pytest
 
 import andrey
 from andrey import InputError
-from andrey.bench.campaign import load_campaign
-from andrey.bench.runner import run_campaign
+from andrey.bench.planning.campaign import load_campaign
+from andrey.bench.running.runner import run_campaign
 
 TOLD = """
 import numpy as np

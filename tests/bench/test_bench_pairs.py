@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from andrey import InputError
-from andrey.bench import export, markdown
-from andrey.bench.campaign import Overrides, load_campaign
-from andrey.bench.pair_metrics import pair_metrics
+from andrey.bench.output import export, markdown
+from andrey.bench.planning.campaign import Overrides, load_campaign
 from andrey.bench.records import read_records
-from andrey.bench.runner import run_campaign
-from andrey.bench.summary import summarize
+from andrey.bench.running.runner import run_campaign
+from andrey.bench.scoring.pair_metrics import pair_metrics
+from andrey.bench.summaries.summary import summarize
 from andrey.pairs.cases import CASES
 
 OURS = 'package = "andrey"\nmethod = "cause_effect"\n'

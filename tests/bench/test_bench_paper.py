@@ -14,13 +14,13 @@ from scipy import stats
 from sklearn.metrics import average_precision_score
 
 import andrey
-from andrey.bench import latex
-from andrey.bench.confidence import average_precision
 from andrey.bench.estimates import pack_graph, unpack_graph
-from andrey.bench.inference import holm, paired_tests, rankings, signed_rank_p, spread_of
-from andrey.bench.markdown import render_all
-from andrey.bench.sortability import sortabilities
-from andrey.bench.summary import summarize
+from andrey.bench.output import latex
+from andrey.bench.output.markdown import render_all
+from andrey.bench.scoring.confidence import average_precision
+from andrey.bench.scoring.sortability import sortabilities
+from andrey.bench.summaries.inference import holm, paired_tests, rankings, signed_rank_p, spread_of
+from andrey.bench.summaries.summary import summarize
 from andrey.bench.worker import confidences_of
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=40)

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from andrey import InputError
-from andrey.bench.journal import Shard, open_journal
 from andrey.bench.records import anonymous, read_records
-from andrey.bench.summary import summarize
+from andrey.bench.running.journal import Shard, open_journal
+from andrey.bench.summaries.summary import summarize
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 from andrey import GraphStructure, InputError
-from andrey.bench import environments
-from andrey.bench.campaign import Overrides, load_campaign
-from andrey.bench.evaluation import gaussian_bic
-from andrey.bench.journal import Shard
+from andrey.bench.planning.campaign import Overrides, load_campaign
 from andrey.bench.records import read_records
-from andrey.bench.runner import run_campaign
-from andrey.bench.summary import summarize
+from andrey.bench.running import environments
+from andrey.bench.running.evaluation import gaussian_bic
+from andrey.bench.running.journal import Shard
+from andrey.bench.running.runner import run_campaign
+from andrey.bench.summaries.summary import summarize
 
 OWN = 'file = "threshold.py"\nkind = "cpdag"\n'
 EMPTY = "return np.zeros((data.shape[1],) * 2)"

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from andrey import GraphStructure
+from andrey.bench.planning.solutions import adapter
 from andrey.bench.records import read_records
-from andrey.bench.solutions import adapter
 
 LABELS = ("a", "b", "a[t-1]", "b[t-1]")
 EDGES = {("a", "-->", "b"), ("b[t-1]", "-->", "a")}

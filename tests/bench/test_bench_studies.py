@@ -14,13 +14,13 @@ from click.testing import CliRunner
 
 import andrey
 from andrey import InputError
-from andrey.bench.campaign import Overrides, load_campaign
-from andrey.bench.journal import Shard
-from andrey.bench.markdown import render_all
+from andrey.bench.output.markdown import render_all
+from andrey.bench.planning.campaign import Overrides, load_campaign
 from andrey.bench.records import read_records
-from andrey.bench.runner import run_campaign
-from andrey.bench.side_by_side import run_side_by_side
-from andrey.bench.summary import summarize
+from andrey.bench.running.journal import Shard
+from andrey.bench.running.runner import run_campaign
+from andrey.bench.running.side_by_side import run_side_by_side
+from andrey.bench.summaries.summary import summarize
 from andrey.cli.bench import bench
 
 DOCS = Path(__file__).parents[2] / "docs"

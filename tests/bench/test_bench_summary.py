@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from andrey import InputError
-from andrey.bench.campaign import built_in_campaigns
-from andrey.bench.export import to_csv, to_json, write_folder
-from andrey.bench.markdown import render_all
-from andrey.bench.page import plots_of, with_current_tables
-from andrey.bench.summary import summarize
+from andrey.bench.output.export import to_csv, to_json, write_folder
+from andrey.bench.output.markdown import render_all
+from andrey.bench.output.page import plots_of, with_current_tables
+from andrey.bench.planning.campaign import built_in_campaigns
+from andrey.bench.summaries.summary import summarize
 from andrey.bench.wording import duration, three_figures
 
 ROOT = Path(__file__).parents[2]

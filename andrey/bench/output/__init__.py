@@ -1,0 +1,1 @@
+"""A summary as tables and figures, in each format."""

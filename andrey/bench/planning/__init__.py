@@ -1,0 +1,1 @@
+"""What a campaign file stands for: its datasets and its solutions."""

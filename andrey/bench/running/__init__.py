@@ -1,0 +1,1 @@
+"""Making the fits of a campaign, under caps, and keeping their records."""

@@ -1,0 +1,1 @@
+"""From records to results, paired comparisons and tests."""
