@@ -15,7 +15,9 @@ from andrey.independence.skeleton import (
     gather_pool,
     gather_surveyed,
     is_in_pool,
+    is_surveyed,
     next_subset,
+    put_best_first,
     record_test,
 )
 from andrey.independence.verdict import MUCH_FEWER, kept_share, would_show
@@ -83,8 +85,11 @@ def _remove_edges(
         np.empty(size, np.int64),
         np.empty(size, np.int64),
     )
+    pairs_parted = np.zeros(len(rules), np.int64)
     for x in range(worker.number, len(rules), worker.team):
         pool_size = gather_pool(skeleton, x, x, size, pool)
+        if size == 1:
+            put_best_first(pool[:pool_size], pairs_parted)
         for place in range(size):
             chosen[place] = place
         has_next = size <= pool_size
@@ -104,6 +109,8 @@ def _remove_edges(
                     worker.done[0] += 1
                     log_p = _weighed_log_p(engine, skeleton, x, y, given, log_alpha)
                     record_test(skeleton, x, y, given, log_p, log_alpha)
+                    for member in given:
+                        pairs_parted[member] += log_p > log_alpha
             has_next = next_subset(chosen, size, pool_size, 1) >= 0
 
 
@@ -138,6 +145,11 @@ def _survey(
                 while has_next and not must_stop(worker.stop):
                     for place in range(size):
                         given[place] = pool[chosen[place]]
+                    has_next = next_subset(chosen, size, count, 1) >= 0
+                    # A set that both ends offer is tested once, and counts twice.
+                    is_shared = is_surveyed(skeleton, partner, end, given[:size])
+                    if is_shared and end == y:
+                        continue
                     log_p = _weighed_log_p(engine, skeleton, x, y, given[:size], log_alpha)
                     for own in range(t, stop):
                         side = 0
@@ -145,9 +157,8 @@ def _survey(
                             side += given[place] == triples[own, 1]
                         if log_p > survey.best_log_p[own, side]:
                             survey.best_log_p[own, side] = log_p
-                        survey.separating[own, side] += log_p > log_alpha
-                    worker.done[0] += 1
-                    has_next = next_subset(chosen, size, count, 1) >= 0
+                        survey.separating[own, side] += (log_p > log_alpha) * (1 + is_shared)
+                    worker.done[0] += 1 + is_shared
 
 
 @routine

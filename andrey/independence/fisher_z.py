@@ -23,7 +23,7 @@ from andrey.independence.skeleton import (
     next_subset,
 )
 from andrey.knowledge import FORBIDDEN, REQUIRED
-from andrey.statistics.cholesky import FLOOR, add_row
+from andrey.statistics.cholesky import add_row
 from andrey.workers import Worker, must_stop, run_briefly
 
 # With less of its variance left than this, a variable is fixed by the conditioning set, and the
@@ -265,20 +265,30 @@ def _try_sets(
 @kernel
 def _measure(correlation: np.ndarray, rows: int, members: np.ndarray) -> tuple[float, float]:
     """z and ln p for the last two members, given the others."""
-    count = len(members)
-    lower = np.empty((count, count))
-    for i in range(count):
-        own = add_row(correlation, members[:i], members[i], lower)
-        if own <= FLOOR:
+    lower = np.empty((len(members), len(members)))
+    z = z_of_last_two(correlation, max(rows, len(members) + 1), members, lower)
+    for i in range(len(members)):
+        if lower[i, i] == 0:
             return 1e3, -np.inf  # some member is determined, so no independence can be shown
-    shared = lower[count - 1, count - 2] ** 2
-    z = _statistic(shared / (shared + own), max(rows, count + 1), count - 2)
     return z, _log_tail(z)
 
 
 @routine
+def z_of_last_two(
+    correlation: np.ndarray, rows: int, members: np.ndarray, lower: np.ndarray
+) -> float:
+    """Given the other members. `lower` is left with their factor; see `add_row`."""
+    count, own = len(members), 1.0
+    for i in range(count):
+        own = add_row(correlation, members[:i], members[i], lower)
+    shared = lower[count - 1, count - 2] ** 2
+    return _statistic(shared / (shared + own), rows, count - 2)
+
+
+@routine
 def _statistic(r_squared: float, rows: int, size: int) -> float:
-    return math.sqrt(rows - size - 3) * math.atanh(math.sqrt(min(r_squared, 1 - 1e-15)))
+    r = math.sqrt(min(r_squared, 1 - 1e-15))
+    return math.sqrt(rows - size - 3) * math.log((1 + r) / (1 - r)) / 2  # quicker than `atanh`
 
 
 @routine

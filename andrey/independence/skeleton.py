@@ -59,8 +59,30 @@ def gather_surveyed(skeleton: Skeleton, x: int, partner: int, size: int, pool: n
     """The pool for a survey's sets of `size`: that of the pair's own pass, or else what is left."""
     if size > skeleton.reach[x]:
         return 0
-    level = size if size == skeleton.removed_at[x, partner] else ADJACENT
-    return gather_pool(skeleton, x, partner, level, pool)
+    return gather_pool(skeleton, x, partner, _surveyed_level(skeleton, x, partner, size), pool)
+
+
+@routine
+def is_surveyed(skeleton: Skeleton, x: int, partner: int, given: np.ndarray) -> bool:
+    """Whether a set, which lacks the partner, lies in the pool of `gather_surveyed`."""
+    level = _surveyed_level(skeleton, x, partner, len(given))
+    is_inside = len(given) <= skeleton.reach[x]
+    for v in given:
+        is_inside &= is_in_pool(skeleton, x, v, level)
+    return is_inside
+
+
+@routine
+def _surveyed_level(skeleton: Skeleton, x: int, partner: int, size: int) -> int:
+    return size if size == skeleton.removed_at[x, partner] else ADJACENT
+
+
+@routine
+def put_best_first(pool: np.ndarray, merits: np.ndarray) -> None:
+    """A hub parts all its children, so trying it first spares them every other test of a pass."""
+    for place in range(1, len(pool)):
+        if merits[pool[place]] > merits[pool[0]]:
+            pool[0], pool[place] = pool[place], pool[0]
 
 
 @routine

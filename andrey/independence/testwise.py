@@ -11,111 +11,130 @@ import numpy as np
 
 from andrey.compiled import implements, routine
 from andrey.independence.chi_square import ChiSquareTest, log_tail, statistic
+from andrey.independence.fisher_z import z_of_last_two
 from andrey.independence.verdict import NO_VERDICT, are_too_few
 from andrey.statistics.bits import bit_count, lowest_bit, pack_rows
-from andrey.statistics.embedding import CONTRAST_NOISE, Embedding, log_residual, with_own_space
+from andrey.statistics.embedding import CONTRAST_NOISE, Embedding, with_own_space
+from andrey.statistics.tiles import add_products
 
 _NO_VARIANCE = 1e-12
 
 
-class CompleteRows(NamedTuple):
+class _Rows(NamedTuple):
     values: np.ndarray  # [row, column], standardised, 0 in a gap; the last column is all 1
     products: np.ndarray  # of those columns, summed over all rows
     seen: np.ndarray  # [variable]: the rows where it has a value, as bits; last, every row
     first: np.ndarray  # the columns of variable v are `first[v] : first[v + 1]`
     damping: np.ndarray  # per column; see `andrey.statistics.embedding`
-    is_fisher_z: bool
     # Working space: the embedding of one test's variables, its columns, and 0, 1, 2...
     own: Embedding
     columns: np.ndarray
     numbers: np.ndarray
-    kept: np.ndarray
+    kept: np.ndarray  # its rows, as bits
+    listed: np.ndarray  # those rows, or else the others, by number
+
+
+class CompleteNumbers(NamedTuple):
+    """Fisher's z."""
+
+    rows: _Rows
+
+
+class CompleteBlocks(NamedTuple):
+    """The likelihood ratio of `andrey.independence.mixed`."""
+
+    rows: _Rows
 
 
 def testwise_test(
     standard: np.ndarray, first: np.ndarray, is_contrast: np.ndarray, *, is_fisher_z: bool
 ) -> ChiSquareTest:
     rows, width = standard.shape
+    is_seen = np.ones((rows, width + 1), bool)
+    is_seen[:, :width] = ~np.isnan(standard)
     values = np.ones((rows, width + 1))
-    values[:, :width] = np.nan_to_num(standard)
-    seen = pack_rows(~np.isnan(np.vstack([standard.T[first[:-1]], np.ones(rows)])))
-    shared = values, values.T @ values, seen, first
+    values[:, :width] = standard
+    values[~is_seen] = 0.0
+    seen, products = pack_rows(is_seen.T[first]), values.T @ values
     damping = np.where(is_contrast, (1 + CONTRAST_NOISE) ** -0.5, 1.0)
 
-    def new_engine() -> CompleteRows:
-        own = with_own_space(Embedding(shared[1], first.copy(), float(rows), first, values))
+    def new_engine() -> CompleteNumbers | CompleteBlocks:
+        own = with_own_space(Embedding(products, first.copy(), float(rows), first, values))
         size = len(own.members) + 1
         own = own._replace(correlation=np.empty((size, size)))
-        space = np.empty(size, int), np.arange(len(first)), seen[0].copy()
-        return CompleteRows(*shared, damping, is_fisher_z, own, *space)
+        columns, listed = np.empty(size, np.uint64), np.empty(rows, np.uint64)
+        space = own, columns, np.arange(len(first)), seen[0].copy(), listed
+        engine = CompleteNumbers if is_fisher_z else CompleteBlocks
+        return engine(_Rows(values, products, seen, first, damping, *space))
 
-    return ChiSquareTest(new_engine, effort=100 + rows / 4)
+    return ChiSquareTest(new_engine, effort=50 + rows / 20)
 
 
-@implements(statistic, CompleteRows)
-def _statistic(e: CompleteRows, x: int, y: int, given: np.ndarray) -> tuple[float, float, float]:
+@implements(statistic, CompleteNumbers)
+def _of_numbers(
+    e: CompleteNumbers, x: int, y: int, given: np.ndarray
+) -> tuple[float, float, float]:
+    rows, own = _correlate(e.rows, x, y, given), e.rows.own
+    if not rows:
+        return NO_VERDICT
+    z = z_of_last_two(own.correlation, rows, e.rows.numbers[: len(given) + 2], own.factor)
+    return z * z, 1.0, log_tail(z * z, 1.0)
+
+
+@implements(statistic, CompleteBlocks)
+def _of_blocks(e: CompleteBlocks, x: int, y: int, given: np.ndarray) -> tuple[float, float, float]:
+    rows, own, k = _correlate(e.rows, x, y, given), e.rows.own, len(given)
+    if not rows:
+        return NO_VERDICT
+    complete = Embedding(own.correlation, own.first, float(rows), own.members, own.factor)
+    return statistic(complete, k + 1, k, e.rows.numbers[:k])
+
+
+@routine
+def _correlate(e: _Rows, x: int, y: int, given: np.ndarray) -> int:
+    """Embed `given`, y and x in `e.own`. Return their complete rows, or 0 if those tell nothing."""
     k, own = len(given), e.own
-    for word in range(len(e.kept)):
-        e.kept[word] = e.seen[-1, word]
     count = 0
     for place in range(k + 2):
         v = given[place] if place < k else y if place == k else x
-        for word in range(len(e.kept)):
-            e.kept[word] &= e.seen[v, word]
         for column in range(e.first[v], e.first[v + 1]):
             e.columns[min(count, len(own.members))] = column
             count += 1
         own.first[place + 1] = count
     rows = 0
     for word in range(len(e.kept)):
-        rows += bit_count(e.kept[word])
+        bits = e.seen[x, word] & e.seen[y, word]
+        for v in given:
+            bits &= e.seen[v, word]
+        e.kept[word] = bits
+        rows += bit_count(bits)
     if count > len(own.members) or are_too_few(rows, count, len(e.values)):
-        return NO_VERDICT
+        return 0
 
-    _correlate(e, count, rows)
-    if not (_varies(e, k, count) and _varies(e, k + 1, count)):
-        return NO_VERDICT
-    complete = Embedding(own.correlation, own.first, float(rows), own.members, own.factor)
-    others = e.numbers[:k]
-    if not e.is_fisher_z:
-        return statistic(complete, k + 1, k, others)
-    fall = log_residual(complete, k, others, -1) - log_residual(complete, k, others, k + 1)
-    r = math.sqrt(min(max(-math.expm1(-fall), 0.0), 1 - 1e-15))
-    value = (rows - k - 3) * math.atanh(r) ** 2
-    return value, 1.0, log_tail(value, 1.0)
-
-
-@routine
-def _varies(e: CompleteRows, place: int, count: int) -> bool:
-    """Whether the variable at this place of the test has two values in the rows just correlated."""
-    for column in range(e.own.first[place], e.own.first[place + 1]):
-        if e.own.correlation[column, count] > 0:
-            return True
-    return False
-
-
-@routine
-def _correlate(e: CompleteRows, count: int, rows: int) -> None:
-    """Over the rows `e.kept`: add those up, or if the others are fewer, subtract them."""
-    sums, columns = e.own.correlation, e.columns
+    # Add up the complete rows, or if the others are fewer, subtract those from the totals.
+    sums, columns, subtracts = own.correlation, e.columns, 2 * rows > len(e.values)
     columns[count] = len(e.products) - 1
-    subtracts = 2 * rows > len(e.values)
     for a in range(count + 1):
         for b in range(a + 1):
             sums[a, b] = e.products[columns[a], columns[b]] if subtracts else 0.0
+    listed = 0
     for word in range(len(e.kept)):
         bits = e.kept[word] ^ e.seen[-1, word] if subtracts else e.kept[word]
         while bits:
-            row = e.values[64 * word + lowest_bit(bits)]
+            e.listed[listed] = 64 * word + lowest_bit(bits)
             bits &= bits - np.uint64(1)
-            for a in range(count + 1):
-                weight = -row[columns[a]] if subtracts else row[columns[a]]
-                for b in range(a + 1):
-                    sums[a, b] += weight * row[columns[b]]
+            listed += 1
+    add_products(e.values, e.listed[:listed], columns[:count], -1.0 if subtracts else 1.0, sums)
+
+    x_varies = y_varies = False
     for a in range(count):
-        variance = sums[a, a] - sums[count, a] ** 2 / rows
+        mean = sums[count, a] / rows
+        variance = sums[a, a] - sums[count, a] * mean
         varies = variance > _NO_VARIANCE * len(e.values)
+        x_varies |= varies and a >= own.first[k + 1]
+        y_varies |= varies and own.first[k] <= a < own.first[k + 1]
         sums[a, count] = e.damping[columns[a]] / math.sqrt(variance) if varies else 0.0
         for b in range(a):
-            covariance = sums[a, b] - sums[count, a] * sums[count, b] / rows
+            covariance = sums[a, b] - sums[count, b] * mean
             sums[a, b] = sums[b, a] = covariance * sums[a, count] * sums[b, count]
+    return rows if x_varies and y_varies else 0

@@ -4,10 +4,11 @@ The estimate is consistent if whether a cell is missing depends only on cells th
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from andrey.compiled import kernel, routine
+from andrey.compiled import kernel, routine, summing
 from andrey.messages import say
 from andrey.workers import Progress
 
@@ -18,36 +19,37 @@ _ROWS_PER_COLUMN = 3  # with fewer, the regressions that fill the gaps would fit
 _WORK_PER_BLOCK = 2**26
 
 
-def expected_covariance(standard: np.ndarray, most_rounds: int = _MOST_ROUNDS) -> np.ndarray:
-    """`standard` has columns of about mean 0 and variance 1, with NaN in the gaps."""
+def expected_covariance(
+    standard: np.ndarray, most_rounds: int = _MOST_ROUNDS, start: np.ndarray | None = None
+) -> np.ndarray:
+    """`standard` has columns of about mean 0 and variance 1, with NaN in the gaps. Rounds begin at
+    the covariances `start`, or else at none."""
     rows, d = standard.shape
-    is_gap = np.isnan(standard)
-    gaps_in_row = is_gap.sum(axis=1)
-    complete = standard[gaps_in_row == 0]
-    fixed_products, fixed_sums = complete.T @ complete, complete.sum(axis=0)
-    incomplete = np.flatnonzero(gaps_in_row)
-    step = _WORK_PER_BLOCK // (d * d + int(gaps_in_row.max()) ** 3) + 16
-    seen = rows - is_gap.sum() / d
+    gaps = _gaps_of(standard)
+    seen_products, seen_sums = gaps.values.T @ gaps.values, gaps.values.sum(axis=0)
+    step = _WORK_PER_BLOCK // (d * d + int(np.diff(gaps.first).max()) ** 3) + 16
+    seen = rows - len(gaps.columns) / d
     ridge = max(_LEAST_RIDGE, 0.1 * (_ROWS_PER_COLUMN * d / seen - 1))
-    del complete, is_gap
+    ridges = ridge * np.eye(d)
+    counts = np.bincount(gaps.columns, minlength=d)
 
-    mean, covariance, spreads = np.zeros(d), np.eye(d), np.zeros(d)
+    mean, spreads, fills = np.zeros(d), None, np.empty(len(gaps.columns))
+    covariance = np.eye(d) if start is None else start
     progress = Progress()
     for number in range(most_rounds):
-        precision = np.linalg.inv(covariance + ridge * np.eye(d))
-        products, sums = fixed_products.copy(), fixed_sums.copy()
-        for start in range(0, len(incomplete), step):
-            block = standard[incomplete[start : start + step]]
-            _fill_gaps(block, mean, precision, ridge, products)
-            products += block.T @ block
-            sums += block.sum(axis=0)
+        is_blank = number == 0 and start is None
+        precision = covariance / (1 + ridge) if is_blank else np.linalg.inv(covariance + ridges)
+        added = np.diag(-ridge / 2 * counts)
+        for first in range(0, rows, step):
+            _expect(gaps, first, min(first + step, rows), mean, precision, fills, added)
             if progress.is_due():
                 say(f"Estimating covariances across the gaps: round {number + 1}")
-        mean, before = sums / rows, covariance
-        covariance = (products + products.T) / (2 * rows) - np.outer(mean, mean)
+        mean, before = (seen_sums + np.bincount(gaps.columns, fills, d)) / rows, covariance
+        covariance = (seen_products + (added + added.T)) / rows - np.outer(mean, mean)
         # A column that the others explain well is judged by the little that they leave.
         spreads, old_spreads = np.log(np.abs(precision.diagonal())), spreads
-        change = max(np.abs(covariance - before).max(), np.abs(spreads - old_spreads).max() / 10)
+        shift = spreads if old_spreads is None else spreads - old_spreads
+        change = max(np.abs(covariance - before).max(), np.abs(shift).max() / 10)
         if change < _SHARE_OF_SAMPLING_ERROR / math.sqrt(rows):
             break
     return covariance
@@ -55,39 +57,68 @@ def expected_covariance(standard: np.ndarray, most_rounds: int = _MOST_ROUNDS) -
 
 def with_expected_gaps(centred: np.ndarray, covariance: np.ndarray) -> np.ndarray:
     """The same rows, with each gap's expectation, given the rest of its row, in its place."""
-    d = len(covariance)
-    _fill_gaps(centred, np.zeros(d), np.linalg.inv(covariance), 0.0, np.zeros((d, d)))
-    return centred
+    gaps, d = _gaps_of(centred), len(covariance)
+    fills, precision = np.empty(len(gaps.columns)), np.linalg.inv(covariance)
+    _expect(gaps, 0, len(centred), np.zeros(d), precision, fills, np.zeros((d, d)))
+    np.put(gaps.values, gaps.cells, fills)
+    return gaps.values
+
+
+class _Gaps(NamedTuple):
+    values: np.ndarray  # with 0 in the gaps
+    cells: np.ndarray  # of the gaps in `values`, row by row
+    columns: np.ndarray  # of those cells
+    first: np.ndarray  # the gaps of row i are `first[i] : first[i + 1]`
+
+
+def _gaps_of(table: np.ndarray) -> _Gaps:
+    values, (rows, d) = np.array(table, float, order="C"), table.shape
+    cells = np.flatnonzero(np.isnan(values))
+    np.put(values, cells, 0.0)
+    return _Gaps(values, cells, cells % d, cells.searchsorted(d * np.arange(rows + 1)))
 
 
 @kernel
-def _fill_gaps(
-    block: np.ndarray, mean: np.ndarray, precision: np.ndarray, ridge: float, products: np.ndarray
+def _expect(
+    gaps: _Gaps,
+    start: int,
+    stop: int,
+    mean: np.ndarray,
+    precision: np.ndarray,
+    fills: np.ndarray,
+    added: np.ndarray,
 ) -> None:
-    """Put each gap's expectation in its place, and add the gaps' covariances to `products`."""
+    """Put the expectations of these rows' gaps in `fills`. What the gaps are expected to add to the
+    columns' products goes to `added`, of which that is the sum with its transpose."""
     d = len(mean)
-    gaps, pulls, centred = np.empty(d, np.int64), np.empty(d), np.empty(d)
-    space = np.empty((d, d))
-    for row in block:
-        count = 0
-        for j in range(d):
-            centred[j] = row[j] - mean[j]
-            if np.isnan(row[j]):
-                gaps[count], centred[j], row[j] = j, 0.0, mean[j]
-                count += 1
-        for a in range(count):
-            weights, pull = precision[gaps[a]], 0.0
+    pulls, at_mean, space = np.empty(d), np.empty(d), np.empty((d, d))
+    for j in range(d):
+        at_mean[j] = _dot(precision[j], mean)
+    for i in range(start, stop):
+        own = gaps.columns[gaps.first[i] : gaps.first[i + 1]]
+        row, filled = gaps.values[i], fills[gaps.first[i] : gaps.first[i + 1]]
+        for a in range(len(own)):
+            weights = precision[own[a]]
+            pulls[a] = at_mean[own[a]] - _dot(weights, row)
+            for b in range(len(own)):
+                space[a, b] = weights[own[b]]
+        _invert(space, len(own))
+        for a in range(len(own)):
+            filled[a] = _dot(space[a, : len(own)], pulls)
+        for a in range(len(own)):
+            products, fill = added[own[a]], filled[a]
             for j in range(d):
-                pull -= weights[j] * centred[j]
-            pulls[a] = pull
-            for b in range(count):
-                space[a, b] = weights[gaps[b]]
-        _invert(space, count)
-        for a in range(count):
-            for b in range(count):
-                row[gaps[a]] += space[a, b] * pulls[b]
-                products[gaps[a], gaps[b]] += space[a, b]
-            products[gaps[a], gaps[a]] -= ridge
+                products[j] += fill * row[j]
+            for b in range(len(own)):
+                products[own[b]] += (space[a, b] + fill * filled[b]) / 2
+
+
+@summing
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for j in range(len(a)):
+        total += a[j] * b[j]
+    return total
 
 
 @routine

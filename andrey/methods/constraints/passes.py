@@ -16,6 +16,7 @@ from andrey.workers import Worker, run_briefly, run_here, run_team
 LONG_PASS = 10_000_000
 _WORTH_THREADS = 300_000
 _ALWAYS_TRIED = 1  # sets up to this size, whatever they cost
+_MOST_SETS_OF_A_PASS = 150  # for one pair; see `Passes.survey`
 
 
 def complete_skeleton(rules: np.ndarray, seen: np.ndarray) -> Skeleton:
@@ -43,7 +44,6 @@ class Passes:
     max_size: int
     threads: int
     is_exhaustive: bool  # whether a variable's neighbours may cost more than the test's budget
-    tests: float = 0  # an upper bound on those done so far
     cut_short: bool = False  # whether `max_size` left conditioning sets untried
 
     def thin(self, skeleton: Skeleton) -> None:
@@ -61,18 +61,39 @@ class Passes:
             size += 1
 
     def survey(self, skeleton: Skeleton, triples: np.ndarray, extra: int | None) -> Survey:
-        """Try each pair's smallest separating sets, and any of up to `extra` more neighbours."""
-        survey = Survey.blank(len(triples))
-        largest, count = _plan_survey(
+        """Try each pair's smallest separating sets, and any of up to `extra` more neighbours.
+
+        Where the smallest are among very many, as they are for the children of a hub, they are only
+        looked for if no set of the remaining neighbours separates the pair.
+        """
+        largest, of_pass, counts = _plan_survey(
             skeleton, triples, -ADJACENT if extra is None else extra, self.max_size
         )
+        is_dear = of_pass > _MOST_SETS_OF_A_PASS
+        if extra is None or not is_dear.any():
+            return self._survey(skeleton, triples, largest, counts.sum() + of_pass.sum())
+        is_adjacent = skeleton.removed_at == ADJACENT
+        remaining = skeleton._replace(removed_at=np.where(is_adjacent, ADJACENT, np.int8(EXCLUDED)))
+        survey = Survey.blank(len(triples))
+        survey.best_log_p[is_dear], survey.separating[is_dear] = self._survey(
+            remaining, triples[is_dear], largest[is_dear], counts[is_dear].sum()
+        )
+        rest = ~survey.separating.any(axis=1)
+        survey.best_log_p[rest], survey.separating[rest] = self._survey(
+            skeleton, triples[rest], largest[rest], (counts + of_pass)[rest].sum()
+        )
+        return survey
+
+    def _survey(
+        self, skeleton: Skeleton, triples: np.ndarray, largest: np.ndarray, count: float
+    ) -> Survey:
+        survey = Survey.blank(len(triples))
         self._run(
             lambda worker: self.test.survey(skeleton, triples, largest, self.alpha, survey, worker),
             "to decide colliders",
             count,
             f"a lower alpha or {option('max_depth')}",
-            # Each pair also repeats its part of an earlier pass, and lists its neighbours.
-            work=count + self.tests + len(triples) * len(skeleton.rules) / 8,
+            work=count + len(triples) * len(skeleton.rules) / 8,  # each pair lists its neighbours
         )
         return survey
 
@@ -89,7 +110,6 @@ class Passes:
     def _run(
         self, task: Callable[[Worker], None], what: str, count: float, remedy: str, work: float
     ) -> None:
-        self.tests += count
         if count >= LONG_PASS:
             advice = f" For fewer, use {remedy}." if is_offered("max_depth") else ""
             say(f"{self.name} is about to run up to {count:,.0f} tests {what}.{advice}")
@@ -110,7 +130,11 @@ def _count_tests(skeleton: Skeleton, size: int) -> np.ndarray:
     """Each variable's tests in the pass with sets of `size`, if it removed no edge early."""
     counts = np.empty(len(skeleton.rules))
     for x in range(len(skeleton.rules)):
-        neighbours, pool = _neighbours_and_pool(skeleton, x)
+        neighbours = pool = 0
+        for v in range(len(skeleton.rules)):
+            if skeleton.removed_at[x, v] == ADJACENT:
+                neighbours += 1
+                pool += skeleton.rules[v, x] != FORBIDDEN
         sets = _binomial(pool, size) if size <= skeleton.reach[x] else 0.0
         counts[x] = sets * (neighbours / 2 if size == 0 else neighbours - size)
     return counts
@@ -119,34 +143,31 @@ def _count_tests(skeleton: Skeleton, size: int) -> np.ndarray:
 @kernel
 def _plan_survey(
     skeleton: Skeleton, triples: np.ndarray, extra: int, max_size: int
-) -> tuple[np.ndarray, float]:
-    """For each triple the largest set of remaining neighbours to try, and the count of those."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each triple: the largest set of remaining neighbours to try, the count of the sets of the
+    pass that parted its ends, and the count of the sets of remaining neighbours."""
+    d = len(skeleton.rules)
     largest = np.empty(len(triples), np.int64)
-    pools = np.empty(len(skeleton.rules), np.int64)
-    for x in range(len(pools)):
-        pools[x] = _neighbours_and_pool(skeleton, x)[1]
-    total = 0.0
+    of_pass, counts = np.zeros(len(triples)), np.zeros(len(triples))
+    pools = np.zeros((d, ADJACENT + 1), np.int64)  # [x, k]: the size of its pool in pass k
+    for x in range(d):
+        for v in range(d):
+            if skeleton.removed_at[x, v] > 0 and skeleton.rules[v, x] != FORBIDDEN:
+                pools[x, skeleton.removed_at[x, v]] += 1
+        for level in range(ADJACENT - 1, 0, -1):
+            pools[x, level] += pools[x, level + 1]
     for t in range(len(triples)):
         x, y = triples[t, 0], triples[t, 2]
         level = skeleton.removed_at[x, y]
         # Knowledge removes a pair untested, so any set may be the one that separates it.
         wanted = max_size if level == EXCLUDED else min(level + extra, max_size)
-        largest[t] = max(min(wanted, max(pools[x], pools[y])), -1)
-        if t == 0 or x != triples[t - 1, 0] or y != triples[t - 1, 2]:
-            for size in range(largest[t] + 1):
-                for end in (x, y):
-                    total += _binomial(pools[end], size) if size <= skeleton.reach[end] else 0.0
-    return largest, total
-
-
-@routine
-def _neighbours_and_pool(skeleton: Skeleton, x: int) -> tuple[int, int]:
-    neighbours = pool = 0
-    for v in range(len(skeleton.rules)):
-        if skeleton.removed_at[x, v] == ADJACENT:
-            neighbours += 1
-            pool += skeleton.rules[v, x] != FORBIDDEN
-    return neighbours, pool
+        largest[t] = max(min(wanted, max(pools[x, ADJACENT], pools[y, ADJACENT])), -1)
+        for end in (x, y):
+            for size in range(min(largest[t], skeleton.reach[end]) + 1):
+                counts[t] += _binomial(pools[end, ADJACENT], size)
+            if 0 <= level <= skeleton.reach[end]:
+                of_pass[t] += _binomial(pools[end, level] - 1, level)
+    return largest, of_pass, counts
 
 
 @routine
