@@ -2,12 +2,12 @@
 
     python qa/fit_pair_weights.py
 
-It rewrites andrey/pairs/weights.json in a few minutes, and prints how each family fares when it is
-left out of the fit. Run it after any change to the features or the families. The held-out
-mechanisms play no part, and no campaign uses this seed.
+It rewrites andrey/pairs/weights.json in a few minutes. Run it after any change to the features or
+the families. The held-out mechanisms play no part, and no campaign uses this seed.
 """
 
 import json
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from andrey.files import write_atomically
 from andrey.pairs import combination
 from andrey.pairs.cases import CASES
 from andrey.pairs.combination import Weights
-from andrey.pairs.decision import DECISIVE, cause_effect
+from andrey.pairs.decision import cause_effect
 from andrey.pairs.features import pair_features
 
 PAIRS, SEED = 1500, 9002  # of each family
@@ -48,7 +48,7 @@ def draw_examples(count, seed):
             pair = draw_pair(family, seed, number)
             features = (list(named.values()) for named in features_of(pair))
             rows.append((*features, CASES.index(pair.case), family))
-        print(f"Drew {family}.", flush=True)
+        print(f"Drew {family}.", file=sys.stderr)
     return Examples(*map(np.array, zip(*rows, strict=True)))
 
 
@@ -83,7 +83,7 @@ def fit(examples, pull):
 
 
 def left_out_in_turn(examples):
-    for family in FAMILIES:
+    for family in dict.fromkeys(examples.families):
         is_out = examples.families == family
         yield examples.where(~is_out), examples.where(is_out)
 
@@ -95,25 +95,12 @@ def accuracy(examples, weights):
 
 def choose_pull(examples):
     """By the mean family's accuracy and the worst one's, each left out of the fit."""
-    merits = []
-    print(f"\nDirections right\n{'pull':>6}", *(f"{family:>10}" for family in FAMILIES))
-    for pull in PULLS:
+
+    def merit(pull):
         right = [accuracy(out, fit_vote(rest, pull)) for rest, out in left_out_in_turn(examples)]
-        print(f"{pull:6}", *(f"{share:10.1%}" for share in right))
-        merits.append(np.mean(right) + min(right))
-    return PULLS[np.argmax(merits)]
+        return np.mean(right) + min(right)
 
-
-def report_calibration(examples, pull):
-    print(f"\nAt pull {pull}: log loss; direct pairs decided; and right among those")
-    for rest, out in left_out_in_turn(examples):
-        found = combination.probabilities(out.contrasts, out.context, fit(rest, pull))
-        is_decided = found[:, :2].max(axis=1) >= DECISIVE
-        is_right, is_direct = found.argmax(axis=1) == out.cases, out.cases < 2
-        print(
-            f"{out.families[0]:>10} {log_loss(found, out.cases):6.3f} "
-            f"{is_decided[is_direct].mean():6.1%} {is_right[is_decided & is_direct].mean():6.1%}"
-        )
+    return max(PULLS, key=merit)
 
 
 def save(weights):
@@ -126,11 +113,6 @@ def save(weights):
     write_atomically(combination.WEIGHTS_FILE, json.dumps(named, indent=1) + "\n")
 
 
-def main(examples):
-    pull = choose_pull(examples)
-    report_calibration(examples, pull)
-    save(fit(examples, pull))
-
-
 if __name__ == "__main__":
-    main(draw_examples(PAIRS, SEED))
+    drawn = draw_examples(PAIRS, SEED)
+    save(fit(drawn, choose_pull(drawn)))

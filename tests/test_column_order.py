@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-QA = runpy.run_path(str(Path(__file__).parents[1] / "qa/column_order.py"))
+QA = runpy.run_path(str(Path(__file__).parents[1] / "qa/studies/column_order.py"))
 
 
 @pytest.mark.parametrize("method", QA["COMPARED"])

@@ -1,5 +1,8 @@
 """The default's confidences, and what is shown of them."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import plain
@@ -10,35 +13,22 @@ from andrey.data import simulate
 from andrey.graphs.marks import Edge
 from andrey.graphs.questions import best_questions
 
-
-def judged(seeds, **settings):
-    tables, knowable = [], 0
-    for seed in seeds:
-        dataset = simulate("linear", seed=seed, **settings)
-        true = {(a, b) for a, _, b in dataset.truth.edges()}
-        compelled = {(a, b) for a, m, b in dataset.truth.to_cpdag().edges() if m == "-->"}
-        table = andrey.fit(dataset.table).edge_table()
-        pairs = list(zip(table.source, table.target, strict=True))
-        table["true link"] = [pair in true or pair[::-1] in true for pair in pairs]
-        table["true direction"] = [pair in true for pair in pairs]
-        table["knowable"] = [pair in compelled for pair in pairs]
-        tables.append(table)
-        knowable += len(compelled)
-    return pd.concat(tables), knowable
+QA = Path(__file__).parents[1] / "qa/studies/confidence.py"
+simulated = runpy.run_path(str(QA))["simulated"]
 
 
 def test_sure_arrows_are_true_and_most_knowable_ones_are_sure():
-    table, knowable = judged(range(10))
+    table, knowable = simulated("linear", range(10))
     sure = table[table.direction >= 0.9]
-    assert sure["true direction"].mean() >= 0.97
-    assert sure.knowable.sum() >= 0.8 * knowable
+    assert sure.is_arrow.mean() >= 0.97
+    assert sure.is_knowable.sum() >= 0.8 * knowable
 
 
 def test_confidences_on_weak_signals_are_borne_out():
-    table, _ = judged(range(60), d=20, n=300, weights=(0.1, 0.7))
-    for name in ("link", "direction"):
+    table, _ = simulated("linear", range(60), d=20, n=300, weights=(0.1, 0.7))
+    for name, truth in (("link", "is_link"), ("direction", "is_arrow")):
         for _, part in table.groupby(pd.cut(table[name], [-1, 0.9, 1]), observed=True):
-            assert part[name].mean() == pytest.approx(part[f"true {name}"].mean(), abs=0.08)
+            assert part[name].mean() == pytest.approx(part[truth].mean(), abs=0.08)
 
 
 def collider(weight, rows, seed):

@@ -1,4 +1,4 @@
-"""A quick version of `qa/false_alarms.py`, at the shapes where each rule is likeliest to err."""
+"""A quick version of the study of false alarms, at the shapes where each rule errs most."""
 
 import runpy
 from pathlib import Path
@@ -9,7 +9,7 @@ import pytest
 
 import andrey
 
-alarms = runpy.run_path(str(Path(__file__).parents[1] / "qa/false_alarms.py"))["alarms"]
+alarms = runpy.run_path(str(Path(__file__).parents[1] / "qa/studies/false_alarms.py"))["alarms"]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from andrey.version import VERSION
 RECORDS = Path(__file__).parents[2] / "records"  # of a checkout, where the scripts are
 
 _BLOCK = re.compile(
-    r"^(?P<opening><!-- record: (?P<name>[\w-]+) -->\n).*?(?P<closing><!-- end of record -->)$",
+    r"^(?P<opening><!-- record: (?P<name>[\w/-]+) -->\n).*?(?P<closing><!-- end of record -->)$",
     re.MULTILINE | re.DOTALL,
 )
 
@@ -39,8 +39,8 @@ Cells = Mapping[str, Cell]  # by heading
 
 class Conditions(msgspec.Struct, frozen=True):
     commit: str | None
-    cpu: str
-    threads: int
+    cpu: str | None  # None where nothing is timed, and likewise the threads
+    threads: int | None
     versions: dict[str, str]
 
 
@@ -56,6 +56,7 @@ def show(
     record: bool,
     packages: Sequence[str] = (),
     threads: int | None = None,
+    is_timed: bool = True,
     labels: int = 1,
     order: Sequence[str] = (),
     folder: Path = RECORDS,
@@ -65,10 +66,12 @@ def show(
     The first `labels` cells identify a row. A row replaces the stored one with its labels and the
     others stay, so that a part can be measured again. `order` lists the first cells of a whole
     run: stored rows are sorted by it, and dropped if they are not in it. `packages` are peers,
-    whose versions are stored too. `threads` is Numba's number unless it is given.
+    whose versions are stored too. `threads` is Numba's number unless it is given. Without
+    `is_timed` the figures are counts, for which the machine is not stored.
     """
     path = folder / f"{name}.json"
-    conditions = _conditions(packages, threads)
+    counted = Conditions(measured_commit(), None, None, {"andrey": VERSION})
+    conditions = _conditions(packages, threads) if is_timed else counted
     kept = {_labels(row.cells, labels): row for row in _read(path)}
     for number, cells in enumerate(rows):
         lines = _table([cells]).splitlines()
@@ -107,14 +110,15 @@ def _read(path: Path) -> list[Row]:
 
 def _write(path: Path, rows: list[Row]) -> None:
     lines = b",\n".join(map(msgspec.json.encode, rows))
+    path.parent.mkdir(exist_ok=True)
     write_atomically(path, b"[\n" + lines + b"\n]\n")
 
 
 def _stated(rows: Sequence[Row]) -> str:
     conditions = [row.conditions for row in rows]
     facts = {
-        "CPU": [one.cpu for one in conditions],
-        "Threads": [str(one.threads) for one in conditions],
+        "CPU": [one.cpu for one in conditions if one.cpu],
+        "Threads": [str(one.threads) for one in conditions if one.threads],
         "Packages": [" ".join(pair) for one in conditions for pair in one.versions.items()],
         "Commit": [one.commit for one in conditions if one.commit],
     }

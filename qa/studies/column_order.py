@@ -1,11 +1,7 @@
-"""Count the results that change when a table's columns are put in another order.
+"""How many results change when a table's columns are put in another order.
 
 Each registered method runs at its defaults on unnamed columns, so only the data can break a tie.
 """
-
-import argparse
-import logging
-import sys
 
 import numpy as np
 
@@ -14,7 +10,7 @@ from andrey.methods.exact import MAX_VARIABLES
 from andrey.methods.registry import METHODS
 
 SIZES = (10, 12, 14, 16, 20, 30)
-ORDERS_PER_MODEL = 3
+MODELS, ORDERS_PER_MODEL = 24, 3
 # The classifiers need a categorical class, which these models lack.
 COMPARED = [v for v, m in METHODS.items() if not m.needs_time and "class_node" not in m.options]
 
@@ -38,18 +34,7 @@ def count_changes(method: str, models: int) -> tuple[int, int]:
     return changed, models * ORDERS_PER_MODEL
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", type=int, default=237)
-    models = parser.parse_args().models
-    logging.getLogger("andrey").setLevel("WARNING")
-    total = 0
+def changes():
     for method in COMPARED:
-        changed, runs = count_changes(method, models)
-        print(f"{method}: {changed} of {runs} changed", flush=True)
-        total += changed
-    return int(total > 0)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        changed, runs = count_changes(method, MODELS)
+        yield {"Method": f"`{method}`", "Reorderings": runs, "Graphs that changed": changed}

@@ -1,19 +1,17 @@
 """Of the adjacencies and directions found in 90% of the halves or more, how many are true?
 
-`python qa/stability.py [METHOD...]`. An arrowhead is true if the true graph has it too; in a PAG,
-if its variable is no ancestor of the other.
+An arrowhead is true if the true graph has it too; in a PAG, if its variable is no ancestor of the
+other.
 """
 
-import logging
-import sys
 from collections import Counter
 
 import andrey
 from andrey.data import load_dataset, simulate
 from andrey.graphs.marks import ARROW, ENDS
 
-SEEDS = range(300, 330)
-RESAMPLES = 100
+SEEDS = range(300, 315)
+RESAMPLES = 60
 WEAK, VARIED = (0.1, 0.5), (0.1, 0.8)
 
 
@@ -54,19 +52,14 @@ def tally(method, dataset):
     return counts
 
 
-def main() -> None:
-    logging.getLogger("andrey").setLevel("WARNING")
-    print("| Method | Data | True edges | Stable adjacencies | True | Stable arrowheads | True |")
-    print("| --- " * 7 + "|")
-    for method in sys.argv[1:] or STUDIES:
-        for name, make in STUDIES.get(method, GAUSSIAN).items():
-            c = sum((tally(method, make(seed)) for seed in SEEDS), Counter())
-            cells = [
-                f"{c[key]} | {c[f'{key}_true'] / c[key]:.1%}" if c[key] else "0 |"
-                for key in ("joined", "heads")
-            ]
-            print(f"| `{method}` | {name} | {c['edges']} | {' | '.join(cells)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def stable_edges():
+    for method, studies in STUDIES.items():
+        for name, make in studies.items():
+            counts = sum((tally(method, make(seed)) for seed in SEEDS), Counter())
+            yield {
+                "Method": f"`{method}`",
+                "Data": name,
+                "True edges": counts["edges"],
+                "Stable links that are true": f"{counts['joined_true']} of {counts['joined']}",
+                "Stable arrowheads that are true": f"{counts['heads_true']} of {counts['heads']}",
+            }

@@ -4,14 +4,12 @@ Each table gives pairs with a causal path, and as many that are correlated witho
 is a share of the pairs that get an interval.
 """
 
-import logging
-
 import numpy as np
 
 import andrey
 
-SEEDS = range(500, 530)
-RESAMPLES = 100
+SEEDS = range(500, 515)
+RESAMPLES = 60
 PAIRS = 3
 # Variables, how many of them are hidden, rows, mean degree, and the sizes of the coefficients.
 STUDIES = {
@@ -50,26 +48,20 @@ def trials(study, seed):
             yield totals[x, y] != 0, *covered, *(np.ptp(one or np.nan) for one in intervals)
 
 
-def main() -> None:
-    logging.getLogger("andrey").setLevel("WARNING")
-    heads = "Data", "True effect", "Intervals", "Without halves", "Default", "Their mean widths"
-    print("|", " | ".join(heads), "|\n" + "| --- " * len(heads) + "|")
+def _known_mean(values, form):
+    return format(np.nanmean(values), form) if np.isfinite(values).any() else "-"
+
+
+def coverage():
     for name, study in STUDIES.items():
         rows = np.array([row for seed in SEEDS for row in trials(study, seed)], float)
         for label, has_path in (("Not 0", 1), ("0", 0)):
-            own = rows[rows[:, 0] == has_path, 1:]
-            plain, resampled, narrow, wide = np.nanmean(own, axis=0)
-            count = f"{np.isfinite(own[:, 1]).sum()} of {len(own)}"
-            cells = (
-                name,
-                label,
-                count,
-                f"{plain:.0%}",
-                f"{resampled:.1%}",
-                f"{narrow:.2f}, {wide:.2f}",
-            )
-            print("|", " | ".join(cells), "|", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+            plain, resampled, narrow, wide = rows[rows[:, 0] == has_path, 1:].T
+            yield {
+                "Data": name,
+                "True effect": label,
+                "Intervals": f"{np.isfinite(resampled).sum()} of {len(resampled)}",
+                "Without halves": _known_mean(plain, ".0%"),
+                "Default": _known_mean(resampled, ".0%"),
+                "Their mean widths": f"{_known_mean(narrow, '.2f')}, {_known_mean(wide, '.2f')}",
+            }

@@ -4,7 +4,7 @@ import numpy as np
 
 import andrey
 
-SEEDS = range(100, 120)
+SEEDS = range(100, 110)
 SHARES = (0, 0.1, 0.3)
 
 
@@ -15,10 +15,14 @@ def shd(d: int, n: int, seed: int, share: float) -> int:
     return andrey.metrics.score(result, dataset.truth)["shd"]
 
 
-if __name__ == "__main__":
-    print("| Columns | Rows | Complete | 10% missing | Its worst loss | 30% missing |")
-    print("| --- " * 6 + "|")
+def errors():
     for d, n in [(20, 200), (50, 500), (100, 100)]:
         whole, tenth, third = np.array([[shd(d, n, s, share) for s in SEEDS] for share in SHARES])
-        figures = np.median(whole), np.median(tenth), max(tenth - whole), np.median(third)
-        print(f"| {d} | {n} |", " | ".join(f"{figure:g}" for figure in figures), "|", flush=True)
+        yield {
+            "Columns": d,
+            "Rows": n,
+            "Complete": f"{np.median(whole):g}",
+            "10% missing": f"{np.median(tenth):g}",
+            "Its worst loss": int(max(tenth - whole)),
+            "30% missing": f"{np.median(third):g}",
+        }

@@ -1,18 +1,10 @@
-"""How often each rule of the audit speaks of a table that has nothing wrong with it.
-
-    python qa/false_alarms.py [TABLES [KIND...]]
-
-It makes that many tables of each kind and shape, or fewer of the large ones, lists every rule that
-fired, and fails if one did so for 1% of them beyond doubt.
-"""
+"""How often each rule of the audit speaks of a table that has nothing wrong with it."""
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
-from scipy import stats
 
 import andrey
 
@@ -23,7 +15,7 @@ SHAPES = [(8, 3), (15, 5), (30, 10), (30, 200), (60, 2000), (200, 30), (300, 290
 # These notes are true of any table whose distribution has a long tail.
 ON_TAILS = ("Strong skew", "Far outliers")
 _WIDEST_WITH_GAPS = 500  # beyond it, estimating the covariances takes many seconds a table
-_CELLS = 1_000_000  # for each hundred tables asked for
+_MOST_TABLES, _MOST_CELLS = 100, 400_000  # of one kind and shape
 
 
 def linked(rng: Rng, shape: Shape) -> np.ndarray:
@@ -104,19 +96,17 @@ def _rule(message: str) -> str:
     return " ".join([word for word in re.findall(r"\w+", message) if word != "and"][:4])
 
 
-def main() -> None:
-    asked, has_failed = int(sys.argv[1]) if sys.argv[1:] else 1000, False
-    for kind in sys.argv[2:] or KINDS | LONG_TAILED:
-        for shape in SHAPES:
-            if kind == "gaps" and shape[1] > _WIDEST_WITH_GAPS:
-                continue
-            tables = min(asked, max(asked * _CELLS // (100 * shape[0] * shape[1]), 1))
-            for rule, count in alarms(kind, shape, tables).items():
-                is_too_often = stats.binom.sf(count - 1, tables, 0.01) < 0.01
-                has_failed |= is_too_often
-                print(f"{kind} {shape}: {count} of {tables}{' (!)' * int(is_too_often)}: {rule}")
-    sys.exit(int(has_failed))
-
-
-if __name__ == "__main__":
-    main()
+def by_shape():
+    for shape in SHAPES:
+        tables = min(_MOST_TABLES, _MOST_CELLS // (shape[0] * shape[1]))
+        kinds = [k for k in KINDS | LONG_TAILED if k != "gaps" or shape[1] <= _WIDEST_WITH_GAPS]
+        found = {kind: alarms(kind, shape, tables) for kind in kinds}
+        by_rule = sum(found.values(), Counter[str]())
+        worst = max(count for own in found.values() for count in [0, *own.values()])
+        yield {
+            "Rows by columns": f"{shape[0]:,} by {shape[1]:,}",
+            "Tables": tables * len(kinds),
+            "Alarms": by_rule.total(),
+            "Of the commonest rule": max(by_rule.values(), default=0),
+            "Most of one rule on one kind": f"{worst} of {tables}",
+        }

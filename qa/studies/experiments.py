@@ -1,12 +1,5 @@
-"""The default on experiments beyond the linear regime, with their targets unknown.
+"""The default on experiments beyond the linear regime, with their targets unknown."""
 
-`python qa/experiments.py [STUDY...]` prints, over the seeds: the mean SHD from the DAG, beside that
-of the pooled rows; the share of environments whose targets are named exactly; and how many of the
-sure arrows are true.
-"""
-
-import logging
-import sys
 from collections import Counter
 
 import numpy as np
@@ -16,7 +9,7 @@ import andrey
 from andrey.datasets import mechanisms
 from andrey.metrics import score
 
-SEEDS, VARIABLES, DEGREE = range(100, 106), 12, 3
+SEEDS, VARIABLES, DEGREE = range(100, 103), 12, 3
 OBSERVED, EXPERIMENTS, ROWS_EACH = 1000, 4, 300
 CURVES = [np.tanh, lambda x: np.sin(1.5 * x), np.abs, lambda x: np.maximum(x, 0), lambda x: x]
 STUDIES = {
@@ -89,27 +82,27 @@ def simulate(
     return pd.DataFrame(values, columns=names).assign(run=runs), truth, chosen
 
 
-def study(name):
-    total, models = Counter(), Counter()
-    for seed in SEEDS:
-        frame, truth, chosen = simulate(seed, **STUDIES[name])
-        result = andrey.fit(frame, environment="run", threads=1)
-        pooled = andrey.fit(frame, exclude=["run"], restarts=2, threads=1)
-        sure = [edge for edge in result.sure_edges() if edge.mark == "-->"]
-        found = result.metadata["targets"]
-        models[result.metadata["model"]["name"]] += 1
-        total.update(
-            shd=score(result, truth)["shd_dag"] / len(SEEDS),
-            pooled=score(pooled, truth)["shd_dag"] / len(SEEDS),
-            exact=np.mean([{*found[e]} == {*chosen[int(e)]} for e in found]) / len(SEEDS),
-            sure=len(sure),
-            true=len(set(sure).intersection(truth.edges())),
-        )
-    line = "SHD {shd:4.1f} (pooled {pooled:4.1f}), targets {exact:4.0%}, sure arrows {true}/{sure}"
-    print(f"{name:18}", line.format(**total), dict(models), flush=True)
-
-
-if __name__ == "__main__":
-    logging.disable(logging.INFO)
-    for name in sys.argv[1:] or STUDIES:
-        study(name)
+def unknown_targets():
+    for name, settings in STUDIES.items():
+        total = Counter()
+        for seed in SEEDS:
+            frame, truth, chosen = simulate(seed, **settings)
+            result = andrey.fit(frame, environment="run")
+            pooled = andrey.fit(frame, exclude=["run"], restarts=2)
+            sure = [edge for edge in result.sure_edges() if edge.mark == "-->"]
+            found = result.metadata["targets"]
+            total.update(
+                shd=score(result, truth)["shd_dag"],
+                pooled=score(pooled, truth)["shd_dag"],
+                environments=len(found),
+                exact=sum({*found[e]} == {*chosen[int(e)]} for e in found),
+                sure=len(sure),
+                true=len(set(sure).intersection(truth.edges())),
+            )
+        yield {
+            "Case": name,
+            "Errors": f"{total['shd'] / len(SEEDS):.1f}",
+            "Errors of the pooled rows": f"{total['pooled'] / len(SEEDS):.1f}",
+            "Targets named exactly": f"{total['exact']} of {total['environments']}",
+            "Sure arrows that are true": f"{total['true']} of {total['sure']}",
+        }

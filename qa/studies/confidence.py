@@ -1,11 +1,5 @@
-"""How often the default's confidences are borne out.
+"""How often the default's confidences are borne out."""
 
-`python qa/confidence.py [FOLDER]`. With the folder of public tables, it also counts the sure arrows
-that run with a plain order of their columns, and against it. Those orders are model-labelled.
-"""
-
-import logging
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +8,11 @@ import pandas as pd
 import andrey
 from andrey.data import read_table, simulate
 
+REGIMES = ["linear", "skewed", "curved", "likert", "mixed", "factors"]
 BINS = [0, 0.5, 0.7, 0.9, 0.97, 1]
-# For each table: any keywords, and groups of columns in the order of time. None stands for the
-# rest.
 NHEFS = "sex race age education smokeintensity smokeyrs exercise active wt71 ht qsmk wt82_71 death"
+# For each table: any keywords, and groups of columns in the order of time. None stands for the
+# rest. The orders are model-labelled.
 ORDERS = {
     "tables/titanic_train.csv": (
         {},
@@ -65,28 +60,34 @@ def simulated(regime, seeds, **settings):
     return pd.concat(tables), knowable
 
 
-def print_sure_arrows(regimes, seeds):
-    print("| Regime | Sure arrows | True | Share of the knowable ones |\n" + "| --- " * 4 + "|")
-    for regime in regimes:
-        table, knowable = simulated(regime, seeds)
+def sure_arrows():
+    for regime in REGIMES:
+        table, knowable = simulated(regime, range(200, 210))
         sure = table[table.direction >= 0.9]
-        shares = f"{sure.is_arrow.mean():.1%} | {sure.is_knowable.sum() / knowable:.1%}"
-        print(f"| `{regime}` | {len(sure)} | {shares} |")
+        yield {
+            "Regime": f"`{regime}`",
+            "Sure arrows": len(sure),
+            "True": f"{sure.is_arrow.mean():.1%}",
+            "Share of the knowable ones": f"{sure.is_knowable.sum() / knowable:.1%}",
+        }
 
 
-def print_calibration(seeds):
-    table, _ = simulated("linear", seeds, d=20, n=300, weights=(0.1, 0.7))
-    print("\n| Of | Confidence | Edges | Mean stated | Share true |\n" + "| --- " * 5 + "|")
+def weak_signals():
+    table, _ = simulated("linear", range(200, 300), d=20, n=300, weights=(0.1, 0.7))
     for name, truth in (("link", "is_link"), ("direction", "is_arrow")):
         for span, part in table.groupby(pd.cut(table[name], BINS), observed=True):
-            figures = f"{len(part)} | {part[name].mean():.2f} | {part[truth].mean():.2f}"
-            print(f"| {name} | {span.left:g} to {span.right:g} | {figures} |")
+            yield {
+                "Of": name,
+                "Confidence": f"{span.left:g} to {span.right:g}",
+                "Edges": len(part),
+                "Mean stated": f"{part[name].mean():.2f}",
+                "Share true": f"{part[truth].mean():.2f}",
+            }
 
 
-def print_real_tables(folder):
-    print("\n| Table | All arrows, with | Against | Sure arrows, with | Against |")
-    print("| --- " * 5 + "|")
-    totals = np.zeros(4, int)
+def real_tables(folder):
+    headings = ["Arrows with the order", "Against it", "Sure arrows with it", "Sure and against it"]
+    totals = np.zeros(len(headings), int)
     for name, (keywords, groups) in ORDERS.items():
         result = andrey.fit(read_table(folder / name), **keywords)
         place = {v: k for k, group in enumerate(groups) for v in (group or "").split()}
@@ -96,13 +97,8 @@ def print_real_tables(folder):
             steps = [place.get(b, rest) - place.get(a, rest) for a, m, b in edges if m == "-->"]
             counts += [sum(step > 0 for step in steps), sum(step < 0 for step in steps)]
         totals += counts
-        print(f"| {Path(name).name.partition('.')[0]} | " + " | ".join(map(str, counts)) + " |")
-    print("| All | " + " | ".join(map(str, totals)) + " |")
-
-
-if __name__ == "__main__":
-    logging.getLogger("andrey").setLevel("WARNING")
-    print_sure_arrows(["linear", "skewed", "curved", "likert", "mixed", "factors"], range(200, 210))
-    print_calibration(range(200, 300))
-    if sys.argv[1:]:
-        print_real_tables(Path(sys.argv[1]))
+        yield {
+            "Table": Path(name).name.partition(".")[0],
+            **dict(zip(headings, counts, strict=True)),
+        }
+    yield {"Table": "All", **dict(zip(headings, totals.tolist(), strict=True))}

@@ -1,10 +1,4 @@
-"""The default, untold, across sizes, gaps and several faults at once.
-
-`python qa/default_grid.py [SEEDS]` prints the median of wrong pairs.
-"""
-
-import logging
-import sys
+"""The default's wrong pairs, untold, across sizes, gaps and several faults at once."""
 
 import numpy as np
 
@@ -13,7 +7,8 @@ from andrey.datasets import mechanisms
 from andrey.datasets.mechanisms import Mechanism
 from andrey.datasets.simulation import REGIMES, sample_regime
 
-FIRST_SEED = 100
+FIRST_SEED, SEEDS = 100, 3
+MOST_CELLS_FOR_ALL_SEEDS, MOST_CELLS_FOR_ALL_REGIMES = 50_000, 500_000
 FAULTS = ["skewed", "heavy", "curved", "spread", "products", "distorted", "outliers", "likert"]
 FAULTS += ["counts", "mixed", "factors"]
 SIZES = [(5, 1000), (10, 100), (30, 300), (30, 100_000), (100, 1000), (500, 2000)]
@@ -51,36 +46,25 @@ def wrong_pairs(regime, seeds, gaps=0.0, **keywords):
     return f"{np.median(found):g}"
 
 
-def print_row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_sizes(seeds):
-    degrees = [min(3, d / 2.5) for d, _ in SIZES]
-    print_row("Rows by columns", *(f"{n:,} by {d}" for d, n in SIZES), "1,000 by 30, 10% gaps")
-    print_row(*["---"] * (len(SIZES) + 2))
-    print_row("No edges", *(round(k * d / 2) for k, (d, _) in zip(degrees, SIZES, strict=True)), 45)
+def sizes():
+    shapes = {f"{n:,} by {d}": {"d": d, "n": n, "degree": min(3, d / 2.5)} for d, n in SIZES}
+    edges = {name: round(shape["degree"] * shape["d"] / 2) for name, shape in shapes.items()}
+    with_gaps = "1,000 by 30, 10% gaps"
+    yield {"Rows by columns": "No edges", **edges, with_gaps: 45}
     for name in ["linear", *FAULTS]:
-        cells = [
-            wrong_pairs(REGIMES[name]._replace(d=d, n=n, degree=degree), seeds)
-            if name in LARGE or d * n <= 500_000
-            else ""
-            for degree, (d, n) in zip(degrees, SIZES, strict=True)
-        ]
-        print_row(f"`{name}`", *cells, wrong_pairs(REGIMES[name], seeds, gaps=0.1))
+        row = {"Rows by columns": f"`{name}`"}
+        for heading, shape in shapes.items():
+            cells = shape["d"] * shape["n"]
+            if name in LARGE or cells <= MOST_CELLS_FOR_ALL_REGIMES:
+                seeds = SEEDS if cells <= MOST_CELLS_FOR_ALL_SEEDS else 1
+                row[heading] = wrong_pairs(REGIMES[name]._replace(**shape), seeds)
+        yield row | {with_gaps: wrong_pairs(REGIMES[name], SEEDS, gaps=0.1)}
 
 
-def print_faults_together(seeds):
-    print_row("Faults", "The default", "BOSS with the linear model")
-    print_row(*["---"] * 3)
+def faults_together():
     for name, regime in TOGETHER.items():
-        linear = wrong_pairs(regime, seeds, method="boss", model="linear")
-        print_row(name, wrong_pairs(regime, seeds), linear)
-
-
-if __name__ == "__main__":
-    logging.getLogger("andrey").setLevel("WARNING")
-    seeds = int(sys.argv[1]) if sys.argv[1:] else 3
-    print_sizes(seeds)
-    print()
-    print_faults_together(seeds)
+        yield {
+            "Faults": name,
+            "The default": wrong_pairs(regime, SEEDS),
+            "BOSS with the linear model": wrong_pairs(regime, SEEDS, method="boss", model="linear"),
+        }

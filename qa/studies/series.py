@@ -1,6 +1,4 @@
-"""The default on series beyond the benchmark's regime: `python qa/series.py [SEEDS]`."""
-
-import sys
+"""The default and PCMCI+ on series beyond the benchmark's regime."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +7,7 @@ import andrey
 from andrey.datasets.series import LAGS, draw_slopes, graph_of_slopes
 from andrey.graphs.structure import default_labels
 
-D = 10
+D, SEEDS = 10, range(5)
 SHAPES = (np.tanh, np.sin, lambda x: 1.5 * np.exp(-x * x / 2), np.abs)
 
 
@@ -117,25 +115,23 @@ def links(graph):
     return set(zip(table.source, table.mark, table.target, table.lag, strict=True))
 
 
-def main(seeds=10, *chosen):
-    print("| Case | F1 | False links | F1 of `pcmciplus` | Its false links |")
-    print("| --- | --- | --- | --- | --- |")
+def judged(make, method, seed):
+    """F1, which is NaN where there is no link to find, and the number of false links."""
+    data, truth, keywords = make(np.random.default_rng(seed))
+    true, own = links(truth), links(andrey.fit(data, method=method, **keywords))
+    pairs = {(frozenset((a, b)), lag) for a, _, b, lag in true}
+    false = sum((frozenset((a, b)), lag) not in pairs for a, _, b, lag in own)
+    return 2 * len(own & true) / (len(own) + len(true)) if true else np.nan, false
+
+
+def accuracy():
+    headings = {
+        "auto": ("F1", "False links"),
+        "pcmciplus": ("F1 of `pcmciplus`", "Its false links"),
+    }
     for name, make in CASES.items():
-        if chosen and not any(word in name for word in chosen):
-            continue
-        found = []
-        for seed in range(int(seeds)):
-            data, truth, keywords = make(np.random.default_rng(seed))
-            true = links(truth)
-            pairs = {(frozenset((a, b)), lag) for a, _, b, lag in true}
-            for method in ("auto", "pcmciplus"):
-                own = links(andrey.fit(data, method=method, **keywords))
-                false = sum((frozenset((a, b)), lag) not in pairs for a, _, b, lag in own)
-                found += [2 * len(own & true) / (len(own) + len(true)) if true else np.nan, false]
-        means = np.reshape(found, (-1, 4)).mean(axis=0)
-        cells = ["" if np.isnan(v) else f"{v:.{2 - k % 2}f}" for k, v in enumerate(means)]
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+        row = {"Case": name}
+        for method, (of_f1, of_false) in headings.items():
+            f1, false = np.mean([judged(make, method, seed) for seed in SEEDS], axis=0)
+            row |= {of_f1: None if np.isnan(f1) else f"{f1:.2f}", of_false: f"{false:.1f}"}
+        yield row

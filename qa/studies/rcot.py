@@ -6,7 +6,7 @@ import numpy as np
 
 from andrey.independence.rcot import RandomFeatureTest
 
-TRIALS = 1000
+TRIALS = 400
 CURVES = [lambda x: x, np.square, np.sin, np.tanh, np.abs]
 DISTORTIONS = [lambda x: x, np.square, lambda x: x**3, np.tanh, lambda x: np.exp(-np.abs(x))]
 
@@ -30,13 +30,12 @@ def rejects(rng: np.random.Generator, model, rows: int, size: int) -> bool:
     return test.log_p(0, 1, range(2, size + 2)) < math.log(0.05)
 
 
-if __name__ == "__main__":
+def level():
     rng = np.random.default_rng(2026)
-    print("| Model | Rows | Given none | 1 | 2 | 3 |\n" + "| --- " * 6 + "|")
     for model in (additive, distorted):
         for rows in (200, 1000):
-            rates = [
-                np.mean([rejects(rng, model, rows, size) for _ in range(TRIALS)])
-                for size in range(4)
-            ]
-            print(f"| {model.__name__} | {rows:,} |", " | ".join(f"{r:.3f}" for r in rates), "|")
+            row = {"Model": model.__name__, "Rows": rows}
+            for size in range(4):
+                share = np.mean([rejects(rng, model, rows, size) for _ in range(TRIALS)])
+                row[f"Given {size}"] = f"{share:.1%}"
+            yield row

@@ -1,6 +1,6 @@
 """How often `andrey.check` rejects true and wrong graphs, and doubts true and wrong knowledge."""
 
-import logging
+from functools import partial
 
 import numpy as np
 
@@ -8,16 +8,16 @@ import andrey
 from andrey import GraphStructure, Knowledge
 from andrey.data import Dataset, as_table, load_dataset, simulate
 
-SEEDS = range(1000, 1200)
+SEEDS = range(1000, 1100)
 WEAK = (0.1, 0.5)
 
 
 def linear(regime="linear_gauss_er", **settings):
-    return lambda seed: simulate(regime, seed=seed, **settings)
+    return partial(simulate, regime, **settings)
 
 
 def network(name, n):
-    return lambda seed: load_dataset(name, n=n, seed=seed, categorical=True)
+    return partial(load_dataset, name, n=n, categorical=True)
 
 
 def mixed(seed):
@@ -58,14 +58,14 @@ def spoilt(truth, rng, reverse):
 
 
 def rejections(make, seed):
-    dataset, rng = make(seed), np.random.default_rng(seed)
+    dataset, rng = make(seed=seed), np.random.default_rng(seed)
     graphs = [dataset.truth, *(spoilt(dataset.truth, rng, reverse) for reverse in (False, True))]
     return [not andrey.check(graph, dataset.table).passed if graph else np.nan for graph in graphs]
 
 
 def doubts(make, seed):
     """For the true direction of every edge, and for one decidable direction reversed."""
-    dataset = make(seed)
+    dataset = make(seed=seed)
     arrows = [(a, b) for a, _, b in dataset.truth.edges()]
     compelled = [(a, b) for a, mark, b in dataset.truth.to_cpdag().edges() if mark == "-->"]
     true, wrong = Knowledge(forbidden=[a[::-1] for a in arrows]), Knowledge(forbidden=compelled[:1])
@@ -73,20 +73,16 @@ def doubts(make, seed):
     return bool(found[0].contradictions), bool(found[1].contradictions) if compelled else np.nan
 
 
-def table(heads, measure, data, seeds):
-    print("| Data |", " | ".join(heads), "|\n" + "| --- " * (len(heads) + 1) + "|")
+def _shares(headings, measure, data, seeds):
     for name, make in data.items():
         shares = np.nanmean([measure(make, seed) for seed in seeds], axis=0)
-        print(f"| {name} |", " | ".join(f"{share:.1%}" for share in shares), "|", flush=True)
+        yield {"Data": name} | {h: f"{s:.0%}" for h, s in zip(headings, shares, strict=True)}
 
 
-def main() -> None:
-    logging.getLogger("andrey").setLevel("WARNING")
-    table(["True graph", "An edge removed", "An edge reversed"], rejections, DATA, SEEDS)
-    print()
+def graphs():
+    return _shares(["True graph", "An edge removed", "An edge reversed"], rejections, DATA, SEEDS)
+
+
+def knowledge():
     gaussian = dict(list(DATA.items())[:3])
-    table(["True knowledge", "One wrong direction"], doubts, gaussian, SEEDS[:100])
-
-
-if __name__ == "__main__":
-    main()
+    return _shares(["True knowledge", "One wrong direction"], doubts, gaussian, SEEDS[:50])

@@ -1,0 +1,1 @@
+"""The studies behind docs/calibration.md. Each table is a function that yields its rows."""
