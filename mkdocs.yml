@@ -39,6 +39,7 @@ nav:
   - Benchmarking:
       - benchmarks.md
       - speed.md
+      - calibration.md
       - harness.md
       - study.md
   - Reference:

@@ -100,6 +100,13 @@ def test_generated_parts_are_current():
         assert read(page) == text, "Run: python docs/generate.py"
 
 
+def test_the_calibration_page_shows_every_study(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "qa")
+    studies = runpy.run_path(str(ROOT / "qa/calibrate.py"))["STUDIES"]
+    shown = re.findall(r"<!-- record: calibration/(\w+) -->", read(ROOT / "docs/calibration.md"))
+    assert shown == list(studies)
+
+
 def test_the_readme_lists_every_page():
     listed = set(re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", read(ROOT / "README.md"), re.MULTILINE))
     assert listed == {page.name for page in (ROOT / "docs").glob("*.md")}
