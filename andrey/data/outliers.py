@@ -6,6 +6,7 @@ leaves.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -34,6 +35,10 @@ _MOST_TIES = 0.5
 _MOST_CELLS_RANKED = 5_000_000
 _RIDGE, _SINGLE_RIDGE = 1e-9, 1e-3
 _EM_ROUNDS = 12
+_SMALL_TRIANGLE = 32
+
+# Each row's squared distance from the rows flagged as the bulk.
+_FromBulk = Callable[[np.ndarray], np.ndarray]
 
 
 def without_outliers(table: Table) -> Table:
@@ -142,38 +147,68 @@ def _distances(series: np.ndarray) -> np.ndarray:
     Driessen 1999). Outliers would inflate the covariances that judge them, so the far rows have no
     part in those."""
     d, rows = series.shape
-    is_gap = np.isnan(series)
-    has_gaps = bool(is_gap.any())
-    plain = np.nan_to_num(series) if has_gaps else series
-    seen = np.maximum(d - is_gap.sum(axis=0), 1)
-    distances = np.einsum("ij,ij->j", plain, plain) * d / seen
+    distances = np.einsum("ij,ij->j", series, series)
+    if has_gaps := bool(np.isnan(distances).any()):
+        seen = np.maximum(np.count_nonzero(series == series, axis=0), 1)
+        distances = np.nansum(series**2, axis=0) * d / seen
     if rows < _ROWS_PER_COLUMN * d or d > _MOST_COLUMNS:
         return distances
-    ridge: np.ndarray = _RIDGE * np.eye(d)
-    if d > _FEW_COLUMNS and not has_gaps:
-        series, ridge = series.astype(np.float32), _SINGLE_RIDGE * np.eye(d, dtype=np.float32)
+    from_bulk = _with_gaps(series) if has_gaps else _without_gaps(series)
+    trimmed = int(_TRIMMED * rows)
     # A wide table gets one round, since its outliers stand out in the first place.
     for _ in range(3 if d <= 50 and not has_gaps else 2 if d <= _FEW_COLUMNS else 1):
-        is_bulk = distances <= np.partition(distances, -int(_TRIMMED * rows))[-int(_TRIMMED * rows)]
-        bulk = series.compress(is_bulk, axis=1)
-        if has_gaps:
-            centre = np.nansum(bulk, axis=1, keepdims=True) / np.maximum(
-                (~is_gap[:, is_bulk]).sum(axis=1, keepdims=True), 1
-            )
-            covariance = expected_covariance((bulk - centre).T.copy(), _EM_ROUNDS) + ridge
-            centred = with_expected_gaps((series - centre).T.copy(), covariance).T
-        else:
-            centre = bulk.mean(axis=1, keepdims=True)
-            bulk -= centre
-            covariance, centred = (
-                bulk @ bulk.T / bulk.shape[1] + ridge,
-                series - centre,
-            )
-        whitened = np.linalg.inv(np.linalg.cholesky(covariance)) @ centred
-        distances = np.einsum("ij,ij->j", whitened, whitened)
+        is_bulk = distances <= np.partition(distances, -trimmed)[-trimmed]
+        distances = from_bulk(is_bulk)
         # As if each row of the bulk had been left out of it too.
         distances[is_bulk] /= np.maximum(1 - distances[is_bulk] / is_bulk.sum(), 0.01)
     return distances
+
+
+def _without_gaps(series: np.ndarray) -> _FromBulk:
+    """The bulk's sums are those of all rows, less those of the few others."""
+    d, single = len(series), series.astype(np.float32)
+    if d > _FEW_COLUMNS:
+        series = single
+    ridge = np.eye(d, dtype=series.dtype) * (_SINGLE_RIDGE if series is single else _RIDGE)
+    products, sums = series @ series.T, series.sum(axis=1)
+
+    def from_bulk(is_bulk: np.ndarray) -> np.ndarray:
+        others, size = series.compress(~is_bulk, axis=1), int(np.count_nonzero(is_bulk))
+        centre = (sums - others.sum(axis=1)) / size
+        covariance = (products - others @ others.T) / size - np.outer(centre, centre)
+        whitening = _inverse_factor(covariance + ridge)
+        whitened = whitening.astype(np.float32) @ single
+        whitened -= (whitening @ centre).astype(np.float32)[:, None]
+        return np.einsum("ij,ij->j", whitened, whitened).astype(float)
+
+    return from_bulk
+
+
+def _with_gaps(series: np.ndarray) -> _FromBulk:
+    def from_bulk(is_bulk: np.ndarray) -> np.ndarray:
+        bulk = series.T[is_bulk]
+        centre = np.nansum(bulk, axis=0) / np.maximum(np.count_nonzero(bulk == bulk, axis=0), 1)
+        covariance = expected_covariance(bulk - centre, _EM_ROUNDS) + _RIDGE * np.eye(len(series))
+        filled = with_expected_gaps(np.ascontiguousarray(series.T - centre), covariance)
+        whitened = _inverse_factor(covariance) @ filled.T
+        return np.einsum("ij,ij->j", whitened, whitened)
+
+    return from_bulk
+
+
+def _inverse_factor(covariance: np.ndarray) -> np.ndarray:
+    return _inverse_of_triangle(np.linalg.cholesky(covariance))
+
+
+def _inverse_of_triangle(lower: np.ndarray) -> np.ndarray:
+    """By halves. NumPy would take it for a full matrix, and SciPy is slow to import."""
+    if len(lower) <= _SMALL_TRIANGLE:
+        return np.linalg.inv(lower)
+    half, inverse = len(lower) // 2, np.zeros_like(lower)
+    first = inverse[:half, :half] = _inverse_of_triangle(lower[:half, :half])
+    second = inverse[half:, half:] = _inverse_of_triangle(lower[half:, half:])
+    inverse[half:, :half] = -second @ lower[half:, :half] @ first
+    return inverse
 
 
 def _beyond_a_gap(distances: np.ndarray, far: float) -> np.ndarray:

@@ -29,7 +29,7 @@ class MixedBic(NamedTuple):
     groups: Groups
     prices: np.ndarray  # [y, x]: the penalty of that edge, or 0 between two categories
     counts: BoundScore  # of the categories alone. With fewer than two, it is never called
-    code: np.ndarray  # per variable: its number in `counts`, or -1 for a number
+    code: np.ndarray  # per variable: its number in `counts`, or -1 for the numbers, which come last
     # Working space.
     columns: GaussianBic  # holds a family's columns, to rate many additions at once
     coded: np.ndarray
@@ -77,14 +77,18 @@ def _scan_additions(score: MixedBic, y: int, parents: np.ndarray, merits: np.nda
         given = count = 0
     before, after = score.columns.variance[given], score.columns.variance[count]
 
-    for x in range(len(merits)):
+    categories = len(score.count_merits)
+    if is_held:
+        column = e.first[categories]
+        _rate(e.rows, before[column:], after[column:], prices[categories:], merits[categories:])
+    for x in range(categories if is_held else len(merits)):
         column = e.first[x]
         if code[x] >= 0 and code[y] >= 0:
             merits[x] = score.count_merits[code[x]]
             if len(coded) < len(parents) and is_candidate(x, y, parents):
                 merits[x] += cost - _cost_of_numbers(score, y, parents, x)
         elif is_held and e.first[x + 1] == column + 1:
-            merits[x] = _merit(e.rows, before[column], after[column], prices[x])
+            _rate(e.rows, before[column:], after[column:], prices[x:], merits[x : x + 1])
         else:
             merits[x] = cost - _cost_of_numbers(score, y, parents, x)
     merits[y] = -np.inf
@@ -94,7 +98,20 @@ def _scan_additions(score: MixedBic, y: int, parents: np.ndarray, merits: np.nda
 
 @implements(interface.scan_removals, MixedBic)
 def _scan_removals(score: MixedBic, y: int, parents: np.ndarray, gains: np.ndarray) -> float:
-    return removals_one_by_one(score, y, parents, gains)
+    """A number whose parents have one column each is a plain regression."""
+    e, count = score.embedding, len(parents)
+    is_plain = score.code[y] < 0 and count < len(e.members)
+    for parent in parents:
+        is_plain &= e.first[parent + 1] == e.first[parent] + 1
+    if not is_plain:
+        return removals_one_by_one(score, y, parents, gains)
+    for k in range(count):
+        e.members[k] = e.first[parents[k]]
+    cost = interface.scan_removals(score.columns, e.first[y], e.members[:count], gains)
+    for k in range(count):
+        gains[k] += score.prices[y, parents[k]]
+        cost += score.prices[y, parents[k]]
+    return cost
 
 
 @implements(interface.scan_targets, MixedBic)
@@ -103,13 +120,18 @@ def _scan_targets(score: MixedBic, parents: np.ndarray, costs: np.ndarray) -> No
 
 
 @routine
-def _merit(rows: float, before: float, after: float, price: float) -> float:
-    """A logarithm is only taken where the merit may be positive."""
-    if before <= FLOOR:
-        return -np.inf
-    after = max(after, FLOOR)
-    most = rows * (before - after) / after - price
-    return most if most <= 0 else rows * math.log(before / after) - price
+def _rate(
+    rows: float, before: np.ndarray, after: np.ndarray, prices: np.ndarray, merits: np.ndarray
+) -> None:
+    """From the variance of each column, before and after y is among its regressors."""
+    # First a bound, whose loop vectorises. A logarithm is only taken where that is positive.
+    for x in range(len(merits)):
+        left = max(after[x], FLOOR)
+        most = rows * (before[x] - left) / left - prices[x]
+        merits[x] = most if before[x] > FLOOR else -np.inf
+    for x in range(len(merits)):
+        if merits[x] > 0:
+            merits[x] = rows * math.log(before[x] / max(after[x], FLOOR)) - prices[x]
 
 
 @routine

@@ -22,6 +22,7 @@ from andrey.tables.table import Table
 
 _MOST_WIDE = 62  # one bit each
 _MOST_SETS = 64  # all sets of up to six such categories, or the smallest sets of more
+_FEW_LEVELS = 200
 _MOST_SWEEPS = 300
 _SETTLED = 1e-7
 _NOTHING_LEFT = 1e-10
@@ -69,6 +70,9 @@ def less_means(
     sweeps: int = _MOST_SWEEPS,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each column less the means of the groups, and the share of its variance that this leaves."""
+    levels = sum(int(codes.max()) + 1 for codes in groupings)
+    if levels <= min(values.shape[1], _FEW_LEVELS) and not np.isnan(values.sum()):
+        return _less_indicators(values, groupings, weights)
     left, shares = np.array(values, order="F"), np.empty(values.shape[1])
     for k, column in enumerate(left.T):
         is_seen = ~np.isnan(column)
@@ -88,6 +92,21 @@ def less_means(
         shares[k] = max(mass @ rest**2 / before, _NOTHING_LEFT)
         column[is_seen] = rest[is_seen] if shares[k] > _NOTHING_LEFT else 0.0
     return left, shares
+
+
+def _less_indicators(
+    values: np.ndarray, groupings: list[np.ndarray], weights: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same by one regression, which is quicker where the columns outnumber the levels."""
+    mass = np.ones(len(values)) if weights is None else weights
+    indicators = np.vstack([codes == np.arange(codes.max() + 1)[:, None] for codes in groupings])
+    left = values.T - (mass @ values / mass.sum())[:, None]
+    before, weighted = np.einsum("ij,ij,j->i", left, left, mass), indicators * mass
+    inverse = np.linalg.pinv(weighted @ indicators.T, _NOTHING_LEFT, hermitian=True)
+    left -= (left @ weighted.T @ inverse) @ indicators
+    shares = np.maximum(np.einsum("ij,ij,j->i", left, left, mass) / before, _NOTHING_LEFT)
+    left[~(shares > _NOTHING_LEFT)] = 0.0
+    return left.T, shares
 
 
 def _freedom(groupings: list[np.ndarray]) -> int:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,15 @@ from andrey.errors import InputError
 from andrey.graphs.structure import default_labels
 from andrey.tables.table import Levels, Table, check_size, checked_names
 from andrey.tables.words import as_levels, read_words, recode
+
+_CELLS_AT_ONCE = 2**22
+_FEW_LEVELS = 16  # looking for each is quicker than counting them all
+
+
+class _ColumnType(NamedTuple):
+    levels: Levels
+    is_declared: bool
+    order: list[str]  # the levels of an ordered categorical, from the lowest
 
 
 def as_table(data: Any) -> Table:
@@ -72,24 +81,13 @@ def from_columns(
 ) -> Table:
     """`decimal` settles numbers in text that could be read two ways, such as 1,234."""
     check_size(rows, len(names))
-    values = np.empty((rows, len(names)), order="F")
-    levels, settled, orders = [], set(), {}
-    for name, column, out in zip(names, columns, values.T, strict=True):
-        arrow = _as_arrow(column)
-        column_levels, is_declared = _fill(name, arrow, decimal, out)
-        if column_levels and (order := _declared_order(column, arrow)):
-            orders[name] = tuple(level for level in order if level in column_levels)
-        levels.append(column_levels)
-        if is_declared:
-            settled.add(name)
-    return Table(names, values, tuple(levels), frozenset(settled), orders=orders)
+    return _filled(names, np.empty((rows, len(names)), order="F"), enumerate(columns), decimal)
 
 
 def column_table(name: str, column: Any) -> Table:
     """One column, typed as it would be among others."""
     values = np.empty((len(column), 1))
-    levels, _ = _fill(name, _as_arrow(column), None, values[:, 0])
-    return Table((name,), values, (levels,))
+    return Table((name,), values, (_fill(name, column, None, values[:, 0]).levels,))
 
 
 def _from_array(data: Any) -> Table:
@@ -117,10 +115,36 @@ def _from_frame(frame: Any) -> Table:
     check_size(*frame.shape)
     is_plain = type(frame.index).__name__ == "RangeIndex" and frame.index.name is None
     index = None if is_plain else frame.index
-    if all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes.values):
+    is_number = [isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes]
+    if all(is_number):
         return Table(names, frame.to_numpy(float), (None,) * len(names), index=index)
-    table = from_columns(names, (column for _, column in frame.items()), len(frame))
-    return replace(table, index=index)
+    values, numbers = np.empty(frame.shape, order="F"), np.flatnonzero(is_number)
+    # Many at once, since pandas is slow to hand out a column, but not so many as to fill memory.
+    step = _CELLS_AT_ONCE // max(len(frame), 1) + 1
+    for start in range(0, len(numbers), step):
+        batch = numbers[start : start + step]
+        values[:, batch] = frame.take(batch, axis=1).to_numpy(float)
+    others = ((j, frame.iloc[:, j]) for j in range(len(names)) if not is_number[j])
+    return replace(_filled(names, values, others, None), index=index)
+
+
+def _filled(
+    names: tuple[str, ...],
+    values: np.ndarray,
+    columns: Iterable[tuple[int, Any]],
+    decimal: str | None,
+) -> Table:
+    """The table of `values`, once these columns are written at their positions."""
+    levels: list[Levels] = [None] * len(names)
+    settled, orders = set(), {}
+    for j, column in columns:
+        found = _fill(names[j], column, decimal, values[:, j])
+        levels[j] = found.levels
+        if found.levels and found.order:
+            orders[names[j]] = tuple(level for level in found.order if level in found.levels)
+        if found.is_declared:
+            settled.add(names[j])
+    return Table(names, values, tuple(levels), frozenset(settled), orders=orders)
 
 
 def _declared_order(column: Any, arrow: Any) -> list[str]:
@@ -147,8 +171,33 @@ def _as_arrow(column: Any) -> Any:
     return pyarrow.chunked_array([["" if cell is None else str(cell) for cell in column]], "string")
 
 
-def _fill(name: str, column: Any, decimal: str | None, out: np.ndarray) -> tuple[Levels, bool]:
-    """Write the column's numbers or codes. Give its levels, and whether those were declared."""
+def _fill(name: str, column: Any, decimal: str | None, out: np.ndarray) -> _ColumnType:
+    """Write the column's numbers or codes."""
+    categories = getattr(getattr(column, "dtype", None), "categories", None)
+    # Arrow spells any other kind of level, as it does in files.
+    if categories is not None and {*map(type, labels := categories.tolist())} <= {str, int}:
+        return _fill_from_codes(column.array, list(map(str, labels)), out)
+    arrow = _as_arrow(column)
+    return _ColumnType(*_fill_from_arrow(name, arrow, decimal, out), _declared_order(column, arrow))
+
+
+def _fill_from_codes(categorical: Any, words: list[str], out: np.ndarray) -> _ColumnType:
+    """A categorical of pandas has -1 for a gap, and may list levels that never occur."""
+    codes = categorical.codes
+    if len(words) <= _FEW_LEVELS:
+        used = [code for code in range(len(words)) if code in codes]
+    else:
+        used = np.flatnonzero(np.bincount(codes[codes >= 0])).tolist()
+    meanings = np.full(len(words) + 1, np.nan)
+    meanings[used], levels = as_levels([words[k] for k in used])
+    meanings.take(codes, out=out, mode="wrap")
+    return _ColumnType(levels, True, words if categorical.ordered else [])
+
+
+def _fill_from_arrow(
+    name: str, column: Any, decimal: str | None, out: np.ndarray
+) -> tuple[Levels, bool]:
+    """Give its levels, and whether those were declared."""
     from pyarrow import ArrowException, types
 
     kind = column.type

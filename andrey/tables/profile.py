@@ -1,6 +1,7 @@
 """One pass over a table, for what the audit and the correlations need to know of each column."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,15 @@ def remember_profile(table: Table, profile: Profile) -> Table:
     """For a table that the audit has just made, which nobody else can have changed."""
     object.__setattr__(table, "profile", profile)
     return table
+
+
+def take_with_profile(table: Table, columns: Sequence[int]) -> Table:
+    """These columns, with their part of any profile that the table remembers."""
+    if table.profile is None:
+        return table.take(columns)
+    seen, *fields = (field[columns] for field in table.profile[:-1])
+    part = Profile._make([seen, *fields, bool((seen == len(table.values)).all())])
+    return remember_profile(table.take(columns), part)
 
 
 @kernel

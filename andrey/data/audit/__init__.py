@@ -76,6 +76,7 @@ def _examine_rows(
     problems = faults.totals_row(raw, profile, numbers(raw, suspects.total), left_out)
     problems += strays.doubtful_text(raw, left_out)
     problems += faults.impossible_values(raw, profile, numbers(raw, suspects.impossible))
+    raw = remember_profile(replace(raw), profile)  # a copy, since the caller's cells may change
     table = raw.with_columns(dict.fromkeys(left_out, (0.0, None)))
     typed, coded = infer_types(table) if suspects.few_valued else (table, [])
     if kept is None and not problems and not raw.is_counted:
@@ -85,8 +86,9 @@ def _examine_rows(
             rest = replace(raw.take_rows(kept), settled=raw.settled, notes=(*raw.notes, *said))
             return _examine_rows(rest, profile_of(rest), finds_codes, kept)
     table, coded = (typed, coded) if finds_codes else (table, [])
-    problems = problems or indicators.dependent_codes(raw, table, coded)
-    has_measurements = bool(numbers(table, profile.span.nonzero()[0].tolist()))
+    measured = numbers(table, profile.span.nonzero()[0].tolist())
+    has_measurements = bool(measured)
+    problems = problems or indicators.dependent_codes(raw, table, coded, measured)
     copied, notes = copies.problems_and_notes(table, has_measurements)
     untold, on_counts = tallies.problems_and_notes(raw, profile, left_out)
     problems, notes = problems or copied or untold, notes + on_counts
@@ -104,4 +106,6 @@ def _examine_rows(
     checked = replace(
         table, notes=(*table.notes, *notes), findings=Findings(named, tuple(coded), skewed)
     )
-    return remember_profile(checked, profile) if table is raw else checked, problems
+    if table is raw:
+        return remember_profile(checked, profile), problems
+    return remember_profile(checked, profile_of(checked)) if measured else checked, problems

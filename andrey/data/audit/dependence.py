@@ -16,6 +16,7 @@ from andrey.statistics.cholesky import add_row
 from andrey.statistics.correlation import Correlation, correlate
 from andrey.statistics.gaps import gap_counts
 from andrey.tables.checks import SPARE_ROWS
+from andrey.tables.profile import take_with_profile
 from andrey.tables.table import Table
 from andrey.tables.types import ROWS_PER_CODE
 from andrey.tables.words import MOST_CODES
@@ -56,7 +57,7 @@ class Dependence(NamedTuple):
 def check_numbers(table: Table, excuse: Excuse | None = None) -> list[Note]:
     """`check_dependence` for the continuous columns of any table. Returns its notes."""
     if any(table.levels):
-        table = table.take([j for j, levels in enumerate(table.levels) if not levels])
+        table = take_with_profile(table, [j for j, own in enumerate(table.levels) if not own])
     return check_dependence(table, correlate(table), excuse).notes if table.names[1:] else []
 
 

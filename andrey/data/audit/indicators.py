@@ -7,6 +7,7 @@ import numpy as np
 
 from andrey.data.audit.dependence import check_numbers, explain_indicators
 from andrey.errors import InputError
+from andrey.tables.profile import take_with_profile
 from andrey.tables.table import Table
 
 _ROWS_SCREENED = 1000
@@ -14,8 +15,13 @@ _SPARE_ROWS = 8
 _CHANCE = 1e-3
 
 
-def dependent_codes(raw: Table, typed: Table, coded: Sequence[str]) -> list[str]:
-    """`raw` has the numbers of the columns `coded`, which are categories in `typed`."""
+def dependent_codes(
+    raw: Table, typed: Table, coded: Sequence[str], measured: list[int]
+) -> list[str]:
+    """`raw` has the numbers of the columns `coded`, which are categories in `typed`.
+
+    `measured` are the columns that vary and stay numbers.
+    """
     if not any(typed.levels):
         return []
     flags = [
@@ -25,9 +31,6 @@ def dependent_codes(raw: Table, typed: Table, coded: Sequence[str]) -> list[str]
     ]
     if group := _one_hot_set(typed.values, flags):
         return [explain_indicators([typed.names[j] for j in group])]
-    measured = [
-        j for j, levels in enumerate(typed.levels) if not levels and np.ptp(typed.values[:, j]) != 0
-    ]
     # In a table of categories alone, one may well follow from others, as in a logic gate.
     if not measured or not coded:
         return []
@@ -42,7 +45,7 @@ def dependent_codes(raw: Table, typed: Table, coded: Sequence[str]) -> list[str]
         return bool(varying < len(columns) + _SPARE_ROWS)
 
     try:
-        check_numbers(raw.take(sorted(measured + codes)), may_be_chance)
+        check_numbers(take_with_profile(raw, sorted(measured + codes)), may_be_chance)
     except InputError as error:
         return [str(error)]
     return []
