@@ -21,10 +21,21 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 SHARED = Path(__file__).parents[2] / "shared"
 
 
+@pytest.fixture(scope="session")
+def inputs(tmp_path_factory):
+    """A folder with a CSV file for each of the sample inputs."""
+    from sample_inputs import tables
+
+    folder = tmp_path_factory.mktemp("inputs")
+    for name, table in tables().items():
+        table.to_csv(folder / f"{name}.csv", index=False)
+    return folder
+
+
 @pytest.fixture
 def shared():
     if not SHARED.is_dir():
-        pytest.skip("the folder of sample inputs and public data is not beside this checkout")
+        pytest.skip("the folder of public data is not beside this checkout")
     return SHARED
 
 

@@ -231,12 +231,15 @@ def test_the_command_line_chooses_columns(run, tmp_path):
     assert "Taken as categorical: 'soil'" in done.stderr
 
 
-def test_the_mixed_samples_fit_with_no_options(shared, tmp_path):
-    text = andrey.fit(read_table(shared / "inputs/text_column.csv"))
+def test_a_text_column_needs_no_option(inputs):
+    text = andrey.fit(read_table(inputs / "text_column.csv"))
     assert (set(text.structure.edges()), text.metadata["categorical"]) == (
         plain.FARM_EDGES,
         ["zone"],
     )
+
+
+def test_the_public_mixed_tables_fit_with_no_options(shared):
     cars = andrey.fit(read_table(shared / "data/tables/auto-mpg.data.mixed.max.3.categories.txt"))
     assert frozenset(("weight", "mpg")) in cars.structure.skeleton()
     shells = andrey.fit(read_table(shared / "data/tables/abalone.mixed.maximum.3.txt"))

@@ -41,6 +41,7 @@ def p_of_table(cells, name):
         (2000, 2, 0, 0.005, 0.0),
     ],
 )
+@pytest.mark.slow
 def test_skewed_tables_keep_their_level_far_into_the_tail(name, rows, levels, size, decay, least):
     rng, shares = np.random.default_rng(0), decay ** np.arange(levels)
     codes = rng.choice(levels, (120 + size, rows), p=shares / shares.sum())

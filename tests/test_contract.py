@@ -175,11 +175,9 @@ def test_knowledge_that_orients_more_gives_a_pdag(method):
         fit(method, frame, knowledge=Knowledge(first=["prize"]))
 
 
-def test_the_sample_inputs(method, shared):
+def test_the_sample_inputs(method, inputs):
     def edges(name, **params):
-        return set(
-            fit(method, read_table(shared / f"inputs/{name}.csv"), **params).structure.edges()
-        )
+        return set(fit(method, read_table(inputs / f"{name}.csv"), **params).structure.edges())
 
     assert edges("clean") == edges("units_extreme") == edges("constant_inexact")
     assert edges("clean") == farm_edges(method) or method.name in LOCAL_SEARCHES
@@ -195,7 +193,7 @@ def test_the_sample_inputs(method, shared):
     ]:
         with pytest.raises(InputError, match=reason):
             edges(name)
-    table = pa.csv.read_csv(shared / "inputs/order.csv")
+    table = pa.csv.read_csv(inputs / "order.csv")
     orders = [np.random.default_rng(seed).permutation(9).tolist() for seed in range(6)]
     assert len({fit(method, table.select(order)).structure for order in orders}) == 1
 

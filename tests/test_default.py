@@ -274,6 +274,7 @@ def test_order_units_and_threads_change_nothing(regime):
         "factors": 8,
     }.items(),
 )
+@pytest.mark.slow
 def test_the_median_of_wrong_pairs(regime, most):
     datasets = [simulate(regime, seed=seed) for seed in range(5)]
     scores = [andrey.metrics.score(andrey.fit(s.table), s.truth) for s in datasets]

@@ -2,34 +2,18 @@
 
 import re
 import runpy
-import shlex
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
+from examples import blocks, commands, has_program, read, run_commands, run_program
 
 import andrey
-from andrey.bench.running.environments import ensure
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def read(page):
-    return page.read_text(encoding="utf-8")
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", read(page), re.DOTALL | re.MULTILINE)
-
-
-def commands(page):
-    """Campaigns take too long here, and tests/bench runs those of its own page."""
-    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
-    found = [shlex.split(line, comments=True) for line in lines if line.startswith("andrey ")]
-    return [words[1:] for words in found if words[1] != "bench"]
 
 
 def on_pages(has_some):
@@ -46,29 +30,22 @@ def test_links_lead_to_files_and_headings(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-@on_pages(lambda page: blocks(page, "python") and page.name != "harness.md")
+@on_pages(has_program)
 def test_python_examples_hold(page, tmp_path, monkeypatch):
-    """A page's examples are one program. Those of the harness are parts of adapters."""
     monkeypatch.chdir(tmp_path)
-    exec(compile("".join(blocks(page, "python")), page.name, "exec"), {})
+    run_program(page)
 
 
 @on_pages(commands)
 def test_shell_examples_run(page, tmp_path, run):
-    names = ["rain", "soil", "crop", "price", "altitude", "temperature"]
-    data = andrey.data.simulate("linear_gauss_er", d=len(names), n=200).data
-    data.set_axis(names, axis=1).to_csv(tmp_path / "data.csv", index=False)
-    (tmp_path / "known.toml").write_text(blocks(ROOT / "docs/formats.md", "toml")[0])
-    for arguments in commands(page):
-        done = run(*arguments)
-        assert done.returncode == 0, (arguments, done.stderr)
-        if "--out" in arguments:
-            assert (tmp_path / arguments[arguments.index("--out") + 1]).stat().st_size
+    run_commands(page, ROOT / "docs/formats.md", tmp_path, run)
 
 
 @pytest.mark.peers
 def test_dowhy_takes_the_graph(tmp_path, monkeypatch):
     """A block marked `py` runs in the other package's environment."""
+    from andrey.bench.running.environments import ensure  # which Windows cannot import
+
     page, names = ROOT / "docs/migrating.md", {}
     monkeypatch.chdir(tmp_path)
     exec("".join(blocks(page, "python")), names)

@@ -92,6 +92,7 @@ def valid_sets(mag, x, y):
     return {z for z in subsets(sorted(allowed)) if nx.is_d_separator(dag, {x}, {y}, set(z))}
 
 
+@pytest.mark.slow
 def test_a_pag_gives_a_set_exactly_if_one_adjusts_in_all_its_mags():
     rng, seen = np.random.default_rng(0), []
     while len(seen) < 600:
@@ -113,6 +114,7 @@ def test_a_pag_gives_a_set_exactly_if_one_adjusts_in_all_its_mags():
     assert min(seen.count(None), seen.count(True)) > 5
 
 
+@pytest.mark.slow
 def test_with_hidden_causes_an_identified_effect_is_the_true_one():
     rng, nonzero = np.random.default_rng(1), 0
     for _ in range(40):

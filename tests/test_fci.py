@@ -51,9 +51,10 @@ def confounded_model(rng):
 
 
 @BOTH
-def test_an_oracle_gives_the_true_pag_on_2000_models(method):
+@pytest.mark.parametrize("models", [150, pytest.param(2000, marks=pytest.mark.slow)])
+def test_an_oracle_gives_the_true_pag(method, models):
     rng = np.random.default_rng(0)
-    for trial in range(2000):
+    for trial in range(models):
         arrows, seen = confounded_model(rng)
         result = with_oracle(method, arrows, seen, rng, collider_rule=RULES[trial % 4])
         assert result.structure == true_pag(arrows, seen)
@@ -152,8 +153,8 @@ def test_a_tier_puts_an_arrowhead_and_no_tail(method):
 
 
 @BOTH
-def test_the_hidden_cause_sample(method, shared):
-    table = read_table(shared / "inputs/hidden_cause.csv")
+def test_the_hidden_cause_sample(method, inputs):
+    table = read_table(inputs / "hidden_cause.csv")
     found = method(table, knowledge=Knowledge(tiers=[["early"], ["late"]])).structure
     assert found.edges() == [("early", "o->", "late")]
 
@@ -179,6 +180,7 @@ def test_the_compiled_test_agrees_with_one_regression_per_test(seed):
     assert andrey.fci(values).structure.skeleton() == slow.skeleton()
 
 
+@pytest.mark.slow
 def test_the_textbook_settings_do_as_well_as_causal_learn():
     sachs = load_dataset("sachs")
     assert score(andrey.fci(sachs.table, **TEXTBOOK), sachs.truth)["shd_endpoint"] == 20

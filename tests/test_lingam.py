@@ -47,9 +47,9 @@ def test_one_gaussian_noise_leaves_directions_identified(method):
 
 
 @each_method
-def test_the_gaussian_sample_input(method, shared):
-    assert looks_gaussian(read_table(shared / "inputs/gaussian.csv"), method)
-    assert not looks_gaussian(read_table(shared / "inputs/clean.csv"), method)
+def test_the_gaussian_sample_input(method, inputs):
+    assert looks_gaussian(read_table(inputs / "gaussian.csv"), method)
+    assert not looks_gaussian(read_table(inputs / "clean.csv"), method)
 
 
 @each_method

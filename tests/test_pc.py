@@ -23,9 +23,10 @@ def shd(dataset, **params):
     return andrey.metrics.score(andrey.pc(dataset.table, **params), dataset.truth)["shd"]
 
 
-def test_an_oracle_gives_the_true_cpdag_on_1000_dags():
+@pytest.mark.parametrize("dags", [150, pytest.param(1000, marks=pytest.mark.slow)])
+def test_an_oracle_gives_the_true_cpdag(dags):
     rng = np.random.default_rng(0)
-    for trial in range(1000):
+    for trial in range(dags):
         arrows = plain.random_dag(rng, rng.integers(3, 9), rng.uniform(0.15, 0.6))
         truth, test = plain.as_graph(arrows).to_cpdag(), plain.oracle(arrows)
         for rule in {"maxp", RULES[trial % 4]}:
@@ -139,9 +140,9 @@ def test_conflicting_tests_still_give_a_cpdag_and_are_listed(tmp_path):
     assert {"cycle", "no_extension"} <= conflict_types
 
 
-@pytest.mark.parametrize("name", ["tangle_07", "tangle_12"])
-def test_the_tangled_samples(shared, name):
-    result = andrey.pc(read_table(shared / f"inputs/{name}.csv"))
+@pytest.mark.parametrize("name", ["tangle_a", "tangle_b"])
+def test_the_tangled_samples(inputs, name):
+    result = andrey.pc(read_table(inputs / f"{name}.csv"))
     assert (result.structure.kind, result.structure.defect) == ("cpdag", None)
     assert result.metadata["conflicts"]
 

@@ -9,9 +9,9 @@ import andrey
 
 
 @pytest.fixture
-def fitted(run, shared, tmp_path):
-    def fitted(name, *options):
-        done = run("fit", shared / name, *options, "--out", "result.json")
+def fitted(run, tmp_path):
+    def fitted(path, *options):
+        done = run("fit", path, *options, "--out", "result.json")
         assert done.returncode == 0, done.stderr
         return andrey.load(tmp_path / "result.json"), done.stderr
 
@@ -27,26 +27,26 @@ def fitted(run, shared, tmp_path):
         ("text_column", "categorical: 'zone'"),
     ],
 )
-def test_the_farm_keeps_its_four_edges(fitted, name, note):
-    result, said = fitted(f"inputs/{name}.csv")
+def test_the_farm_keeps_its_four_edges(fitted, inputs, name, note):
+    result, said = fitted(inputs / f"{name}.csv")
     assert set(result.structure.edges()) == plain.FARM_EDGES
     assert note in said
     assert len(result.metadata["notes"]) == bool(note)
 
 
-def test_lingam_says_that_gaussian_noise_fixes_no_direction(fitted):
-    assert "look Gaussian" in fitted("inputs/gaussian.csv", "--method", "direct_lingam")[1]
+def test_lingam_says_that_gaussian_noise_fixes_no_direction(fitted, inputs):
+    assert "look Gaussian" in fitted(inputs / "gaussian.csv", "--method", "direct_lingam")[1]
 
 
-@pytest.mark.parametrize("name", ["tangle_07", "tangle_12"])
-def test_contradicting_tests_still_give_a_class(fitted, name):
-    result, _ = fitted(f"inputs/{name}.csv", "--method", "pc")
+@pytest.mark.parametrize("name", ["tangle_a", "tangle_b"])
+def test_contradicting_tests_still_give_a_class(fitted, inputs, name):
+    result, _ = fitted(inputs / f"{name}.csv", "--method", "pc")
     assert result.structure.kind == "cpdag"  # which opening it has checked
     assert result.metadata["conflicts"]
 
 
-def test_titanic(fitted):
-    result, _ = fitted("data/tables/titanic_train.csv")
+def test_titanic(fitted, shared):
+    result, _ = fitted(shared / "data/tables/titanic_train.csv")
     assert set(result.metadata["left_out"]) == {"PassengerId", "Name", "Ticket", "Cabin"}
     assert result.metadata["missing"]["cells"] == {"Age": 177, "Embarked": 2}
     known = [("Sex", "Survived"), ("Pclass", "Survived"), ("Pclass", "Fare"), ("SibSp", "Parch")]
@@ -56,7 +56,8 @@ def test_titanic(fitted):
 
 def test_a_correlation_matrix_with_tiers(fitted, shared):
     knowledge = shared / "data/tables/cites.knowledge.txt"
-    result, _ = fitted("data/tables/cites.cov.txt", "--knowledge", knowledge, "--method", "pc")
+    matrix = knowledge.with_name("cites.cov.txt")
+    result, _ = fitted(matrix, "--knowledge", knowledge, "--method", "pc")
     assert result.metadata["rows"] == 164
     known = {("ABILITY", "-->", "GPQ"), ("GPQ", "-->", "QFJ"), ("QFJ", "-->", "PUBS")}
     assert known <= set(result.structure.edges())

@@ -84,6 +84,7 @@ def test_exact_search_takes_twenty_variables_and_refuses_too_many():
         andrey.exact_search(sample(0, 24, n=100).table)
 
 
+@pytest.mark.slow
 def test_how_often_each_search_reaches_the_optimum():
     reached = dict.fromkeys(SEARCHES, 0)
     for seed in range(50):
@@ -172,6 +173,7 @@ def test_a_dag_says_which_arrows_the_data_leave_open():
 
 
 @pytest.mark.parametrize(("method", "peer"), [("boss", peer_boss), ("grasp", peer_grasp)])
+@pytest.mark.slow
 def test_order_searches_score_as_well_as_causal_learns(method, peer):
     as_good = 0
     for seed in range(40):
@@ -214,6 +216,7 @@ def test_restarts_never_lose_and_sometimes_gain():
     ],
     ids=["d100", "d400", "dense", "alarm", "hepar2", "andes"],
 )
+@pytest.mark.slow
 def test_the_default_is_nearly_exact(make, most):
     assert np.median([shd(make(seed)) for seed in range(5)]) <= most
 

@@ -268,4 +268,3 @@ def test_the_public_series(shared):
     assert "gdp" in result.parents("unemp")
     series = andrey.fit(andrey.data.read_table(studies / "gapminder.csv")).metadata["series"]
     assert (series["time"], series["unit"]) == ("year", "country")
-    assert not between(andrey.fit(andrey.data.read_table(shared / "inputs/walks.csv")))

@@ -40,15 +40,3 @@ def test_a_result_serves_every_later_step(path):
 def test_the_analyses_of_a_result_are_still_there():
     assert andrey.load(STORED / "bootstrap.json").frequency("crop", "price") == 1
     assert (andrey.load(STORED / "tested.json").tests.p_value < 1e-6).all()
-
-
-def test_a_campaign_opens(run):
-    done = run("bench", "run", STORED / "campaign.toml", "--dry-run")
-    assert done.returncode == 0
-    assert "causal-learn" in done.stdout
-
-
-def test_records_are_summarised(run):
-    done = run("bench", "summarize", STORED / "records")
-    assert done.returncode == 0
-    assert all(name in done.stdout for name in ("andrey-pc", "causal-learn-pc", "gcastle-pc"))

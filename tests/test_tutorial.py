@@ -5,14 +5,12 @@ import shlex
 from pathlib import Path
 
 import pytest
+from examples import blocks, read
 from markupsafe import Markup
 
-PAGE = (Path(__file__).parents[1] / "docs/tutorial.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[1]
+TUTORIAL = ROOT / "docs/tutorial.md"
 NUMBER = r"(\d+(?:\.\d+)?)"
-
-
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
 
 
 def assert_shows(shown, printed):
@@ -32,10 +30,10 @@ def test_other_output_is_noticed(printed):
         assert_shows("a --> b 80% ...", printed)
 
 
-@pytest.mark.parametrize("block", blocks("console"), ids=lambda block: block.split()[2])
+@pytest.mark.parametrize("block", blocks(TUTORIAL, "console"), ids=lambda block: block.split()[2])
 def test_the_tutorial_shows_the_real_output(block, run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(blocks("python")[0], {})
+    exec(blocks(TUTORIAL, "python")[0], {})
     command, shown = block.split("\n", 1)
     arguments = shlex.split(command.removeprefix("$ andrey "))
     done = run(*arguments)
@@ -43,6 +41,6 @@ def test_the_tutorial_shows_the_real_output(block, run, tmp_path, monkeypatch):
     assert_shows(shown, done.stdout)
     if arguments[0] == "report":
         text = Markup((tmp_path / "report.html").read_text(encoding="utf-8")).striptags()
-        quotes = re.findall(r"^> (.*)", PAGE, re.MULTILINE)
+        quotes = re.findall(r"^> (.*)", read(TUTORIAL), re.MULTILINE)
         assert quotes
         assert [quote for quote in quotes if quote not in text] == []
