@@ -20,6 +20,7 @@ from andrey.statistics.counts import (
     X_LEVEL,
     Y_LEVEL,
     Tally,
+    entropy_terms,
     new_tally,
     stratum_end,
     tabulate,
@@ -60,15 +61,14 @@ class _ContingencyTest(ChiSquareTest):
 
 
 def contingency_test(counts: Counts, name: str, *, yates: bool = False) -> ChiSquareTest:
-    effort = 100 + counts.codes.shape[1] / 20
+    effort = 100 + counts.codes.shape[1] / 10
     return _ContingencyTest(lambda: new_contingency(counts, name, yates=yates), effort)
 
 
 def new_contingency(counts: Counts, name: str = "chisq", *, yates: bool = False) -> Contingency:
     """One thread's engine, for `statistic`."""
-    sizes, levels = np.arange(counts.codes.shape[1] + 1), counts.levels.max()
-    terms = np.rint(2 * sizes * np.log(np.maximum(sizes, 1)) / _GRID) * _GRID
-    space = np.empty((2, levels), int), np.empty(levels)
+    terms, levels = entropy_terms(counts.codes.shape[1], 1.0, _GRID), counts.levels.max()
+    space = np.empty((2, levels + 1), int), np.empty(levels)
     return Contingency(new_tally(counts), name == "gsq", yates, False, terms, *space)
 
 
@@ -208,10 +208,8 @@ def _take_margins(engine: Contingency, start: int, end: int) -> tuple[int, int]:
     t, height, width = engine.tally, 0, 0
     for cell in range(start, end):
         row, column = t.cells[cell, Y_LEVEL], t.cells[cell, X_LEVEL]
-        if t.margins[0, row]:
-            engine.totals[0, height], t.margins[0, row] = t.margins[0, row], 0
-            height += 1
-        if t.margins[1, column]:
-            engine.totals[1, width], t.margins[1, column] = t.margins[1, column], 0
-            width += 1
+        of_row, of_column = t.margins[0, row], t.margins[1, column]
+        t.margins[0, row] = t.margins[1, column] = 0
+        engine.totals[0, height], engine.totals[1, width] = of_row, of_column
+        height, width = height + (of_row > 0), width + (of_column > 0)
     return height, width

@@ -86,7 +86,11 @@ def _remove_edges(
         np.empty(size, np.int64),
     )
     pairs_parted = np.zeros(len(rules), np.int64)
-    for x in range(worker.number, len(rules), worker.team):
+    turn = 0
+    for x in range(len(rules)):
+        # Workers take turns by variable, and then by set: most large sets belong to a few hubs.
+        if size < 2 and x % worker.team != worker.number:
+            continue
         pool_size = gather_pool(skeleton, x, x, size, pool)
         if size == 1:
             put_best_first(pool[:pool_size], pairs_parted)
@@ -96,6 +100,9 @@ def _remove_edges(
         while has_next:
             for place in range(size):
                 given[place] = pool[chosen[place]]
+            has_next, turn = next_subset(chosen, size, pool_size, 1) >= 0, turn + 1
+            if size >= 2 and turn % worker.team != worker.number:
+                continue
             for y in range(x + 1 if size == 0 else 0, len(rules)):
                 is_open = removed_at[x, y] == ADJACENT
                 is_left_to_y = y < x  # a set in the pools of both ends is tested from one
@@ -111,7 +118,6 @@ def _remove_edges(
                     record_test(skeleton, x, y, given, log_p, log_alpha)
                     for member in given:
                         pairs_parted[member] += log_p > log_alpha
-            has_next = next_subset(chosen, size, pool_size, 1) >= 0
 
 
 @kernel

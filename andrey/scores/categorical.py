@@ -15,6 +15,7 @@ from andrey.statistics.counts import (
     STRATUM,
     X_LEVEL,
     Tally,
+    entropy_terms,
     fill_buckets,
     new_tally,
     sort_rows,
@@ -68,8 +69,7 @@ def categorical_scores(
     Each row counts as `worth` rows.
     """
     d, rows = len(counts.levels) - 1, counts.codes.shape[1]
-    sizes = np.arange(rows + 1)
-    entropy_terms = np.rint(2 * worth * sizes * np.log(np.maximum(sizes, 1)) / _GRID) * _GRID
+    terms = entropy_terms(rows, worth, _GRID)
     slots, packed = min(_MERITS_KEPT // max(d, 1), 2000 * d) + 1, pack_levels(counts)
     return lambda: CategoricalScore(
         new_tally(counts),
@@ -77,7 +77,7 @@ def categorical_scores(
         float(weight),
         float(edge_cost),
         float(worth),
-        entropy_terms,
+        terms,
         np.random.default_rng(0).integers(1, 2**63, (2, d + 1), np.uint64),
         np.zeros(_FAMILIES_KEPT, np.uint64),
         np.empty(_FAMILIES_KEPT),
@@ -193,7 +193,7 @@ def _sweep(score: CategoricalScore, y: int, parents: np.ndarray) -> None:
     misfits, in_stratum = score.misfits, score.in_stratum
     for level in range(len(misfits)):
         misfits[level] = 0.0
-    count, runs, start = sort_rows(t, parents, y), t.sorted_groups, 0
+    count, runs, start = sort_rows(t, parents, y), t.runs, 0
     for group in range(count):
         rows = t.rows[1, start : start + runs[group, COUNT]]
         start += len(rows)
@@ -270,7 +270,7 @@ def _cost_of_margin(
 
 
 @routine
-def _term(kind: int, entropy_terms: np.ndarray, worth: float, count: int, prior: float) -> float:
+def _term(kind: int, terms: np.ndarray, worth: float, count: int, prior: float) -> float:
     if kind == _BIC or count == 0:
-        return entropy_terms[count]
+        return terms[count]
     return np.rint(2 * (math.lgamma(worth * count + prior) - math.lgamma(prior)) / _GRID) * _GRID

@@ -1,10 +1,23 @@
 """Words of 64 bits, as sets of rows and as hashes."""
 
+import math
 from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
+
+_LINE = 8  # words in a line of the cache, and in the widest vector
+
+
+def blank_masks(shape: tuple[int, ...], rows: int) -> np.ndarray:
+    """Empty sets of so many rows. Each fills whole lines of the cache, as `count_common` needs."""
+    shape = (*shape, -(-rows // (64 * _LINE)) * _LINE)
+    words = np.zeros(math.prod(shape) + _LINE, np.uint64)
+    start = -words.ctypes.data // 8 % _LINE
+    return words[start : start + math.prod(shape)].reshape(shape)
 
 
 def pack_rows(is_member: np.ndarray) -> np.ndarray:
@@ -27,6 +40,41 @@ def scramble(numbers: np.ndarray) -> np.ndarray:
 def bit_count(typing_context: Any, word: Any) -> Any:
     """The number of bits set, by the processor's own instruction."""
     return numba.int64(word), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def count_common(typing_context: Any, one: Any, other: Any, out: Any) -> Any:
+    """The size of the intersection of two of `blank_masks`, which goes to `out` unless it is None.
+
+    The compiler's own vectors would spend longer on the ends of so short a loop than on the rest.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        arrays = [
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, values, strict=True)
+            if kind != numba.none
+        ]
+        word = ir.IntType(64)
+        line = ir.VectorType(word, _LINE)
+        starts = [builder.bitcast(array.data, line.as_pointer()) for array in arrays]
+        totals = cgutils.alloca_once_value(builder, line(None))
+
+        def call(name: str, result: Any, argument: Any) -> Any:
+            kind = ir.FunctionType(result, [line])
+            function = cgutils.get_or_insert_function(builder.module, kind, f"{name}.v{_LINE}i64")
+            return builder.call(function, [argument])
+
+        with cgutils.for_range(builder, builder.udiv(arrays[0].nitems, word(_LINE))) as loop:
+            places = [builder.gep(start, [loop.index]) for start in starts]
+            common = builder.and_(*(builder.load(place, align=8) for place in places[:2]))
+            for place in places[2:]:
+                builder.store(common, place, align=8)
+            counts = call("llvm.ctpop", line, common)
+            builder.store(builder.add(builder.load(totals), counts), totals)
+        return call("llvm.vector.reduce.add", word, builder.load(totals))
+
+    return numba.int64(one, other, out), generate
 
 
 @intrinsic

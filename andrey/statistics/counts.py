@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import routine
-from andrey.statistics.bits import bit_count
+from andrey.statistics.bits import blank_masks, count_common
 from andrey.statistics.codes import GAP, Counts
 
 _MOST_GROUPS = 256
-_MOST_MASK_PASSES = 250  # one pass over the rows costs about this many over a mask
+_MOST_MASK_PASSES = 500  # one pass over the rows costs about this many over a mask
 _MOST_BUCKETS = 2**15
 
-# Columns of `Tally.cells` and `Tally.groups`.
+# Columns of `Tally.cells`, `Tally.groups` and `Tally.runs`.
 STRATUM, Y_LEVEL, COUNT, X_LEVEL = 0, 1, 2, 3
 # Entries of `Tally.state`.
-_GIVEN, _TARGET, _MASKED, _SIDE, _SORTED, _KEYED = range(6)
+_GIVEN, _TARGET, _MASKED, _SIDE, _SORTED, _KEYED, _OCCUPIED = range(7)
 _NOT_YET = -2
 
 
@@ -30,12 +30,12 @@ class Tally(NamedTuple):
     cells: np.ndarray  # the result of `tabulate`, sorted by stratum
     given: np.ndarray
     # How many are given, y, the number of masked groups (-1: too many), which side of the double
-    # buffers holds them, and the numbers of sorted groups and of buckets.
+    # buffers holds them, and the numbers of sorted groups, of buckets, and of those occupied.
     state: np.ndarray
     masks: np.ndarray  # [side, group]
     groups: np.ndarray  # [side, group]
     rows: np.ndarray  # two buffers for sorting; the second ends up sorted
-    sorted_groups: np.ndarray
+    runs: np.ndarray  # the occupied groups, in the order of the sorted rows
     buckets: np.ndarray  # the result of `fill_buckets`, and a row of working space
     margins: np.ndarray  # two rows of counts by level, all zero between uses
 
@@ -44,16 +44,22 @@ def new_tally(counts: Counts) -> Tally:
     variables, rows = counts.codes.shape
     return Tally(
         counts,
-        cells=np.empty((rows, 4), int),
+        cells=np.empty((rows + 1, 4), np.int32),
         given=np.empty(variables, int),
-        state=np.full(6, -1),
-        masks=np.empty((2, _MOST_GROUPS + 1, counts.masks.shape[1]), np.uint64),
+        state=np.full(7, -1),
+        masks=blank_masks((2, _MOST_GROUPS + 1), rows),
         groups=np.empty((2, _MOST_GROUPS + 1, 3), int),
         rows=np.empty((2, rows), np.int32),
-        sorted_groups=np.empty((rows, 3), int),
-        buckets=np.empty((2, _MOST_BUCKETS + 1), int),
+        runs=np.empty((rows + 1, 3), np.int32),
+        buckets=np.empty((2, _MOST_BUCKETS + 1), np.int32),
         margins=np.zeros((2, counts.levels.max() + 1), int),
     )
+
+
+def entropy_terms(rows: int, worth: float, grid: float) -> np.ndarray:
+    """At each count c, 2 c ln c times `worth`. On a `grid`, they add up exactly in any order."""
+    sizes = np.arange(rows + 1.0)
+    return np.rint(2 * worth * sizes * np.log(np.maximum(sizes, 1)) / grid) * grid
 
 
 @routine
@@ -69,7 +75,9 @@ def tabulate(t: Tally, given: np.ndarray, y: int, x: int) -> int:
     if t.state[_MASKED] >= 0 and t.counts.first_mask[x] >= 0 and passes <= _MOST_MASK_PASSES:
         return _count_masks(t, x)
     buckets = fill_buckets(t, given, y)
-    if 0 < buckets and (buckets + 1) * (t.counts.levels[x] + 1) <= min(_MOST_BUCKETS, len(t.cells)):
+    if 0 < buckets and (buckets + 1) * (t.counts.levels[x] + 1) <= min(
+        _MOST_BUCKETS, 4 * len(t.cells)
+    ):
         return _count_buckets(t, y, x)
     sort_rows(t, given, y)
     return _count_rows(t, x)
@@ -77,11 +85,11 @@ def tabulate(t: Tally, given: np.ndarray, y: int, x: int) -> int:
 
 @routine
 def sort_rows(t: Tally, given: np.ndarray, y: int) -> int:
-    """Put the rows in `t.rows[1]` by stratum and then y. Count the runs, in `t.sorted_groups`."""
+    """Put the rows in `t.rows[1]` by stratum and then y. Count the runs, in `t.runs`."""
     _hold(t, given, y)
     if t.state[_SORTED] == _NOT_YET:
         if fill_buckets(t, given, y):
-            t.state[_SORTED] = _sort_by_buckets(t, y)
+            t.state[_SORTED] = _sort_by_buckets(t)
         else:
             t.state[_SORTED] = _sort_by_variables(t, given, y)
     return t.state[_SORTED]
@@ -116,6 +124,13 @@ def fill_buckets(t: Tally, given: np.ndarray, y: int) -> int:
             sizes[bucket] = 0
         for row in range(len(keys)):
             sizes[np.uint32(keys[row])] += 1
+        made, levels = 0, t.counts.levels[y]
+        for stratum in range(count // levels):
+            for level in range(levels):
+                entry, size = t.runs[np.uint64(made)], sizes[np.uint32(stratum * levels + level)]
+                entry[STRATUM], entry[Y_LEVEL], entry[COUNT] = stratum, level, size
+                made += size > 0
+        t.state[_OCCUPIED] = made
     return t.state[_KEYED]
 
 
@@ -154,10 +169,7 @@ def _mask_groups(t: Tally, given: np.ndarray, y: int) -> int:
         for group in range(groups):
             for level in range(counts.levels[v]):
                 old, new = t.masks[side, group], t.masks[1 - side, made]
-                mask, size = counts.masks[counts.first_mask[v] + level], 0
-                for word in range(len(new)):
-                    new[word] = old[word] & mask[word]
-                    size += bit_count(new[word])
+                size = count_common(old, counts.masks[counts.first_mask[v] + level], new)
                 entry = t.groups[1 - side, made]
                 entry[STRATUM], entry[Y_LEVEL], entry[COUNT] = group, level, size
                 made += size > 0
@@ -176,16 +188,10 @@ def _count_masks(t: Tally, x: int) -> int:
         left = entry[COUNT]
         for level in range(last + 1):
             size = left
-            if (level < last or t.counts.has_gaps[x]) and left > 0:
-                mask, size = t.counts.masks[t.counts.first_mask[x] + level], 0
-                for word in range(len(rows)):
-                    size += bit_count(rows[word] & mask[word])
-            if size > 0:
-                cell = t.cells[made]
-                cell[STRATUM], cell[Y_LEVEL] = entry[STRATUM], entry[Y_LEVEL]
-                cell[X_LEVEL], cell[COUNT] = level, size
-                made += 1
-                left -= size
+            if level < last or t.counts.has_gaps[x]:
+                size = count_common(rows, t.counts.masks[t.counts.first_mask[x] + level], None)
+            made = _add_cell(t, made, entry[STRATUM], entry[Y_LEVEL], level, size)
+            left -= size
     return made
 
 
@@ -198,37 +204,34 @@ def _count_buckets(t: Tally, y: int, x: int) -> int:
         sizes[place] = 0
     for row in range(len(keys)):
         sizes[np.uint32(keys[row] * width + codes[row] - GAP)] += 1
-    for bucket in range(buckets):
-        if t.buckets[0, bucket] == 0:
-            continue
-        stratum, y_level = bucket // t.counts.levels[y], bucket % t.counts.levels[y]
+    for group in range(t.state[_OCCUPIED]):
+        entry = t.runs[group]
+        first = (entry[STRATUM] * t.counts.levels[y] + entry[Y_LEVEL]) * width - GAP
         for level in range(t.counts.levels[x]):
-            size = sizes[bucket * width + level - GAP]
-            if size > 0:
-                cell = t.cells[made]
-                cell[STRATUM], cell[Y_LEVEL] = stratum, y_level
-                cell[X_LEVEL], cell[COUNT] = level, size
-                made += 1
+            size = sizes[np.uint32(first + level)]
+            made = _add_cell(t, made, entry[STRATUM], entry[Y_LEVEL], level, size)
     return made
 
 
 @routine
-def _sort_by_buckets(t: Tally, y: int) -> int:
-    keys, order, starts, count = t.rows[0], t.rows[1], t.buckets[1], t.state[_KEYED]
-    made = start = 0
-    for bucket in range(count + 1):
-        size, starts[bucket] = t.buckets[0, bucket], start
-        start += size
-        if size and bucket < count:
-            entry = t.sorted_groups[made]
-            entry[STRATUM], entry[Y_LEVEL] = divmod(bucket, t.counts.levels[y])
-            entry[COUNT] = size
-            made += 1
+def _add_cell(t: Tally, made: int, stratum: int, y_level: int, x_level: int, size: int) -> int:
+    """An empty one is written too, and then overwritten. A branch would often be mispredicted."""
+    cell = t.cells[np.uint64(made)]
+    cell[STRATUM], cell[Y_LEVEL], cell[X_LEVEL], cell[COUNT] = stratum, y_level, x_level, size
+    return made + (size > 0)
+
+
+@routine
+def _sort_by_buckets(t: Tally) -> int:
+    keys, order, starts, start = t.rows[0], t.rows[1], t.buckets[1], 0
+    for bucket in range(t.state[_KEYED] + 1):
+        starts[bucket] = start
+        start += t.buckets[0, bucket]
     for row in range(len(keys)):
         key = np.uint32(keys[row])
         order[np.uint64(starts[key])] = row
         starts[key] += 1
-    return made
+    return t.state[_OCCUPIED]
 
 
 @routine
@@ -260,10 +263,10 @@ def _sort_by_variables(t: Tally, given: np.ndarray, y: int) -> int:
             is_new_stratum |= codes[v, row] != codes[v, before]
         stratum += is_new_stratum
         if is_new_stratum or codes[y, row] != codes[y, before]:
-            entry = t.sorted_groups[made]
+            entry = t.runs[made]
             entry[STRATUM], entry[Y_LEVEL], entry[COUNT] = stratum, codes[y, row], 0
             made += 1
-        t.sorted_groups[made - 1, COUNT] += 1
+        t.runs[made - 1, COUNT] += 1
     return made
 
 
@@ -272,7 +275,7 @@ def _count_rows(t: Tally, x: int) -> int:
     codes, sizes, order = t.counts.codes[x], t.margins[0], t.rows[1]
     made = start = 0
     for group in range(t.state[_SORTED]):
-        entry, first_cell = t.sorted_groups[group], made
+        entry, first_cell = t.runs[group], made
         for row in order[start : start + entry[COUNT]]:
             if codes[row] == GAP:
                 continue

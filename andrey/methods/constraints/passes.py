@@ -104,7 +104,7 @@ class Passes:
             f"given {size} variable{'s' * (size != 1)}",
             count,
             remedy if size else "fewer columns",
-            work=count,
+            work=count * max(size, 1),
         )
 
     def _run(
