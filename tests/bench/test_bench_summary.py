@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from andrey import InputError
 from andrey.bench.output.export import to_csv, to_json, write_folder
-from andrey.bench.output.markdown import render_all
+from andrey.bench.output.markdown import render, render_all
 from andrey.bench.output.page import plots_of, with_current_tables
 from andrey.bench.planning.campaign import built_in_campaigns
 from andrey.bench.summaries.summary import summarize
@@ -102,6 +102,32 @@ def test_losses_are_listed_and_never_filtered(record):
     )
     assert text.endswith("empty graph:**\n\n- **peer**: er, d = 20, n = 200 (21 against 20)\n")
     assert "| 20 | 20 | 21 (1 invalid) |" in text
+
+
+def test_the_short_tables_keep_every_figure_and_every_loss(record):
+    records = [record(seconds=2, shd=30), record("peer", 1, shd=3), record("other", 8, shd=40)]
+    records += [record(d=50, seconds=1), record("peer", d=50, status="timeout")]
+    (summary,) = summarize(records)
+    assert render(summary, ["overview", "speedups", "losses"]).splitlines()[4:] == [
+        "| Solution | er, d = 20, n = 200 | er, d = 50, n = 200 |",
+        "| --- | --- | --- |",
+        "| Empty graph | 20 | 20 |",
+        "| andrey | 30 in 2.00 s | 2 in 1.00 s |",
+        "| other | 40 in 8.00 s | - |",
+        "| peer | 3 in 1.00 s | did not finish in 60 s |",
+        "",
+        "**Times faster** (range), and on how many of the datasets the two graphs were the same.",
+        "",
+        "| Data | andrey beside other | andrey beside peer |",
+        "| --- | --- | --- |",
+        "| er, d = 20, n = 200 | 4.00; 1 of 1 | 0.500; 1 of 1 |",
+        "| er, d = 50, n = 200 | - | peer: did not finish in 60 s |",
+        "",
+        "**Slower or less accurate:**",
+        "",
+        "- **andrey beside peer**: er, d = 20, n = 200 (2.00 x the time, errors 30 against 3)",
+        "- **andrey beside the empty graph**: er, d = 20, n = 200 (errors 30 against 20)",
+    ]
 
 
 def test_a_pag_is_judged_by_endpoints(record):

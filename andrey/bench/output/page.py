@@ -5,7 +5,7 @@ from pathlib import Path
 
 from andrey.bench.output.markdown import render
 from andrey.bench.output.plots import Plot, saved, scaling_plots
-from andrey.bench.output.sections import SECTIONS
+from andrey.bench.output.sections import DIGESTS, SECTIONS
 from andrey.bench.records import FILE_PATTERN, read_records
 from andrey.bench.settings import check_known
 from andrey.bench.summaries.results import Summary
@@ -48,7 +48,7 @@ def with_current_tables(page: str, records_folder: Path) -> str:
     def regenerate(block: re.Match[str]) -> str:
         sections = block["sections"].split()
         for section in sections:
-            check_known(section, [*SECTIONS, _PLOTS], "table")
+            check_known(section, [*SECTIONS, *DIGESTS, _PLOTS], "table")
         summaries = _summaries(records_folder / block["campaign"])
         parts = [render(s, [name for name in sections if name != _PLOTS]) for s in summaries]
         if _PLOTS in sections:

@@ -109,13 +109,13 @@ def _by_solution(
     for size in dict.fromkeys(result.size for result in results):
         found = {result.solution: result for result in results if result.size == size}
         most = max(result.datasets for result in found.values())
-        cells = [_cell(found[s], figure, most) if s in found else NOTHING for s in solutions]
+        cells = [result_cell(found[s], figure, most) if s in found else NOTHING for s in solutions]
         rows.append([*size_cells(size), str(most), *(f(size) for _, f in size_columns), *cells])
     headings = [*SIZE_HEADINGS, "Datasets", *(name for name, _ in size_columns)]
     return Table(title, caption, headings + solutions, rows, len(SIZE_HEADINGS))
 
 
-def _cell(result: Result, figure: Callable[[Result], str], datasets: int) -> str:
+def result_cell(result: Result, figure: Callable[[Result], str], datasets: int) -> str:
     if not result.finished:
         return "; ".join(result.failures)
     partial = f" (on {result.finished})" if result.finished < datasets else ""
@@ -152,7 +152,7 @@ def ratios(summary: Summary) -> Iterator[Table]:
             c.reference,
             c.other,
             str(c.pairs),
-            _ratio(c),
+            ratio_cell(c),
             f"{c.same_graph} of {c.graph_pairs}" if c.graph_pairs else NOTHING,
             f"{c.bic_as_good} of {c.bic_pairs}" if c.bic_pairs else NOTHING,
             _three_errors(c, summary.yardstick),
@@ -189,7 +189,7 @@ def _three_errors(comparison: Comparison, usual: str) -> str:
     return f"{ours}{label(own)} / {theirs}{label(other)} / {empty}"
 
 
-def _ratio(comparison: Comparison) -> str:
+def ratio_cell(comparison: Comparison) -> str:
     ratio, lowest, highest = comparison.ratio, comparison.lowest_ratio, comparison.highest_ratio
     parts = list(comparison.failures)
     if ratio and lowest and highest:
@@ -201,27 +201,31 @@ def _ratio(comparison: Comparison) -> str:
 def findings(summary: Summary) -> Iterator[Listing]:
     slower: dict[str, list[str]] = {}
     for c in summary.reference_slower:
-        facts = [f"{three_figures(1 / c.ratio)} x the time"] if c.ratio and c.ratio < 1 else []
-        facts += [f"only it failed on {c.only_other_finished}"] if c.only_other_finished else []
         slower.setdefault(f"{c.reference} beside {c.other}", []).append(
-            f"{_place(c.size)} ({', '.join(facts)})"
+            f"{place_of(c.size)} ({', '.join(slowness(c))})"
         )
     worse: dict[str, list[str]] = {}
     for r in summary.worse_than_empty:
         worse.setdefault(r.solution, []).append(
-            f"{_place(r.size)} ({count(r.shd or 0)} against {count(r.empty_shd or 0)})"
+            f"{place_of(r.size)} ({count(r.shd or 0)} against {count(r.empty_shd or 0)})"
         )
     if slower or any(c.ratio for c in summary.comparisons):
-        yield _listing("Slower", slower)
+        yield listing("Slower", slower)
     if any(result.shd is not None for result in summary.results):
-        yield _listing("Worse than the empty graph", worse)
+        yield listing("Worse than the empty graph", worse)
 
 
-def _listing(title: str, places: dict[str, list[str]]) -> Listing:
+def slowness(c: Comparison) -> list[str]:
+    """How the reference lost on time, if it did."""
+    facts = [f"{three_figures(1 / c.ratio)} x the time"] if c.ratio and c.ratio < 1 else []
+    return facts + ([f"only it failed on {c.only_other_finished}"] if c.only_other_finished else [])
+
+
+def listing(title: str, places: dict[str, list[str]]) -> Listing:
     return Listing(title, [(who, "; ".join(where)) for who, where in sorted(places.items())])
 
 
-def _place(size: Size) -> str:
+def place_of(size: Size) -> str:
     return f"{size.dataset}, d = {size.d:,}, n = {size.n:,}"
 
 
