@@ -77,7 +77,8 @@ def test_the_rough_answer_is_on_the_side_of_the_exact_one(alpha):
     test, rng, spared = RandomFeatureTest(values), np.random.default_rng(0), 0
     for _ in range(400):
         x, y, *given = rng.choice(25, rng.integers(2, 5), replace=False).tolist()
-        rough, exact = test.rough_log_p(x, y, given, alpha), test.log_p(x, y, given)
+        (rough,) = test.log_ps([(x, y)], tuple(sorted(given)), alpha)
+        exact = test.log_p(x, y, given)
         assert (rough > math.log(alpha)) == (exact > math.log(alpha))
         spared += rough != exact
     assert spared > 300

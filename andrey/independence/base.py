@@ -1,9 +1,9 @@
-"""What a search asks of an independence test, answered one p-value at a time."""
+"""What a search asks of an independence test, answered one conditioning set at a time."""
 
 import functools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 from numbers import Real
 
@@ -11,7 +11,6 @@ import numpy as np
 
 from andrey.compiled import kernel
 from andrey.errors import InputError
-from andrey.graphs.marks import index_pairs
 from andrey.independence.skeleton import (
     ADJACENT,
     Skeleton,
@@ -24,6 +23,8 @@ from andrey.independence.verdict import MUCH_FEWER, is_verdict, kept_share, woul
 from andrey.knowledge import REQUIRED
 from andrey.workers import Worker
 
+Pair = tuple[int, int]
+Given = tuple[int, ...]  # in ascending order
 TestFunction = Callable[[int, int, tuple[int, ...]], float]
 
 
@@ -46,16 +47,22 @@ class IndependenceTest(ABC):
         """A chi-square statistic, its degrees of freedom, and `log_p`."""
         raise NotImplementedError
 
-    def rough_log_p(self, x: int, y: int, given: Sequence[int], alpha: float) -> float:
-        """Any value on the same side of ln alpha as `log_p`. That may be cheaper to find."""
-        return self.log_p(x, y, given)
+    def log_ps(
+        self, pairs: Sequence[Pair], given: Given, alpha: float | None = None
+    ) -> Iterable[float]:
+        """`log_p` for each pair. With `alpha`, any value on the same side of ln alpha will do."""
+        return (self.log_p(x, y, given) for x, y in pairs)
 
     def weighed_log_p(
         self, skeleton: Skeleton, x: int, y: int, given: Sequence[int], alpha: float
     ) -> float:
         """`log_p`, but no verdict where a dependence may only have gone with the rows that the gaps
         in `given` cost."""
-        log_p = self.log_p(x, y, given)
+        return self._weighed(skeleton, x, y, given, self.log_p(x, y, given), alpha)
+
+    def _weighed(
+        self, skeleton: Skeleton, x: int, y: int, given: Sequence[int], log_p: float, alpha: float
+    ) -> float:
         if skeleton.seen.size and log_p > math.log(alpha):
             share = kept_share(skeleton.seen, x, y, np.array(given, int))
             if share < MUCH_FEWER and not would_show(self.measure(x, y, ()), share):
@@ -71,18 +78,20 @@ class IndependenceTest(ABC):
         removed_at = skeleton.removed_at
         is_required = skeleton.rules == REQUIRED
         is_open = (removed_at == ADJACENT) & ~is_required & ~is_required.T
-        pools = functools.cache(lambda x: _pool(skeleton, x, x, size).tolist())
-        for x, y in index_pairs(is_open if size else np.triu(is_open)):
-            if removed_at[x, y] != ADJACENT:
+        for given, ends in _sets_of_pass(skeleton, size):
+            others = is_open[ends] & (removed_at[ends] == ADJACENT)
+            others[:, given] = False
+            places, ys = others.nonzero()
+            xs = ends[places]
+            if not len(xs):
                 continue
-            for given in combinations([v for v in pools(x) if v != y] if size else [], size):
+            pairs = sorted(
+                set(zip(np.minimum(xs, ys).tolist(), np.maximum(xs, ys).tolist(), strict=True))
+            )
+            for (x, y), log_p in zip(pairs, self.log_ps(pairs, given, alpha), strict=True):
                 worker.done[0] += 1
-                log_p = self.rough_log_p(x, y, given, alpha)
-                if size and skeleton.seen.size and log_p > math.log(alpha):
-                    log_p = self.weighed_log_p(skeleton, x, y, given, alpha)
+                log_p = self._weighed(skeleton, x, y, given, log_p, alpha)
                 record_test(skeleton, x, y, given, log_p, math.log(alpha))
-                if removed_at[x, y] != ADJACENT:
-                    break
 
     def separator(self, skeleton: Skeleton, x: int, y: int, alpha: float) -> tuple[int, ...]:
         """The best set of the pass that separated x and y. No subset of it separates them."""
@@ -104,12 +113,43 @@ class IndependenceTest(ABC):
         The sets tried are those of the pass that separated the pair, and all sets of up to
         `largest[t]` neighbours that x, or y, still has.
         """
-        for t, (x, z, y) in enumerate(triples.tolist()):
+        asked: dict[Given, list[int]] = {}
+        rows = triples.tolist()
+        for t, (x, _, y) in enumerate(rows):
             for given in _surveyed_sets(skeleton, x, y, largest[t]):
+                asked.setdefault(given, []).append(t)
+        for given, places in asked.items():
+            pairs = sorted({(rows[t][0], rows[t][2]) for t in places})
+            found = {}
+            for (x, y), log_p in zip(pairs, self.log_ps(pairs, given), strict=True):
                 worker.done[0] += 1
-                log_p, side = self.weighed_log_p(skeleton, x, y, given, alpha), int(z in given)
-                survey.best_log_p[t, side] = max(survey.best_log_p[t, side], log_p)
-                survey.separating[t, side] += log_p > math.log(alpha)
+                found[x, y] = self._weighed(skeleton, x, y, given, log_p, alpha)
+            for t in places:
+                x, z, y = rows[t]
+                side = int(z in given)
+                survey.best_log_p[t, side] = max(survey.best_log_p[t, side], found[x, y])
+                survey.separating[t, side] += found[x, y] > math.log(alpha)
+
+
+def _sets_of_pass(skeleton: Skeleton, size: int) -> Iterator[tuple[Given, np.ndarray]]:
+    """Each set of this size once, with the variables among whose neighbours it lies.
+
+    The last variables are tried first. Canonical order puts a hub there, which parts many pairs.
+    """
+    d = len(skeleton.rules)
+    if size == 0:
+        yield (), np.arange(d)
+        return
+    pools = [_pool(skeleton, x, x, size).tolist() for x in range(d)]
+    holders: list[set[int]] = [set() for _ in range(d)]
+    for x, pool in enumerate(pools):
+        for v in pool:
+            holders[v].add(x)
+    for x, pool in enumerate(pools):
+        for members in combinations(pool[::-1], size):
+            ends = set.intersection(*(holders[v] for v in members))
+            if x == min(ends):
+                yield members[::-1], np.array(list(ends))
 
 
 @kernel

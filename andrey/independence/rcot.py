@@ -5,17 +5,19 @@ and y are independent given those, what is left of the two is uncorrelated. All 
 ranks, so no monotone change of a column's scale matters, and no outlier does.
 """
 
+import contextlib
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-from andrey.independence.base import IndependenceTest
+from andrey.independence.base import Given, IndependenceTest, Pair
 from andrey.independence.hsic import log_tail
 from andrey.independence.verdict import NO_VERDICT
+from andrey.statistics.blas import one_blas_thread
 
 # Ranks run from -1 to 1. The features of x and y sample the spectrum of a smooth kernel.
 _FREQUENCIES = np.array([1.0, 3.0, 5.5])
@@ -25,6 +27,8 @@ _SPREAD_OF_FREQUENCIES = 3.0  # of the random features, for one given variable
 _RIDGE = 1e-7
 _FEWEST_ROWS = 20
 _CELLS_KEPT = 2**24
+_SIDE_OF_TILE = 16  # variables
+_ROWS_WORTH_THREADS = 20_000
 _NOTHING_LEFT = 1e-12
 _LARGEST_ROUGH_ALPHA = 0.05  # nearer to the middle, the bounds on the tail do not hold
 
@@ -36,10 +40,9 @@ class _Fit(NamedTuple):
     boost: np.ndarray  # per row: one that the fit follows closely shows too little of its own noise
 
 
-class _Residual(NamedTuple):
-    plain: np.ndarray  # [feature, row]
+class _Residuals(NamedTuple):
+    plain: np.ndarray  # [variable, feature, row]
     boosted: np.ndarray  # in single precision, since it only gives the weights
-    squares: np.ndarray  # of `boosted`
 
 
 class RandomFeatureTest(IndependenceTest):
@@ -48,54 +51,62 @@ class RandomFeatureTest(IndependenceTest):
     def __init__(self, standard: np.ndarray) -> None:
         """`standard` is rows by variables, each of mean 0, with NaN in the gaps."""
         self._ranks = np.array([_signed_ranks(column) for column in standard.T])
-        self._has_gaps = np.isnan(self._ranks).any(axis=1).tolist()
+        self._with_gaps = set(np.flatnonzero(np.isnan(self._ranks).any(axis=1)).tolist())
         rows = len(standard)
-
-        def kept(features: int) -> int:
-            return max(_CELLS_KEPT // (rows * max(features, 1)), 2)
-
-        # A cache for each size of set, so that the large fits do not drive out the small ones.
-        self._fits = [
-            functools.lru_cache(kept(3 * _feature_count(rows, size)))(self._fit_of_all_rows)
-            for size in (1, 2, 3)
-        ]
-        self._features = functools.lru_cache(kept(24))(lambda v: _features(self._ranks[v]))
-        self._residual = functools.lru_cache(kept(18))(self._residual_of_all_rows)
+        kept = max(_CELLS_KEPT // (rows * len(_WEIGHTS)), 2)
+        self._features = functools.lru_cache(kept)(lambda v: _features(self._ranks[v]))
+        self._side_of_tile = min(max(kept // 8, 1), _SIDE_OF_TILE)
+        self._fit = functools.lru_cache(1)(lambda given: _fit(self._ranks[list(given)]))
+        self._threads = one_blas_thread if rows < _ROWS_WORTH_THREADS else contextlib.nullcontext
         self._measure = functools.lru_cache(2**18)(self._measure_afresh)
 
     def log_p(self, x: int, y: int, given: Sequence[int]) -> float:
         return self.measure(x, y, given)[2]
 
     def measure(self, x: int, y: int, given: Sequence[int]) -> tuple[float, float, float]:
-        return self._measure(min(x, y), max(x, y), tuple(sorted(given)))
+        with self._threads():
+            return self._measure(min(x, y), max(x, y), tuple(sorted(given)))
 
-    def rough_log_p(self, x: int, y: int, given: Sequence[int], alpha: float) -> float:
-        members = tuple(sorted(given))
-        if alpha <= _LARGEST_ROUGH_ALPHA and self._is_complete(x, y, *members):
-            log_p = _compare_roughly(self._residual(x, members), self._residual(y, members), alpha)
-            if log_p is not None:
-                return log_p
-        return self.log_p(x, y, given)
+    def log_ps(
+        self, pairs: Sequence[Pair], given: Given, alpha: float | None = None
+    ) -> Iterable[float]:
+        """Pairs without gaps share one regression, and are compared a tile of them at a time."""
+        complete = [pair for pair in pairs if self._is_complete(*pair, *given)]
+        variables = sorted({v for pair in complete for v in pair})
+        band = {v: place // self._side_of_tile for place, v in enumerate(variables)}
+        tiles: dict[Pair, list[Pair]] = {}
+        for x, y in complete:
+            tiles.setdefault((band[x], band[y]), []).append((x, y))
+        found: dict[Pair, float] = {}
+        with self._threads():
+            for own in tiles.values():
+                found.update(zip(own, self._log_ps_of_tile(own, given, alpha), strict=True))
+        return (found[pair] if pair in found else self.log_p(*pair, given) for pair in pairs)
 
     def _is_complete(self, *variables: int) -> bool:
-        return not any(self._has_gaps[v] for v in variables)
+        return self._with_gaps.isdisjoint(variables)
 
-    def _measure_afresh(self, x: int, y: int, given: tuple[int, ...]) -> tuple[float, float, float]:
+    def _log_ps_of_tile(self, pairs: list[Pair], given: Given, alpha: float | None) -> list[float]:
+        variables = sorted({v for pair in pairs for v in pair})
+        xs, ys = np.searchsorted(variables, np.sort(pairs).T)
+        left = _residuals(np.array([self._features(v) for v in variables]), self._fit(given))
+        found = np.full(len(pairs), np.nan)
+        if alpha is not None and alpha <= _LARGEST_ROUGH_ALPHA:
+            found = _compare_roughly(left, xs, ys, alpha)
+        for k in np.flatnonzero(np.isnan(found)).tolist():
+            found[k] = _compare(left, xs[k], ys[k])[2]
+        return found.tolist()
+
+    def _measure_afresh(self, x: int, y: int, given: Given) -> tuple[float, float, float]:
         if self._is_complete(x, y, *given):
-            return _compare(self._residual(x, given), self._residual(y, given))
-        ranks = self._ranks[[x, y, *given]]
-        ranks = ranks[:, ~np.isnan(ranks).any(axis=0)]
-        if ranks.shape[1] < _FEWEST_ROWS or not np.ptp(ranks[:2], axis=1).all():
-            return NO_VERDICT
-        fit = _fit(ranks[2:])
-        return _compare(_residual(_features(ranks[0]), fit), _residual(_features(ranks[1]), fit))
-
-    def _fit_of_all_rows(self, given: tuple[int, ...]) -> _Fit:
-        return _fit(self._ranks[list(given)])
-
-    def _residual_of_all_rows(self, v: int, given: tuple[int, ...]) -> _Residual:
-        fits = self._fits[min(max(len(given), 1), 3) - 1]
-        return _residual(self._features(v), fits(given))
+            features, fit = [self._features(x), self._features(y)], self._fit(given)
+        else:
+            ranks = self._ranks[[x, y, *given]]
+            ranks = ranks[:, ~np.isnan(ranks).any(axis=0)]
+            if ranks.shape[1] < _FEWEST_ROWS or not np.ptp(ranks[:2], axis=1).all():
+                return NO_VERDICT
+            features, fit = [_features(ranks[0]), _features(ranks[1])], _fit(ranks[2:])
+        return _compare(_residuals(np.array(features), fit), 0, 1)
 
 
 def _signed_ranks(column: np.ndarray) -> np.ndarray:
@@ -127,8 +138,10 @@ def _fit(ranks: np.ndarray) -> _Fit:
         features[1 : 1 + given] = tails = np.arctanh(ranks)
         features[1 + given : 1 + 2 * given] = np.abs(tails)
         features[-2 * pairs : -pairs], features[-pairs:] = np.cos(angles), np.sin(angles)
-    products = features @ features.T + _RIDGE * rows * np.eye(len(features))
-    whitening = lapack.dtrtri(np.linalg.cholesky(products).T)[0]
+    products = blas.dsyrk(1.0, features.T, trans=1)
+    products.flat[:: len(products) + 1] += _RIDGE * rows
+    factor = lapack.dpotrf(products, overwrite_a=True)[0]
+    whitening = lapack.dtrtri(factor, overwrite_c=True)[0]
     basis = blas.dtrmm(1.0, whitening, features.T, side=1, overwrite_b=True).T
     left = np.maximum(1 - np.einsum("ij,ij->j", basis, basis), 1e-3)
     return _Fit(basis, 1 / np.sqrt(np.sqrt(left)))
@@ -145,44 +158,51 @@ def _features(ranks: np.ndarray) -> np.ndarray:
     return features - features.mean(axis=1, keepdims=True)
 
 
-def _residual(features: np.ndarray, fit: _Fit) -> _Residual:
-    plain = features - (features @ fit.basis.T) @ fit.basis
-    boosted = (plain * fit.boost).astype(np.float32)
-    return _Residual(plain, boosted, boosted * boosted)
+def _residuals(features: np.ndarray, fit: _Fit) -> _Residuals:
+    """`features` is variables by features by rows, and is spent."""
+    from scipy.linalg.blas import dgemm
+
+    flat = features.reshape(-1, features.shape[-1]).T
+    slopes = dgemm(1.0, fit.basis.T, flat, trans_a=True)
+    dgemm(-1.0, fit.basis.T, slopes, 1.0, flat, overwrite_c=True)
+    return _Residuals(features, np.multiply(features, fit.boost, dtype=np.float32))
 
 
-def _statistic(of_x: _Residual, of_y: _Residual) -> float:
-    """Under independence, it is a weighted sum of squared standard normals."""
-    products = (of_x.plain @ of_y.plain.T).ravel()
-    return float(products @ products)
+def _compare(left: _Residuals, x: int, y: int) -> tuple[float, float, float]:
+    """The statistic and degrees of freedom are those of the nearest chi-square; ln p is finer.
 
-
-def _compare(of_x: _Residual, of_y: _Residual) -> tuple[float, float, float]:
-    """The statistic and degrees of freedom are those of the nearest chi-square; ln p is finer."""
-    value = _statistic(of_x, of_y)
-    products = (of_x.boosted[:, None] * of_y.boosted).reshape(-1, of_x.boosted.shape[1])
+    Under independence, the sum of the squared products is a weighted sum of squared normals.
+    """
+    sums = (left.plain[x] @ left.plain[y].T).ravel()
+    value = float(sums @ sums)
+    products = (left.boosted[x, :, None] * left.boosted[y]).reshape(len(sums), -1)
     weights = np.maximum(np.linalg.eigvalsh((products @ products.T).astype(float)), 0)
-    if weights.sum() < _NOTHING_LEFT:
+    if (mean := weights.sum()) < _NOTHING_LEFT:
         return 0.0, 1.0, 0.0  # the given variables fix x or y
-    scale = weights.sum() / (weights @ weights)
+    scale = mean / (weights @ weights)
     # Rounded, so that the order of the rows breaks no tie.
-    return value * scale, weights.sum() * scale, round(log_tail(value, weights), 4)
+    return value * scale, mean * scale, round(log_tail(value, weights), 4)
 
 
-def _compare_roughly(of_x: _Residual, of_y: _Residual, alpha: float) -> float | None:
-    """0 or -inf, if the diagonal of the weights' matrix shows on which side of alpha p lies.
+def _compare_roughly(left: _Residuals, xs: np.ndarray, ys: np.ndarray, alpha: float) -> np.ndarray:
+    """0 or -inf where the diagonal of the weights' matrix shows on which side of alpha p lies, and
+    NaN elsewhere.
 
     The diagonal gives the sum's mean, and less than its variance. The sum's tail is thicker than a
     normal's, and thinner than that of a single square.
     """
-    diagonal = (of_x.squares @ of_y.squares.T).ravel()
-    value, mean = _statistic(of_x, of_y), float(diagonal.sum())
-    if mean < _NOTHING_LEFT:
-        return 0.0
+    values = np.square(_products(left.plain)[xs, :, ys]).sum(axis=(1, 2))
+    diagonals = _products(np.square(left.boosted))[xs, :, ys].astype(float)
+    means, deviations = diagonals.sum(axis=(1, 2)), np.sqrt(2 * (diagonals**2).sum(axis=(1, 2)))
     near, far = _bounds(alpha)
-    if value < mean + near * math.sqrt(2 * (diagonal @ diagonal)):
-        return 0.0
-    return -math.inf if value > mean * far else None
+    is_near = (means < _NOTHING_LEFT) | (values < means + near * deviations)
+    return np.where(is_near, 0.0, np.where(values > means * far, -np.inf, np.nan))
+
+
+def _products(features: np.ndarray) -> np.ndarray:
+    """Summed over the rows, as [variable, feature, variable, feature]."""
+    flat = features.reshape(-1, features.shape[-1])
+    return (flat @ flat.T).reshape(features.shape[:2] * 2)
 
 
 @functools.lru_cache

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import kernel
-from andrey.independence.base import IndependenceTest
+from andrey.independence.base import Given, IndependenceTest, Pair
 from andrey.messages import say
 from andrey.statistics.cholesky import add_row
 from andrey.workers import Progress
@@ -51,16 +51,22 @@ def one_by_one(test: IndependenceTest, variables: np.ndarray) -> Tests:
     def tests(xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Answers:
         nonlocal done
         log_ps = np.zeros(len(xs))
+        asked: dict[Given, dict[int, Pair]] = {}  # by set, since a test may share work among those
         for k, (x, y) in enumerate(
             zip(variables[xs].tolist(), variables[ys].tolist(), strict=True)
         ):
             members = set(variables[given[k][given[k] != NOTHING]].tolist()) - {x, y, NOTHING}
-            if NOTHING not in (x, y):
-                is_possible = len(members) <= test.max_size
-                log_ps[k] = test.log_p(x, y, sorted(members)) if is_possible else math.nan
-            done += 1
-            if progress.is_due():
-                say(f"PCMCI+: {done:,} tests are done.")
+            if NOTHING in (x, y):
+                continue
+            if len(members) > test.max_size:
+                log_ps[k] = math.nan
+            else:
+                asked.setdefault(tuple(sorted(members)), {})[k] = x, y
+        for conditions, pairs in asked.items():
+            for k, log_p in zip(pairs, test.log_ps([*pairs.values()], conditions), strict=True):
+                log_ps[k], done = log_p, done + 1
+                if progress.is_due():
+                    say(f"PCMCI+: {done:,} tests are done.")
         log_ps[np.isnan(log_ps)] = -math.inf
         return Answers(np.exp(log_ps), -log_ps)
 
