@@ -4,6 +4,7 @@ import errno
 import io
 import os
 from pathlib import Path
+from typing import Any
 
 from andrey.errors import InputError
 
@@ -27,6 +28,15 @@ def read_text(path: StrPath) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeError:
         raise InputError(f"{path} is not text in any one encoding. Save it as UTF-8.") from None
+
+
+def read_toml(path: StrPath) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 
 def encoding_of(name: str, head: bytes) -> str:

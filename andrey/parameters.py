@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from andrey.errors import InputError
+from andrey.files import read_toml
 
 
 class Parameter(NamedTuple):
@@ -87,14 +88,7 @@ def _is_targets(value: Any) -> bool:
 
 
 def _read_targets(path: str) -> object:
-    import tomllib
-
-    from andrey.files import read_text
-
-    try:
-        content = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not a TOML file: {error}.") from None
+    content = read_toml(path)
     return content["targets"] if isinstance(content.get("targets"), dict) else content
 
 

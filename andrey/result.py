@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from andrey import listing
-from andrey.errors import InputError, quoted, suggestion
+from andrey.errors import InputError, quoted
 from andrey.files import StrPath, write_atomically
+from andrey.graphs.checks import check_node
 from andrey.graphs.formats import WRITERS, Content, document, read_content
 from andrey.graphs.formats.content import PerEdge
 from andrey.graphs.frequencies import EdgeFrequency, Resampled, consensus_graph
@@ -150,7 +151,7 @@ class StructureOutput:
         >>> result.parents("either")
         ['tub', 'lung']
         """
-        self._require_node(name)
+        check_node(name, self.structure.labels)
         return [a for a, mark, b, _ in self.summary_edges() if mark == "-->" and a != b == name]
 
     def children(self, name: str) -> list[str]:
@@ -178,7 +179,7 @@ class StructureOutput:
         >>> result.children("lung")
         ['either']
         """
-        self._require_node(name)
+        check_node(name, self.structure.labels)
         return [b for a, mark, b, _ in self.summary_edges() if mark == "-->" and name == a != b]
 
     def with_attribute(self, name: str, values: PerEdge) -> "StructureOutput":
@@ -288,8 +289,8 @@ class StructureOutput:
         >>> result.frequency("lung", "either", "-->")
         1.0
         """
-        self._require_node(a)
-        self._require_node(b)
+        check_node(a, self.structure.labels)
+        check_node(b, self.structure.labels)
         if mark is not None and mark not in MIRROR:
             raise InputError(f"mark must be one of {quoted(MIRROR, 9)}, not {mark!r}.")
         if (place := self._frequency_places.get(frozenset((a, b)))) is None:
@@ -477,11 +478,6 @@ class StructureOutput:
     @cached_property
     def _frequency_places(self) -> dict[frozenset[str], int]:
         return {frozenset((e.source, e.target)): place for place, e in enumerate(self.edges)}
-
-    def _require_node(self, name: str) -> None:
-        labels = self.structure.labels
-        if name not in labels:
-            raise InputError(f"The graph has no node {name!r}{suggestion(name, labels)}.")
 
     def __repr__(self) -> str:
         return f"<StructureOutput of {self.metadata.get('algorithm')}: {self.structure!r}>"

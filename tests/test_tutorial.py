@@ -1,4 +1,4 @@
-"""The tutorial's commands print what it shows, and its report says what it quotes."""
+"""The commands of the README and the tutorial print what they show, and so does the report."""
 
 import re
 import shlex
@@ -28,6 +28,14 @@ def test_other_output_is_noticed(printed):
     assert_shows("a --> b 80% ...", "a  --> b 81%\nc")
     with pytest.raises(AssertionError):
         assert_shows("a --> b 80% ...", printed)
+
+
+def test_the_readme_shows_the_output_of_its_first_command(run):
+    command, shown = blocks(ROOT / "README.md", "console")[0].split("\n", 1)
+    assert f".venv/bin/{command.removeprefix('$ ')}\n" in blocks(ROOT / "README.md", "sh")[0]
+    printed = run(*shlex.split(command)[2:]).stdout
+    assert_shows(shown, printed)
+    assert not re.search(r"^ *\w+ --> ", printed, re.MULTILINE), "It says that no arrow is sure."
 
 
 @pytest.mark.parametrize("block", blocks(TUTORIAL, "console"), ids=lambda block: block.split()[2])

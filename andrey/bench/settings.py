@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import tomllib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import product
@@ -13,7 +12,6 @@ from typing import Any
 import msgspec
 
 from andrey.errors import InputError, quoted, suggestion
-from andrey.files import read_text
 
 Table = dict[str, Any]
 
@@ -46,13 +44,6 @@ def located(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-
-
-def read_toml(path: Path) -> Table:
-    try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 
 def check_storable(params: Table) -> None:

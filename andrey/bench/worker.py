@@ -139,7 +139,11 @@ def confidences_of(output: Any) -> list[tuple[Any, ...]]:
         {pair: p for pair, p in output.attributes.get(name, {}).items() if not np.isnan(p)}
         for name in ("link", "direction")
     )
-    return [(place[a], place[b], link, directions.get((a, b))) for (a, b), link in links.items()]
+    # A result gives the chance of the arrow, and a record its chance if there is a link.
+    given_link = {
+        pair: min(1, p / links[pair]) for pair, p in directions.items() if links.get(pair)
+    }
+    return [(place[a], place[b], link, given_link.get((a, b))) for (a, b), link in links.items()]
 
 
 def decode(job: dict[str, Any], matrix: Any) -> dict[str, Any]:

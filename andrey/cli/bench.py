@@ -107,7 +107,7 @@ def run(
 def campaigns() -> None:
     """List the built-in campaigns."""
     from andrey.bench.planning.campaign import built_in_campaigns
-    from andrey.bench.settings import read_toml
+    from andrey.files import read_toml
 
     for name, path in built_in_campaigns().items():
         click.echo(f"{name:21}{read_toml(path)['description']}")

@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations
 from typing import Any
 
+import numpy as np
+
 from andrey.errors import InputError, quoted
-from andrey.graphs.cycles import ancestor_bits
+from andrey.graphs.cycles import ancestor_bits, reach
 from andrey.graphs.marks import ARROW, TAIL
 from andrey.graphs.structure import GraphStructure
 
@@ -66,9 +68,7 @@ def _hides_a_common_cause(dag: GraphStructure, hidden: list[str]) -> bool:
         if cause in children:
             children[cause].append(effect)
     for start in hidden:
-        reached = [start]
-        for name in reached:
-            reached += [child for child in children.get(name, ()) if child not in reached]
+        reached = reach([start], lambda name: children.get(name, ()))
         if sum(name not in children for name in reached) > 1:
             return True
     return False
@@ -87,7 +87,7 @@ def _under_selection(dag: GraphStructure, hidden: list[str], selected: list[str]
     for name in selected:
         of_selection |= ancestors[index[name]]
     measured = [v for v, name in enumerate(labels) if name not in hidden]
-    marks = 0 * dag.to_numpy()
+    marks = np.zeros((len(labels), len(labels)), np.int8)
     for a, b in combinations(measured, 2):
         above = ancestors[a] | ancestors[b] | of_selection
         given = [labels[v] for v in measured if above >> v & 1 and v not in (a, b)]

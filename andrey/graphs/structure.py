@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -11,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from andrey.errors import InputError, quoted, suggestion
+from andrey.errors import InputError, quoted
 from andrey.files import StrPath
 from andrey.graphs import peers
 from andrey.graphs.adjacency import Graph, graph_of, unshielded_triples
+from andrey.graphs.checks import check_marks, checked_edge, checked_labels, position_of
 from andrey.graphs.equivalence import dag_marks, extension_order, mark_class
 from andrey.graphs.mag import mag_of_dag
 from andrey.graphs.marks import (
     ARROW,
     CIRCLE,
     ENDS,
-    MAX_NODES,
     NONE,
     SYMBOLS_OF_KIND,
     Edge,
@@ -36,8 +34,6 @@ from andrey.graphs.separation import connected_nodes
 from andrey.graphs.validity import find_defect, plainest_kind
 
 Nodes = str | Iterable[str]
-
-_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one, but no file can hold it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,10 +89,10 @@ class GraphStructure:
         matrix = np.asarray(marks)
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
             raise InputError(f"The marks must be a square matrix, not of shape {matrix.shape}.")
-        names = _checked_labels(default_labels(len(matrix)) if labels is None else labels)
+        names = checked_labels(default_labels(len(matrix)) if labels is None else labels)
         if len(names) != len(matrix):
             raise InputError(f"There are {len(names)} labels for {len(matrix)} nodes.")
-        _check_marks(matrix, names)
+        check_marks(matrix, names)
         matrix = matrix.astype(np.int8, order="C")
         graph = cls(matrix, kind or plainest_kind(matrix), names)
         if validate and graph.defect:
@@ -138,14 +134,14 @@ class GraphStructure:
         >>> andrey.GraphStructure.from_edges([("rain", "---", "crop")], kind="cpdag")
         <cpdag with 2 nodes and 1 edge>
         """
-        triples = [_checked_edge(edge) for edge in edges]
+        triples = [checked_edge(edge) for edge in edges]
         if labels is None:
             labels = dict.fromkeys(name for a, _, b in triples for name in (a, b))
-        names = _checked_labels(labels)
+        names = checked_labels(labels)
         index = {name: i for i, name in enumerate(names)}
         marks = np.zeros((len(names), len(names)), np.int8)
         for source, symbol, target in triples:
-            i, j = _position(source, index), _position(target, index)
+            i, j = position_of(source, index), position_of(target, index)
             if marks[i, j] != NONE and (marks[i, j], marks[j, i]) != ENDS[symbol]:
                 raise InputError(
                     f"There are two different edges between {source!r} and {target!r}."
@@ -677,47 +673,10 @@ class GraphStructure:
     def _flags(self, nodes: Nodes) -> np.ndarray:
         flags = np.zeros(len(self.labels), bool)
         for name in [nodes] if isinstance(nodes, str) else nodes:
-            flags[_position(name, self._index)] = True
+            flags[position_of(name, self._index)] = True
         return flags
 
 
 @lru_cache(maxsize=8)
 def default_labels(d: int) -> tuple[str, ...]:
     return tuple([f"x{i}" for i in range(d)])
-
-
-def _position(name: str, index: dict[str, int]) -> int:
-    if name not in index:
-        raise InputError(f"The graph has no node {name!r}{suggestion(name, index)}.")
-    return index[name]
-
-
-def _checked_labels(labels: Iterable[object]) -> tuple[str, ...]:
-    names = tuple(map(str, labels))
-    if len(names) > MAX_NODES:
-        raise InputError(f"A graph can have {MAX_NODES:,} nodes at most, not {len(names):,}.")
-    for name in filter(_HALF_A_CHARACTER.search, names):
-        raise InputError(f"The label {name!r} is not Unicode text.")
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"Labels must be unique; repeated: {quoted(repeated)}.")
-    return names
-
-
-def _checked_edge(edge: Sequence[object]) -> Edge:
-    if not isinstance(edge, tuple | list) or len(edge) != 3 or str(edge[1]) not in ENDS:
-        raise InputError(f"An edge is (a, mark, b) with a mark of {quoted(ENDS, 9)}, not {edge!r}.")
-    return Edge(*map(str, edge))
-
-
-def _check_marks(matrix: np.ndarray, labels: tuple[str, ...]) -> None:
-    present = matrix != NONE
-    if not np.isin(matrix[present], range(CIRCLE + 1)).all():
-        raise InputError("Marks must be 0 (none), 1 (tail), 2 (arrowhead) or 3 (circle).")
-    for i, j in zip(*positions(present), strict=True):
-        if i == j:
-            raise InputError(f"{labels[i]!r} has an edge to itself.")
-        if not present[j, i]:
-            raise InputError(
-                f"The edge between {labels[i]!r} and {labels[j]!r} has a mark at one end only. "
-                "This is not an adjacency matrix: i --> j is M[i, j] = 1 and M[j, i] = 2."
-            )

@@ -38,8 +38,8 @@ def find_defect(marks: np.ndarray, kind: str, labels: tuple[str, ...]) -> str | 
     allowed = np.zeros((4, 4), bool)
     for left, right in map(ENDS.__getitem__, SYMBOLS_OF_KIND[kind]):
         allowed[left, right] = allowed[right, left] = True
-    for a, b in pairs(~allowed[near, far]):
-        edge = write_edge(marks, labels, a, b)
+    if foreign := pairs(~allowed[near, far]):
+        edge = write_edge(marks, labels, *foreign[0])
         return f"a {kind} cannot hold the edge {edge.source!r} {edge.mark} {edge.target!r}"
 
     arrows = pairs((near == TAIL) & (far == ARROW))

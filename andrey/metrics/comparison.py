@@ -9,6 +9,7 @@ from andrey.graphs.lags import is_of_series
 from andrey.graphs.marks import ARROW, NONE, Edge, positions, write_edge
 from andrey.graphs.structure import GraphStructure
 from andrey.metrics.lagged import link_scores, on_equal_terms, timed_class
+from andrey.metrics.shares import shares
 from andrey.result import GraphLike, measured_structure, structure_of
 
 
@@ -132,9 +133,7 @@ def _differing_pairs(one: np.ndarray, other: np.ndarray) -> int:
 def _precision_and_recall(name: str, found: np.ndarray, true: np.ndarray) -> dict[str, Any]:
     right, claimed, actual = int((found & true).sum()), int(found.sum()), int(true.sum())
     return {
-        f"{name}_precision": right / claimed if claimed else None,
-        f"{name}_recall": right / actual if actual else None,
-        f"{name}_f1": 2 * right / (claimed + actual) if claimed + actual else None,
+        **shares(name, right, claimed, actual),
         f"{name}_true_positives": right,
         f"{name}_false_positives": claimed - right,
         f"{name}_false_negatives": actual - right,

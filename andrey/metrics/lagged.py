@@ -19,6 +19,7 @@ from andrey.graphs.lags import (
 from andrey.graphs.marks import ARROW, NONE, TAIL
 from andrey.graphs.meek import apply_meek_rules
 from andrey.graphs.structure import GraphStructure
+from andrey.metrics.shares import shares
 
 
 def on_equal_terms(
@@ -42,7 +43,7 @@ def timed_class(graph: GraphStructure) -> GraphStructure:
     """Its class, in which the edges from the past keep their arrows, with all that follows."""
     past = past_of(graph.labels)
     is_past = np.array([name in past for name in graph.labels])
-    marks = graph.to_cpdag().to_numpy().copy()
+    marks = graph.to_cpdag().to_numpy()
     causes, effects = np.nonzero((marks != NONE) & is_past[:, None])
     marks[causes, effects], marks[effects, causes] = TAIL, ARROW
     apply_meek_rules(marked := graph_of(marks))
@@ -60,9 +61,4 @@ def link_scores(estimate: GraphStructure, truth: GraphStructure) -> dict[str, An
 
 
 def _shares(name: str, found: Set[Any], true: Set[Any]) -> dict[str, Any]:
-    right = len(found & true)
-    return {
-        f"{name}_precision": right / len(found) if found else None,
-        f"{name}_recall": right / len(true) if true else None,
-        f"{name}_f1": 2 * right / (len(found) + len(true)) if found or true else None,
-    }
+    return shares(name, len(found & true), len(found), len(true))

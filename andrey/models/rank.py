@@ -195,7 +195,3 @@ def _is_spread_out(values: np.ndarray) -> bool:
 
 def _is_common_flag(table: Table, j: int) -> bool:
     return len(table.levels[j] or ()) == 2 and _is_spread_out(table.values[:, j])
-
-
-def _is_coarse(values: np.ndarray, weights: np.ndarray | None) -> bool:
-    return hermite_terms(values, weights)[0] < _FINE and _is_spread_out(values)

@@ -145,7 +145,7 @@ def test_a_simulated_campaign_and_its_summaries(study):
     assert all(part in text for part in ("| broken | - | crashed |", "**Calibration**"))
     assert "SHD" not in text
     assert json.loads(export.to_json(summaries))["campaigns"][0]["pair_results"][0]["auc"] > 0.7
-    rows = list(csv.DictReader(io.StringIO(export.pairs_to_csv(summaries))))
+    rows = list(csv.DictReader(io.StringIO(export.to_csv(summaries, "pair_results"))))
     assert [row["brier"] for row in rows] == [str(ours.metrics["brier"]), ""]
 
 

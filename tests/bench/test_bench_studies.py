@@ -21,6 +21,7 @@ from andrey.bench.running.journal import Shard
 from andrey.bench.running.runner import run_campaign
 from andrey.bench.running.side_by_side import run_side_by_side
 from andrey.bench.summaries.summary import summarize
+from andrey.bench.worker import confidences_of
 from andrey.cli.bench import bench
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -359,6 +360,14 @@ def test_probabilities_are_ranked_and_calibrated(study):
     assert record.metrics["direction_calibration_error"] == pytest.approx(0.1)
     row = "| unsure | link | - | 40 / 100 (1) | 60 / 0 (1) | - | 100 / 100 (1) |"
     assert row in render_all(summarize([record]))
+
+
+def test_andreys_arrows_are_recorded_with_their_chance_given_the_link():
+    result = andrey.fit(andrey.data.simulate("linear", d=8, n=100, weights=(0.1, 0.5)).data)
+    arrows = result.edge_table().dropna(subset="direction")
+    recorded = [link * given for *_, link, given in confidences_of(result) if given is not None]
+    assert arrows.link.min() < 0.9
+    assert sorted(recorded) == pytest.approx(sorted(arrows.direction))
 
 
 def test_the_example_in_r(study):

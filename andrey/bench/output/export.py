@@ -49,10 +49,6 @@ def to_csv(summaries: Sequence[Summary], table: str = "results") -> str:
     return _csv(rows, columns)
 
 
-def pairs_to_csv(summaries: Sequence[Summary]) -> str:
-    return to_csv(summaries, "pair_results")
-
-
 def fits_to_csv(records: Sequence[Record]) -> str:
     """A row for each record, with the settings of its grids and all its metrics."""
     rows = [
@@ -96,7 +92,7 @@ def write_folder(
     if records:
         contents["fits.csv"] = fits_to_csv(records)
     if any(summary.pair_results for summary in summaries):
-        contents["pairs.csv"] = pairs_to_csv(summaries)
+        contents["pairs.csv"] = to_csv(summaries, "pair_results")
     for stem, forms in pictures.items():
         contents |= {f"{stem}.{form}": picture for form, picture in forms.items()}
     for name, content in contents.items():

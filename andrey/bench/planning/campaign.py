@@ -15,6 +15,7 @@ from andrey.bench.planning.pair_sets import parse_pair_sets
 from andrey.bench.planning.solutions import INHERITED, Solution, parse_solutions
 from andrey.bench.settings import Table, located
 from andrey.errors import InputError
+from andrey.files import read_toml
 from andrey.version import VERSION
 
 FORMAT_VERSION = 1
@@ -70,7 +71,7 @@ def load_campaign(name_or_path: str | Path, overrides: Overrides | None = None) 
     if not path.suffix and len(path.parts) == 1 and not path.is_file():
         settings.check_known(path.name, built_in_campaigns(), "campaign")
         path = built_in_campaigns()[path.name]
-    document = settings.read_toml(path)
+    document = read_toml(path)
     with located(path.name):
         version = document.get("format_version")
         if type(version) is int and version > FORMAT_VERSION:

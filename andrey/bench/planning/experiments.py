@@ -9,7 +9,7 @@ from andrey.graphs.marks import TAIL
 from andrey.graphs.structure import GraphStructure
 from andrey.tables.table import Table
 
-NOTHING, ENVIRONMENTS, TARGETS = "nothing", "environments", "targets"  # the values of `told`
+NOTHING, TARGETS = "nothing", "targets"  # of `told`, whose other value is "environments"
 
 
 class Experiments(NamedTuple):

@@ -232,8 +232,8 @@ def _check_keywords(params: Table, allowed: dict[str, Any]) -> None:
 
 def _check_placeholders(command: tuple[str, ...], params: Table) -> None:
     used = {name for argument in command for name in PLACEHOLDER.findall(argument)}
-    for name in params.keys() & set(BUILT_IN_PLACEHOLDERS):
-        raise InputError(f"A command's parameter cannot be called {name!r}.")
+    if taken := params.keys() & set(BUILT_IN_PLACEHOLDERS):
+        raise InputError(f"A command's parameter cannot be called {min(taken)!r}.")
     for name in sorted(used):
         settings.check_known(name, [*BUILT_IN_PLACEHOLDERS, *params], "placeholder")
     for name in ["data", "out", *params]:

@@ -16,9 +16,9 @@ from andrey.bench.planning.datasets import Dataset
 from andrey.bench.running.cluster import RESUMES, distributed, run_on_client
 from andrey.bench.running.journal import Journal
 from andrey.bench.running.measurement import Batches
-from andrey.bench.settings import read_toml
 from andrey.cluster import connected, import_extra
 from andrey.errors import InputError
+from andrey.files import read_toml
 
 HARNESS_GB = 2  # for the worker itself, which holds the dataset while a fit runs
 
