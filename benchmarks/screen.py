@@ -40,7 +40,7 @@ def screen(d: int) -> Screen:
             edges.append((names[parent], "-->", names[v]))
         if v in chosen:
             values[runs == chosen.index(v) + 1, v] = rng.normal(-2, 0.5, ROWS_EACH)
-    targets = {"0": []} | {str(k + 1): [names[v]] for k, v in enumerate(chosen)}
+    targets = {"0": [], **{str(k + 1): [names[v]] for k, v in enumerate(chosen)}}
     truth = andrey.GraphStructure.from_edges(edges, kind="dag", labels=names)
     return Screen(pd.DataFrame(values, columns=names, copy=False), runs, targets, truth)
 

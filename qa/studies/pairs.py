@@ -71,6 +71,6 @@ def families():
             "Family": f"`{out.families[0]}`",
             "Pairs with a direction": len(found),
             "Right, if forced": f"{accuracy(direct, weights):.0%}",
-            "Decided": f"{is_decided.mean():.0%}",
-            "Right among those": f"{is_right[is_decided].mean():.0%}",
+            "Decided": int(is_decided.sum()),
+            "Right among those": int(is_right[is_decided].sum()),
         }
