@@ -9,9 +9,10 @@ from andrey.data.audit import examine
 from andrey.data.audit.cautions import strong_skew
 from andrey.data.audit.dependence import check_numbers
 from andrey.data.selection import select
-from andrey.errors import InputError, printable
+from andrey.errors import InputError, printable, quoted, suggestion
 from andrey.listing import figure
 from andrey.notes import note_lines
+from andrey.parameters import COLUMN_KEYWORDS
 from andrey.statistics.gaps import gap_counts, gaps_note
 from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
@@ -80,6 +81,11 @@ def inspect(data: Any, **choice: Any) -> Inspection:
     >>> andrey.inspect(data, exclude=["xray"]).problems
     ()
     """
+    if unknown := [key for key in choice if key not in COLUMN_KEYWORDS]:
+        raise InputError(
+            f"inspect fits nothing, and takes only {quoted(COLUMN_KEYWORDS, 99)}, not "
+            f"{unknown[0]!r}{suggestion(unknown[0], COLUMN_KEYWORDS)}."
+        )
     raw = select(data, **choice)
     table, problems = (raw, []) if raw.findings else examine(raw)
     notes = list(table.notes)

@@ -1,6 +1,6 @@
 """The checks before every fit, which catch what would silently ruin a graph."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from andrey.data.audit import (
     alien_rows,
     cautions,
     copies,
+    derived,
     environments,
     faults,
     indicators,
@@ -18,8 +19,9 @@ from andrey.data.audit import (
     strays,
     tallies,
 )
-from andrey.data.audit.screening import screen
+from andrey.data.audit.screening import Suspects, screen
 from andrey.errors import InputError
+from andrey.notes import Note
 from andrey.tables.checks import require_rows
 from andrey.tables.covariance import square_part
 from andrey.tables.profile import Profile, profile_of, remember_profile
@@ -64,48 +66,52 @@ def _examine_rows(
     table: Table, profile: Profile, finds_codes: bool, kept: np.ndarray | None
 ) -> tuple[Table, list[str]]:
     """Once alien rows are gone, `kept` holds the positions that the others had."""
-    raw, suspects = table, screen(table, profile)
-    fixed = environments.fixed_columns(table, profile)
-    if not any(suspects) and not any(table.levels) and not fixed:
+    suspects = screen(table, profile)
+    left_out, notes = _columns_to_leave_out(table, profile, suspects)
+    if not any(suspects) and not any(table.levels) and not left_out:
         return remember_profile(replace(table, findings=Findings({})), profile), []
-    left_out = fixed | roles.unusable_columns(raw, profile, suspects.no_variable)
 
-    def numbers(table: Table, columns: Iterable[int]) -> list[int]:
-        return [j for j in columns if not table.levels[j] and j not in left_out]
-
-    problems = faults.totals_row(raw, profile, numbers(raw, suspects.total), left_out)
+    raw = remember_profile(replace(table), profile)  # a copy, since the caller's cells may change
+    problems = faults.totals_row(raw, profile, _numbers(raw, suspects.total, left_out), left_out)
     problems += strays.doubtful_text(raw, left_out)
-    problems += faults.impossible_values(raw, profile, numbers(raw, suspects.impossible))
-    raw = remember_profile(replace(raw), profile)  # a copy, since the caller's cells may change
-    table = raw.with_columns(dict.fromkeys(left_out, (0.0, None)))
-    typed, coded = infer_types(table) if suspects.few_valued else (table, [])
+    problems += faults.impossible_values(raw, profile, _numbers(raw, suspects.impossible, left_out))
+    untyped = raw.with_columns(dict.fromkeys(left_out, (0.0, None)))
+    typed, coded = infer_types(untyped) if suspects.few_valued else (untyped, [])
     if kept is None and not problems and not raw.is_counted:
         aliens, said = alien_rows.find(typed)
         if said:
             kept = np.delete(np.arange(raw.rows), aliens)
             rest = replace(raw.take_rows(kept), settled=raw.settled, notes=(*raw.notes, *said))
             return _examine_rows(rest, profile_of(rest), finds_codes, kept)
-    table, coded = (typed, coded) if finds_codes else (table, [])
-    measured = numbers(table, profile.span.nonzero()[0].tolist())
-    has_measurements = bool(measured)
-    problems = problems or indicators.dependent_codes(raw, table, coded, measured)
-    copied, notes = copies.problems_and_notes(table, has_measurements)
-    untold, on_counts = tallies.problems_and_notes(raw, profile, left_out)
-    problems, notes = problems or copied or untold, notes + on_counts
+    table, coded = (typed, coded) if finds_codes else (untyped, [])
 
+    measured = _numbers(table, profile.span.nonzero()[0].tolist(), left_out)
+    problems = problems or indicators.dependent_codes(raw, table, coded, measured)
+    copied, on_copies = copies.problems_and_notes(table, bool(measured))
+    untold, on_counts = tallies.problems_and_notes(raw, profile, left_out)
     row_numbers = range(1, raw.rows + 1) if kept is None else (kept + 1).tolist()
+    notes = on_copies + on_counts + notes + strays.near_twins(table, row_numbers)
+    notes += cautions.notes_on(raw, profile, suspects, set(measured), row_numbers)
+    skewed = cautions.skewed(raw, profile, _numbers(table, suspects.skewed, left_out))
     named = {raw.names[j]: role for j, role in left_out.items()}
-    notes += roles.notes_on(named) + strays.near_twins(table, row_numbers)
-    notes += cautions.outliers(raw, profile, numbers(table, suspects.outlying), row_numbers)
-    if not raw.is_counted and raw.timing is None:
-        notes += cautions.serial_rows(raw, profile, numbers(table, suspects.serial))
-    # Rows of categories alone repeat of themselves.
-    if suspects.repeating and has_measurements and not raw.is_counted:
-        notes += cautions.repeated_rows(table.values)
-    skewed = cautions.skewed(raw, profile, numbers(table, suspects.skewed))
     checked = replace(
         table, notes=(*table.notes, *notes), findings=Findings(named, tuple(coded), skewed)
     )
-    if table is raw:
-        return remember_profile(checked, profile), problems
-    return remember_profile(checked, profile_of(checked)) if measured else checked, problems
+    if table is raw or measured:
+        remember_profile(checked, profile_of(table))
+    return checked, problems or copied or untold
+
+
+def _columns_to_leave_out(
+    table: Table, profile: Profile, suspects: Suspects
+) -> tuple[dict[int, str], list[Note]]:
+    """What each is, by position, and the notes that say so."""
+    left_out = environments.fixed_columns(table, profile)
+    left_out |= roles.unusable_columns(table, profile, suspects.no_variable)
+    notes = roles.notes_on({table.names[j]: role for j, role in left_out.items()})
+    sums = derived.derived_columns(table, left_out)
+    return left_out | derived.roles_of(table, sums), notes + derived.notes_on(table, sums)
+
+
+def _numbers(table: Table, columns: Iterable[int], left_out: Container[int]) -> list[int]:
+    return [j for j in columns if not table.levels[j] and j not in left_out]

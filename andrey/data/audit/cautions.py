@@ -10,6 +10,7 @@ from andrey.data.audit.screening import (
     FAR_OUT,
     HEAVY_TAILS,
     MANY_REPEATS,
+    Suspects,
     serial_limit,
     shape_of_rest,
 )
@@ -26,6 +27,20 @@ _SKEWED_BY_CHANCE = 0.07  # the share of exponential columns, at most
 _SPIKY = 6.0  # kurtosis
 
 
+def notes_on(
+    table: Table, p: Profile, suspects: Suspects, measured: set[int], row_numbers: Sequence[int]
+) -> list[Note]:
+    """`measured` are the columns that a search reads as numbers."""
+    notes = _outliers(table, p, [j for j in suspects.outlying if j in measured], row_numbers)
+    if table.is_counted:
+        return notes
+    if table.timing is None:
+        notes += _rows_in_sequence(table, p, [j for j in suspects.serial if j in measured])
+    if suspects.repeating and measured:  # rows of categories alone repeat of themselves
+        notes += _repeats(table.values)
+    return notes
+
+
 def skewed(table: Table, p: Profile, suspects: list[int]) -> tuple[str, ...]:
     """The suspects, unless exponential columns might have looked as skewed by chance."""
     width = len(table.names)
@@ -39,7 +54,7 @@ def skewed(table: Table, p: Profile, suspects: list[int]) -> tuple[str, ...]:
     return tuple(table.names[j] for j in suspects)
 
 
-def outliers(
+def _outliers(
     table: Table, p: Profile, suspects: list[int], row_numbers: Sequence[int]
 ) -> list[Note]:
     columns = [j for j in suspects if _is_beyond_chance(p, j, len(table.names))]
@@ -87,7 +102,7 @@ def strong_skew(columns: Sequence[str]) -> str:
     )
 
 
-def repeated_rows(values: np.ndarray) -> list[Note]:
+def _repeats(values: np.ndarray) -> list[Note]:
     """A note if there are many, and far more than coarse values give by chance."""
 
     def count(is_shuffled: bool) -> int:
@@ -112,7 +127,7 @@ def _repeated_rows(repeats: int, rows: int) -> str:
     )
 
 
-def serial_rows(table: Table, profile: Profile, columns: list[int]) -> list[Note]:
+def _rows_in_sequence(table: Table, profile: Profile, columns: list[int]) -> list[Note]:
     columns = [j for j in columns if profile.kurtosis[j] < _SPIKY or _has_runs(table, j)]
     if not columns or not (names := _serial_beyond_sorting(table, profile, np.array(columns))):
         return []

@@ -1,5 +1,6 @@
 """Text that is not what it seems: numbers with a stray word, and levels spelled twice."""
 
+import functools
 import re
 import unicodedata
 from collections import defaultdict
@@ -73,16 +74,22 @@ def near_twins(table: Table, row_numbers: Sequence[int]) -> list[Note]:
     for j, levels in enumerate(table.levels):
         if not levels or table.names[j] in table.settled or len(levels) > _LEVELS_SAMPLED:
             continue
-        name, codes, spellings = table.names[j], table.values[:, j], defaultdict(list)
-        for code, level in enumerate(levels):
-            spellings[unicodedata.normalize("NFKC", level).casefold().rstrip(".")].append(code)
-        for group in (group for group in spellings.values() if len(group) > 1):
+        for group in _spelt_alike(levels):
+            name, codes = table.names[j], table.values[:, j]
             sizes = [int((codes == code).sum()) for code in group]
             if 10 * min(sizes) < max(sizes):
                 row = int((codes == group[sizes.index(min(sizes))]).argmax())
                 spelt = [levels[code] for code in group]
                 notes.append(_near_twins([name], spelt, int(row_numbers[row])))
     return notes
+
+
+@functools.lru_cache(maxsize=32)  # many columns have the same levels
+def _spelt_alike(levels: tuple[str, ...]) -> list[list[int]]:
+    spellings = defaultdict(list)
+    for code, level in enumerate(levels):
+        spellings[unicodedata.normalize("NFKC", level).casefold().rstrip(".")].append(code)
+    return [group for group in spellings.values() if len(group) > 1]
 
 
 @note(Topic.TABLE)
