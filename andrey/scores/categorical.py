@@ -33,9 +33,6 @@ _FAMILIES_KEPT = 2**17
 _MERITS_KEPT = 2**25
 _MOST_STRATA = 1e200
 _FEW_CELLS = 24
-# In the time that it takes to count the bits of one word.
-_WORDS_OF_OVERHEAD = 100
-_WORDS_TO_SORT_A_ROW = 12
 
 
 class CategoricalScore(NamedTuple):
@@ -179,11 +176,14 @@ def _scan_targets(score: CategoricalScore, parents: np.ndarray, costs: np.ndarra
 
 @routine
 def _sweep_pays(score: CategoricalScore, groups: float) -> bool:
-    """Masks cost a pass for each group and level; a sweep one pass, but over whole rows."""
+    """Masks cost a pass for each group and level; a sweep one pass, but over whole rows.
+
+    The times are in nanoseconds, roughly.
+    """
     levels, words = score.tally.counts.masks.shape
-    by_masks = groups * (levels - len(score.trial)) * (words + _WORDS_OF_OVERHEAD)
+    by_masks = groups * (levels - len(score.trial)) * (10 + words / 8)
     rows, width = score.sweep.packed.shape
-    return by_masks > rows * (_WORDS_TO_SORT_A_ROW + width / 3) and groups < rows / 4
+    return by_masks > rows * (4 + width / 6) + groups * levels and groups < rows / 4
 
 
 @routine

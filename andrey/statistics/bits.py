@@ -12,10 +12,10 @@ from numba.extending import intrinsic
 _LINE = 8  # words in a line of the cache, and in the widest vector
 
 
-def blank_masks(shape: tuple[int, ...], rows: int) -> np.ndarray:
-    """Empty sets of so many rows. Each fills whole lines of the cache, as `count_common` needs."""
+def room_for_masks(shape: tuple[int, ...], rows: int) -> np.ndarray:
+    """For sets of so many rows. Each fills whole lines of the cache, as `count_common` needs."""
     shape = (*shape, -(-rows // (64 * _LINE)) * _LINE)
-    words = np.zeros(math.prod(shape) + _LINE, np.uint64)
+    words = np.empty(math.prod(shape) + _LINE, np.uint64)
     start = -words.ctypes.data // 8 % _LINE
     return words[start : start + math.prod(shape)].reshape(shape)
 
@@ -44,7 +44,7 @@ def bit_count(typing_context: Any, word: Any) -> Any:
 
 @intrinsic
 def count_common(typing_context: Any, one: Any, other: Any, out: Any) -> Any:
-    """The size of the intersection of two of `blank_masks`, which goes to `out` unless it is None.
+    """The size of the intersection of two masks. That set goes to `out`, unless it is None.
 
     The compiler's own vectors would spend longer on the ends of so short a loop than on the rest.
     """

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import kernel
-from andrey.statistics.bits import blank_masks
+from andrey.statistics.bits import room_for_masks
 from andrey.tables.table import Table
 
 GAP = -1  # the code of a missing cell; a table counts the rows complete in its own variables
@@ -47,7 +47,7 @@ def count_table(table: Table, columns: np.ndarray) -> Counts:
 def count_codes(codes: np.ndarray, levels: np.ndarray) -> Counts:
     sizes = np.where(levels <= _MOST_MASKED_LEVELS, levels, 0)
     first_mask = np.where(sizes > 0, sizes.cumsum() - sizes, -1)
-    masks = blank_masks((sizes.sum(),), codes.shape[1])
+    masks = room_for_masks((sizes.sum(),), codes.shape[1])
     _fill_masks(codes, first_mask, sizes, masks)
     return Counts(codes, levels, codes.min(axis=1) == GAP, first_mask, masks)
 
@@ -57,10 +57,10 @@ def _fill_masks(
     codes: np.ndarray, first_mask: np.ndarray, sizes: np.ndarray, masks: np.ndarray
 ) -> None:
     for v in range(len(codes)):
-        for start in range(0, codes.shape[1], 64):
-            part = codes[v, start : start + 64]
+        for place in range(masks.shape[1]):
+            part = codes[v, 64 * place : 64 * (place + 1)]
             for level in range(sizes[v]):
                 word = np.uint64(0)
                 for row in range(len(part)):
                     word |= np.uint64(part[row] == level) << np.uint64(row)
-                masks[first_mask[v] + level, start // 64] = word
+                masks[first_mask[v] + level, place] = word

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import routine
-from andrey.statistics.bits import blank_masks, count_common
+from andrey.statistics.bits import count_common, room_for_masks
 from andrey.statistics.codes import GAP, Counts
 
 _MOST_GROUPS = 256
@@ -47,7 +47,7 @@ def new_tally(counts: Counts) -> Tally:
         cells=np.empty((rows + 1, 4), np.int32),
         given=np.empty(variables, int),
         state=np.full(7, -1),
-        masks=blank_masks((2, _MOST_GROUPS + 1), rows),
+        masks=room_for_masks((2, _MOST_GROUPS + 1), rows),
         groups=np.empty((2, _MOST_GROUPS + 1, 3), int),
         rows=np.empty((2, rows), np.int32),
         runs=np.empty((rows + 1, 3), np.int32),

@@ -7,11 +7,12 @@ import numpy as np
 
 from andrey.compiled import kernel, routine
 from andrey.errors import InputError
+from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
 from andrey.tables.words import MOST_CODES, is_number, recode
 
 ROWS_PER_CODE = 5  # a numeric column whose values repeat less often is continuous
-_ROWS_AT_ONCE = 256  # so few stay in the cache, whether rows or columns are contiguous
+_ROWS_AT_ONCE = 64  # so few stay in the cache, whether rows or columns are contiguous
 
 
 def infer_types(table: Table) -> tuple[Table, list[str]]:
@@ -20,7 +21,10 @@ def infer_types(table: Table) -> tuple[Table, list[str]]:
         levels is None and name not in table.settled
         for name, levels in zip(table.names, table.levels, strict=True)
     ]
-    found, counts = _few_values(table.values, np.array(is_open))
+    profile = profile_of(table)
+    # Once every whole number in its range has occurred, a column can show nothing new.
+    most = np.where(profile.fraction == 0, np.fmin(profile.span, MOST_CODES), MOST_CODES) + 1
+    found, counts = _few_values(table.values, most.astype(int) * is_open)
     coded = counts.nonzero()[0].tolist()
     if not coded:
         return table, []
@@ -80,15 +84,18 @@ def _spelt(numbers: np.ndarray) -> tuple[str, ...]:
 
 
 @kernel
-def _few_values(values: np.ndarray, is_open: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct values of each open column of codes, then NaN; their count, or 0 for others."""
+def _few_values(values: np.ndarray, most: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values of each column of codes, then NaN; their count, or 0 for others.
+
+    The reading of a column ends when it has shown the `most` values that matter.
+    """
     rows, width = values.shape
     found, counts = np.full((width, MOST_CODES), np.nan), np.zeros(width, np.int64)
     buffer = np.empty(_ROWS_AT_ONCE)
     for start in range(0, rows, _ROWS_AT_ONCE):
         part = buffer[: rows - start]
         for j in range(width):
-            if is_open[j] and counts[j] <= MOST_CODES:
+            if counts[j] < most[j]:
                 for i in range(len(part)):
                     part[i] = values[np.uint64(start + i), j]
                 # Counting vectorises, and after the first rows it seldom leaves any to gather.
@@ -135,6 +142,7 @@ def _encoded(values: np.ndarray, found: np.ndarray, counts: np.ndarray) -> np.nd
                 numbers[i] = part[i] = values[np.uint64(start + i), j]
             for k in range(counts[j]):
                 number = found[j, k]
-                for i in range(len(part)):
-                    part[i] = k if numbers[i] == number else part[i]
+                if number != k:
+                    for i in range(len(part)):
+                        part[i] = k if numbers[i] == number else part[i]
     return columns
