@@ -64,7 +64,7 @@ def test_an_oracle_gives_the_true_pag(method, models):
 @pytest.fixture
 def without_shortcut(monkeypatch):
     """The second look at doubtful edges finds most distant separators before FCI+ is asked."""
-    monkeypatch.setattr(distant._Round, "_blankets", lambda *_: [])
+    monkeypatch.setattr(distant._Search, "_blankets", lambda *_: [])
 
 
 @BOTH

@@ -70,6 +70,11 @@ def routine(function: Function) -> Function:
     return register_jitable(**ROUTINE_OPTIONS)(function)
 
 
+def inlined(function: Function) -> Function:
+    """A routine that is copied into its callers, where passing its many arrays would cost most."""
+    return register_jitable(**ROUTINE_OPTIONS, forceinline=True)(function)
+
+
 def summing(function: Function) -> Function:
     """A routine whose sums may be taken in any order, so that its loops vectorise."""
     return register_jitable(**ROUTINE_OPTIONS, fastmath=True)(function)

@@ -185,11 +185,17 @@ def _without_gaps(series: np.ndarray) -> _FromBulk:
 
 
 def _with_gaps(series: np.ndarray) -> _FromBulk:
+    """Each estimate of the covariances starts from the last."""
+    rows, covariance = np.ascontiguousarray(series.T), None
+    is_seen = rows == rows
+    plain = np.where(is_seen, rows, 0.0)
+
     def from_bulk(is_bulk: np.ndarray) -> np.ndarray:
-        bulk = series.T[is_bulk]
-        centre = np.nansum(bulk, axis=0) / np.maximum(np.count_nonzero(bulk == bulk, axis=0), 1)
-        covariance = expected_covariance(bulk - centre, _EM_ROUNDS) + _RIDGE * np.eye(len(series))
-        filled = with_expected_gaps(np.ascontiguousarray(series.T - centre), covariance)
+        nonlocal covariance
+        centred = rows - is_bulk @ plain / np.maximum(is_seen[is_bulk].sum(axis=0), 1)
+        covariance = expected_covariance(centred[is_bulk], _EM_ROUNDS, covariance)
+        covariance += _RIDGE * np.eye(len(series))
+        filled = with_expected_gaps(centred, covariance)
         whitened = _inverse_factor(covariance) @ filled.T
         return np.einsum("ij,ij->j", whitened, whitened)
 

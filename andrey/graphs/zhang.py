@@ -16,9 +16,11 @@ def add_arrowheads(m: Mixed, is_collider: Discriminator) -> None:
     """Rules 1 to 4, which find every arrowhead that the unshielded colliders imply."""
 
     def rules(m: Mixed, v: int, w: int) -> bool:
-        if ARROW in m[v].values() and (_rule_1(m, v, w) or _rule_2(m, v, w) or _rule_3(m, v, w)):
+        if ARROW in m[v].values() and _rule_1(m, v, w):
             return True
-        return _rule_4(m, v, w, is_collider)
+        if m[v].keys().isdisjoint(m[w]):
+            return False  # the other rules need a triangle
+        return _rule_2(m, v, w) or _rule_3(m, v, w) or _rule_4(m, v, w, is_collider)
 
     _apply(m, rules)
 
@@ -31,7 +33,7 @@ def add_selection_tails(m: Mixed) -> None:
 
 def add_tails(m: Mixed) -> None:
     """Rules 8 to 10, which turn `v o-> w` into `v --> w`."""
-    _apply(m, lambda m, v, w: m[w][v] == ARROW and len(m[v]) > 1 and _rule_8_9_or_10(m, v, w))
+    _apply(m, _rule_8_9_or_10)
 
 
 def _apply(m: Mixed, rule: Rule) -> None:
@@ -118,6 +120,8 @@ def _rule_6_or_7(m: Mixed, v: int, w: int) -> bool:
 
 
 def _rule_8_9_or_10(m: Mixed, v: int, w: int) -> bool:
+    if m[w][v] != ARROW or len(m[v]) < 2 or len(m[w]) < 2:
+        return False
     if _rule_8(m, v, w) or _rule_9(m, v, w) or _rule_10(m, v, w):
         m[v][w] = TAIL
         return True
@@ -131,7 +135,7 @@ def _rule_8(m: Mixed, v: int, w: int) -> bool:
 
 def _rule_9(m: Mixed, v: int, w: int) -> bool:
     """An uncovered, possibly directed path from v to w starts at a node not adjacent to w."""
-    return len(m[w]) > 1 and any(
+    return any(
         w in _uncovered_reach(m, v, first) for first in m[v] if first != w and first not in m[w]
     )
 

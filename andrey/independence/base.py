@@ -13,6 +13,7 @@ from andrey.compiled import kernel
 from andrey.errors import InputError
 from andrey.independence.skeleton import (
     ADJACENT,
+    DISTANT,
     Skeleton,
     Survey,
     gather_pool,
@@ -34,7 +35,7 @@ class IndependenceTest(ABC):
     is_compiled = False  # whether its passes release the GIL and split their work among workers
     effort = 1.0  # the time of one test, as a multiple of a compiled Fisher z
     budget = 500_000  # the tests that a default search spends on the neighbours of one variable
-    max_size = ADJACENT - 1  # the largest conditioning set it can use
+    max_size = DISTANT - 1  # the largest conditioning set it can use
 
     @abstractmethod
     def log_p(self, x: int, y: int, given: Sequence[int]) -> float:
@@ -82,12 +83,10 @@ class IndependenceTest(ABC):
             others = is_open[ends] & (removed_at[ends] == ADJACENT)
             others[:, given] = False
             places, ys = others.nonzero()
-            xs = ends[places]
-            if not len(xs):
+            if not len(ys):
                 continue
-            pairs = sorted(
-                set(zip(np.minimum(xs, ys).tolist(), np.maximum(xs, ys).tolist(), strict=True))
-            )
+            listed = zip(ends[places].tolist(), ys.tolist(), strict=True)
+            pairs = sorted({(x, y) if x < y else (y, x) for x, y in listed})
             for (x, y), log_p in zip(pairs, self.log_ps(pairs, given, alpha), strict=True):
                 worker.done[0] += 1
                 log_p = self._weighed(skeleton, x, y, given, log_p, alpha)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.compiled import kernel, routine
+from andrey.compiled import inlined, kernel, routine
 from andrey.independence.base import IndependenceTest
 from andrey.independence.skeleton import (
     ADJACENT,
@@ -167,7 +167,7 @@ def _survey(
                     worker.done[0] += 1 + is_shared
 
 
-@routine
+@inlined
 def _weighed_log_p(
     engine: Engine, skeleton: Skeleton, x: int, y: int, given: np.ndarray, log_alpha: float
 ) -> float:

@@ -42,7 +42,7 @@ class FisherZ(IndependenceTest):
         self._walks: dict[int, _Walk] = {}
 
     def log_p(self, x: int, y: int, given: Sequence[int]) -> float:
-        return self.measure(x, y, given)[2]
+        return _measure(self.correlation, self.rows, np.array([*given, x, y]))[1]
 
     def measure(self, x: int, y: int, given: Sequence[int]) -> tuple[float, float, float]:
         z, log_p = _measure(self.correlation, self.rows, np.array([*given, x, y]))

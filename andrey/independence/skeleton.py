@@ -4,18 +4,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from andrey.compiled import routine
+from andrey.compiled import inlined, routine
 from andrey.independence.verdict import is_verdict
 from andrey.knowledge import FORBIDDEN
 
 ADJACENT = 127  # in `Skeleton.removed_at`; also bounds the size of a conditioning set
+DISTANT = ADJACENT - 1  # adjacent in every pass, and then separated by a set that the search holds
 EXCLUDED = -1  # kept apart by knowledge
-SETTLED = -2  # separated outside the passes, by a set that the search holds
+SETTLED = -2  # separated before the passes, by a set that the search holds
 
 
 class Skeleton(NamedTuple):
-    # int8, symmetric: the size of the smallest sets that separated the pair, or ADJACENT, or
-    # EXCLUDED or SETTLED. So `removed_at >= k` is the graph as pass k found it, also while that
+    # int8, symmetric: the size of the smallest sets that separated the pair, or one of the
+    # constants above. So `removed_at >= k` is the graph as pass k found it, also while that
     # pass runs, and no separating set needs to be stored.
     removed_at: np.ndarray
     rules: np.ndarray  # see andrey.knowledge
@@ -62,7 +63,7 @@ def gather_surveyed(skeleton: Skeleton, x: int, partner: int, size: int, pool: n
     return gather_pool(skeleton, x, partner, _surveyed_level(skeleton, x, partner, size), pool)
 
 
-@routine
+@inlined
 def is_surveyed(skeleton: Skeleton, x: int, partner: int, given: np.ndarray) -> bool:
     """Whether a set, which lacks the partner, lies in the pool of `gather_surveyed`."""
     level = _surveyed_level(skeleton, x, partner, len(given))
@@ -92,7 +93,7 @@ def is_in_pool(skeleton: Skeleton, x: int, v: int, level: int) -> bool:
     return skeleton.removed_at[x, v] >= level and skeleton.rules[v, x] != FORBIDDEN
 
 
-@routine
+@inlined
 def record_test(
     skeleton: Skeleton, x: int, y: int, given: Any, log_p: float, log_alpha: float
 ) -> None:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.compiled import implements, routine
+from andrey.compiled import implements, inlined
 from andrey.independence.chi_square import ChiSquareTest, log_tail, statistic
 from andrey.independence.fisher_z import z_of_last_two
 from andrey.independence.verdict import NO_VERDICT, are_too_few
 from andrey.statistics.bits import bit_count, lowest_bit, pack_rows
 from andrey.statistics.embedding import CONTRAST_NOISE, Embedding, with_own_space
-from andrey.statistics.tiles import add_products
+from andrey.statistics.sums import add_products
 
 _NO_VARIANCE = 1e-12
 
@@ -90,7 +90,7 @@ def _of_blocks(e: CompleteBlocks, x: int, y: int, given: np.ndarray) -> tuple[fl
     return statistic(complete, k + 1, k, e.rows.numbers[:k])
 
 
-@routine
+@inlined
 def _correlate(e: _Rows, x: int, y: int, given: np.ndarray) -> int:
     """Embed `given`, y and x in `e.own`. Return their complete rows, or 0 if those tell nothing."""
     k, own = len(given), e.own

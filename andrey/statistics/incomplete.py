@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.compiled import kernel, routine, summing
+from andrey.compiled import kernel, routine
 from andrey.messages import say
+from andrey.statistics.sums import dot
 from andrey.workers import Progress
 
 _MOST_ROUNDS = 200
@@ -93,32 +94,24 @@ def _expect(
     d = len(mean)
     pulls, at_mean, space = np.empty(d), np.empty(d), np.empty((d, d))
     for j in range(d):
-        at_mean[j] = _dot(precision[j], mean)
+        at_mean[j] = dot(precision[j], mean)
     for i in range(start, stop):
         own = gaps.columns[gaps.first[i] : gaps.first[i + 1]]
         row, filled = gaps.values[i], fills[gaps.first[i] : gaps.first[i + 1]]
         for a in range(len(own)):
             weights = precision[own[a]]
-            pulls[a] = at_mean[own[a]] - _dot(weights, row)
+            pulls[a] = at_mean[own[a]] - dot(weights, row)
             for b in range(len(own)):
                 space[a, b] = weights[own[b]]
         _invert(space, len(own))
         for a in range(len(own)):
-            filled[a] = _dot(space[a, : len(own)], pulls)
+            filled[a] = dot(space[a, : len(own)], pulls)
         for a in range(len(own)):
             products, fill = added[own[a]], filled[a]
             for j in range(d):
                 products[j] += fill * row[j]
             for b in range(len(own)):
                 products[own[b]] += (space[a, b] + fill * filled[b]) / 2
-
-
-@summing
-def _dot(a: np.ndarray, b: np.ndarray) -> float:
-    total = 0.0
-    for j in range(len(a)):
-        total += a[j] * b[j]
-    return total
 
 
 @routine

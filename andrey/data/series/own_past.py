@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.compiled import kernel, summing
+from andrey.compiled import kernel
 from andrey.data.series.recipe import Recipe
 from andrey.data.series.rows import Terms, Timeline, design_of
+from andrey.statistics.sums import dot
 
 _RIDGE = 1e-12
 _LEAST_SHARE = 1e-12  # of a variance. What leaves less is rounding
@@ -91,7 +92,7 @@ def _products(lagged: np.ndarray, design: np.ndarray) -> np.ndarray:
                 is_seen[t] *= lagged[lag, j, t] == lagged[lag, j, t]
         for t in range(rows):
             block[0, t] = lagged[0, j, t] if is_seen[t] else 0.0
-        mean = _dot(block[0], is_seen) / max(_dot(is_seen, is_seen), 1.0)
+        mean = dot(block[0], is_seen) / max(dot(is_seen, is_seen), 1.0)
         for a in range(depth):
             for t in range(rows):
                 lagged[a, j, t] -= mean
@@ -101,13 +102,5 @@ def _products(lagged: np.ndarray, design: np.ndarray) -> np.ndarray:
                 block[a, t] = design[a - depth, t] * is_seen[t]
         for a in range(size):
             for b in range(a + 1):
-                products[j, a, b] = products[j, b, a] = _dot(block[a], block[b])
+                products[j, a, b] = products[j, b, a] = dot(block[a], block[b])
     return products
-
-
-@summing
-def _dot(one: np.ndarray, other: np.ndarray) -> float:
-    total = 0.0
-    for t in range(len(one)):
-        total += one[t] * other[t]
-    return total

@@ -24,8 +24,15 @@ class Verdicts(NamedTuple):
     strength: np.ndarray  # the log ratio of the best p-values for and against the verdict
 
     def strongest_first(self) -> "Verdicts":
-        order = np.lexsort((-self.strength, self.is_open))
-        return Verdicts(*(column[order] for column in self))
+        """Ties go by the triples' ends, and then by their middles."""
+        x, z, y = self.triples.T
+        return self.at(np.lexsort((z, y, x, -self.strength, self.is_open)))
+
+    def at(self, places: np.ndarray) -> "Verdicts":
+        return Verdicts(*(column[places] for column in self))
+
+    def joined(self, other: "Verdicts") -> "Verdicts":
+        return Verdicts(*map(np.concatenate, zip(self, other, strict=True)))
 
     def open_at(self, pairs: list[tuple[int, int]]) -> "Verdicts":
         """The same, but undecided for each triple whose ends are one of these pairs, in order."""

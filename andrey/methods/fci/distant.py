@@ -10,11 +10,13 @@ If x and y need a distant variable, neither is an ancestor of the other, and a p
 pattern are tried, and in a sparse graph that is almost none.
 """
 
-import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from andrey.graphs.adjacency import graph_of
-from andrey.graphs.mixed import to_mixed
+import numpy as np
+
+from andrey.graphs.adjacency import graph_of, unshielded_triples
+from andrey.graphs.marks import index_pairs
+from andrey.independence.base import Pair
 from andrey.independence.skeleton import ADJACENT, EXCLUDED
 from andrey.knowledge import REQUIRED
 from andrey.messages import say
@@ -26,59 +28,85 @@ from andrey.workers import Progress
 MOST_SETS = 2**9
 
 
-def remove_distant_links(separators: Separators) -> tuple[Verdicts, list[tuple[int, int]]]:
+def remove_distant_links(separators: Separators) -> tuple[Verdicts, list[Pair]]:
     """Return the verdicts on the final skeleton, and the edges that `MOST_SETS` left unsettled."""
-    skeleton, progress = separators.skeleton, Progress()
-    while True:
-        g = graph_of(skeleton.removed_at == ADJACENT)
-        verdicts = separators.judge_unshielded(g)
-        search = _Round(separators, to_mixed(g.marks), verdicts)
-        has_removed = False
-        for x, row in enumerate(search.neighbours):
-            if progress.is_due():
-                say(f"{separators.passes.name}: distant sets, variable {x + 1} of {len(g.degree)}")
-            for y in row:
-                if x < y and (given := search.find_separator(x, y)) is not None:
-                    separators.remove_edge(x, y, given)
-                    has_removed = True
-        if not has_removed:
-            return verdicts, search.unsettled
+    search = _Search(separators)
+    # The quick look comes first, since chance edges would send the full search after many others.
+    while search.remove_by(search.blanket_separator) or search.remove_by(search.distant_separator):
+        pass
+    return search.verdicts, search.unsettled
 
 
-class _Round:
-    """One look at every edge of a skeleton."""
+class _Search:
+    """Rounds over the edges. Each sees the neighbours and the verdicts as it found them."""
 
-    def __init__(
-        self, separators: Separators, neighbours: list[dict[int, int]], verdicts: Verdicts
-    ) -> None:
-        self.neighbours = neighbours
-        self.unsettled: list[tuple[int, int]] = []
-        self._separators = separators
-        self._removed_at, self._rules = separators.skeleton.removed_at, separators.skeleton.rules
-        self._reach = separators.skeleton.reach.tolist()
-        # At (z, x): each y for which (x, z, y) may be a collider.
-        self._colliders: dict[tuple[int, int], list[int]] = {}
+    def __init__(self, separators: Separators) -> None:
+        skeleton = separators.skeleton
+        self._separators, self._removed_at = separators, skeleton.removed_at
+        self._is_hub = (skeleton.reach < ADJACENT).tolist()
+        self._depends = [row.tobytes() for row in skeleton.removed_at != 0]  # given nothing
+        self._neighbours: list[set[int]] = [set() for _ in self._is_hub]
+        is_linked, is_required = skeleton.removed_at == ADJACENT, skeleton.rules == REQUIRED
+        for x, y in index_pairs(is_linked):
+            self._neighbours[x].add(y)
+        is_open = is_linked & ~(is_required | is_required.T)
+        self._edges = [(x, y) for x, y in index_pairs(is_open) if x < y]
+        self._progress = Progress()
+        self._failed: set[tuple[int, int, frozenset[int]]] = set()
+        self._take(separators.judge(self._triples()))
+
+    def remove_by(self, find: Callable[[int, int], frozenset[int] | None]) -> bool:
+        """One round. Return whether it removed any edge."""
+        removed = []
+        for number, (x, y) in enumerate(self._edges, 1):
+            if (given := find(x, y)) is not None:
+                self._separators.remove_edge(x, y, given)
+                removed.append((x, y))
+            if self._progress.is_due():
+                name = self._separators.passes.name
+                say(f"{name}: distant sets, edge {number:,} of {len(self._edges):,}")
+        if removed:
+            self._do_without(removed)
+        return bool(removed)
+
+    def _do_without(self, removed: list[Pair]) -> None:
+        """Only a triple with an end at one of those edges can be new, gone or judged otherwise."""
+        for x, y in removed:
+            self._neighbours[x].remove(y)
+            self._neighbours[y].remove(x)
+        self._edges = [(x, y) for x, y in self._edges if y in self._neighbours[x]]
+        is_touched = np.zeros(len(self._neighbours), bool)
+        is_touched[np.array(removed)] = True
+        old, new = self.verdicts.triples, self._triples()
+        kept = self.verdicts.at(~(is_touched[old[:, 0]] | is_touched[old[:, 2]]))
+        judged = self._separators.judge(new[is_touched[new[:, 0]] | is_touched[new[:, 2]]])
+        self._take(kept.joined(judged))
+
+    def _triples(self) -> np.ndarray:
+        return unshielded_triples(graph_of(self._removed_at == ADJACENT))
+
+    def _take(self, verdicts: Verdicts) -> None:
+        self.verdicts = verdicts
+        self.unsettled: list[Pair] = []
+        # At [x][z]: each y for which (x, z, y) may be a collider.
+        self._across: list[dict[int, list[int]]] = [{} for _ in self._neighbours]
         for x, z, y in verdicts.triples[verdicts.is_collider | verdicts.is_open].tolist():
-            self._colliders.setdefault((z, x), []).append(y)
-            self._colliders.setdefault((z, y), []).append(x)
-        self._minimal = functools.cache(separators.minimal)
-        self._is_no_ancestor = functools.cache(self._confirm_arrowhead)
+            self._across[x].setdefault(z, []).append(y)
+            self._across[y].setdefault(z, []).append(x)
+        self._confirmed: dict[Pair, bool] = {}
 
-    def find_separator(self, x: int, y: int) -> frozenset[int] | None:
-        if self._rules[x, y] == REQUIRED or self._rules[y, x] == REQUIRED:
-            return None
-        if (x, y) in self._colliders and (y, x) in self._colliders:
-            # An edge that chance let through points at both its ends, so it gets a second look.
+    def blanket_separator(self, x: int, y: int) -> frozenset[int] | None:
+        """An edge that chance let through points at both its ends, so it gets a second look."""
+        if y in self._across[x] and x in self._across[y]:
             for given in self._blankets(x, y):
-                if len(given) <= self._separators.passes.max_size and self._separators.separates(
-                    x, y, given
-                ):
+                if len(given) <= self._separators.passes.max_size and self._separates(x, y, given):
                     return given
-        if min(self._reach[x], self._reach[y]) < ADJACENT:
+        return None
+
+    def distant_separator(self, x: int, y: int) -> frozenset[int] | None:
+        if self._is_hub[x] or self._is_hub[y]:
             return None  # not even the neighbours were tried in full, and a note says so
-        near_x = self._gates(x, y)
-        near_y = self._gates(y, x) if near_x else []
-        if not near_y:
+        if not (near_x := self._gates(x, y)) or not (near_y := self._gates(y, x)):
             return None
         # Once without tests, and then with them for the few edges that are left.
         for confirm in (False, True):
@@ -87,60 +115,75 @@ class _Round:
             if not any(u != v for u in near_x for v in near_y):
                 return None
 
-        for count, members in enumerate(self._hierarchies(x, y, near_x, near_y)):
+        for count, members in enumerate(self._hierarchies(x, y, sorted(near_x), sorted(near_y))):
             if count == MOST_SETS:
                 self.unsettled.append((x, y))
                 break
             given = members - {x, y}
-            is_near = given <= self.neighbours[x].keys() or given <= self.neighbours[y].keys()
-            if not is_near and self._separators.separates(x, y, given):
+            is_near = given <= self._neighbours[x] or given <= self._neighbours[y]
+            if not is_near and self._separates(x, y, given):
                 return given
         return None
 
-    def _blankets(self, x: int, y: int) -> set[frozenset[int]]:
-        """The neighbours of both ends, and those of either with the colliders' other sides."""
-        sets = [frozenset((*self.neighbours[x], *self.neighbours[y]))]
-        for end in (x, y):
-            around = self.neighbours[end].keys() - {x, y}
-            sets.append(
-                frozenset(around.union(*(self._colliders.get((z, end), ()) for z in around)))
-            )
-        sets.append(frozenset().union(*sets))
-        return {given - {x, y} for given in sets}
+    def _separates(self, x: int, y: int, given: frozenset[int]) -> bool:
+        """A set that fails is remembered, since later rounds mostly come to the same sets."""
+        if (x, y, given) in self._failed:
+            return False
+        self._failed.add((x, y, given))
+        return self._separators.separates(x, y, given)
+
+    def _blankets(self, x: int, y: int) -> list[frozenset[int]]:
+        """The neighbours of both ends; those of either with the colliders' other sides; and all."""
+        of_x, of_y, ends = self._blanket(x, y), self._blanket(y, x), frozenset((x, y))
+        return [
+            frozenset(self._neighbours[x] | self._neighbours[y]) - ends,
+            of_x,
+            of_y,
+            of_x | of_y,
+        ]
+
+    def _blanket(self, x: int, y: int) -> frozenset[int]:
+        members = self._neighbours[x].copy()
+        for z, others in self._across[x].items():
+            if z != y:
+                members.update(others)
+        members.discard(y)
+        return frozenset(members)
 
     def _gates(self, x: int, y: int) -> list[int]:
         """The neighbours of x that may be colliders on a path from x, and that depend on y."""
-        around = self.neighbours[x].keys()
-        return [
-            u
-            for u in around
-            if u != y
-            and (
-                (u, x) in self._colliders or not around.isdisjoint(self.neighbours[u].keys() - {y})
-            )
-            and self._removed_at[u, y] != 0
-        ]
+        around, across, depends = self._neighbours[x], self._across[x], self._depends[y]
+        gates = []
+        for u in around:
+            if u != y and depends[u] and (u in across or (around & self._neighbours[u]) - {y}):
+                gates.append(u)
+        return gates
 
     def _may_be_ancestor(self, u: int, y: int, avoided: int, confirm: bool) -> bool:
         """Whether a path that could be directed leads from u to y, not through `avoided`."""
-        queue, seen = [u], {u, avoided}
+        queue, seen, on_u, on_y = [u], {u, avoided}, self._depends[u], self._depends[y]
         for a in queue:
-            for b in self.neighbours[a]:
-                if b in seen or self._removed_at[b, y] == 0 or self._removed_at[b, u] == 0:
-                    continue
-                if not (confirm and self._is_no_ancestor(a, b)):
+            for b in self._neighbours[a]:
+                if on_y[b] and on_u[b] and b not in seen:
+                    if confirm and self._is_no_ancestor(a, b):
+                        continue
                     if b == y:
                         return True
                     seen.add(b)
                     queue.append(b)
         return False
 
+    def _is_no_ancestor(self, z: int, x: int) -> bool:
+        if (z, x) not in self._confirmed:
+            self._confirmed[z, x] = self._confirm_arrowhead(z, x)
+        return self._confirmed[z, x]
+
     def _confirm_arrowhead(self, z: int, x: int) -> bool:
         """Whether z is certainly no ancestor of x: adding it spoils a set that separates x.
 
         A collider verdict alone is not enough, since one of its edges may yet prove false.
         """
-        for y in self._colliders.get((z, x), ()):
+        for y in self._across[x].get(z, ()):
             given = self._separators.minimal(x, y)
             is_usable = (
                 self._removed_at[x, y] != EXCLUDED and len(given) < self._separators.passes.max_size
@@ -159,7 +202,7 @@ class _Round:
         pool = {
             v
             for end, other in ((x, y), (y, x))
-            for v in self.neighbours[end]
+            for v in self._neighbours[end]
             if v != other
             and (not self._is_no_ancestor(v, end) or self._may_be_ancestor(v, other, end, True))
         }
@@ -178,8 +221,9 @@ class _Round:
     def _closure(self, closed: frozenset[int], added: tuple[int, ...]) -> frozenset[int]:
         """Add variables, then whatever separates a pair of the members, until nothing is new."""
         members, done, waiting = {*closed, *added}, list(closed), list(added)
+        minimal = self._separators.minimal
         for a in waiting:
-            new = frozenset().union(*[self._minimal(a, b) for b in done]) - members
+            new = frozenset().union(*[minimal(a, b) for b in done]) - members
             members |= new
             waiting += new
             done.append(a)

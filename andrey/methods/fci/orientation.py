@@ -9,10 +9,11 @@ import numpy as np
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.cycles import ancestor_bits
 from andrey.graphs.mag import mag_of
-from andrey.graphs.marks import ARROW, CIRCLE, TAIL, index_pairs
+from andrey.graphs.marks import ARROW, CIRCLE, NONE, TAIL, index_pairs, positions
 from andrey.graphs.mixed import Mixed, to_matrix, to_mixed
 from andrey.graphs.pag import pag_of
 from andrey.graphs.zhang import add_arrowheads
+from andrey.independence.base import Pair
 from andrey.independence.skeleton import ADJACENT
 from andrey.knowledge import FORBIDDEN, REQUIRED
 from andrey.methods.blind import Pairs, maybe_adjacent
@@ -48,7 +49,7 @@ def orient(
         implied += found
 
     first = [*required, *((b, a) for a, b in barred)]
-    mag = _nearest_mag(m, first, ranked.triples[~ranked.is_collider].tolist(), rules, tiers)
+    mag = _nearest_mag(m, first, ranked.triples[~ranked.is_collider], rules, tiers)
     if not has_rules:
         return to_matrix(pag_of(mag))
     for a, b in index_pairs((to_matrix(mag) > 0) & (rules == FORBIDDEN)):
@@ -60,44 +61,40 @@ def orient(
 
 def _add_colliders(m: Mixed, ranked: Verdicts) -> None:
     """Draw each collider, unless that would make one of a triple more surely judged to be none."""
-    denied = set()
+    denied: dict[Pair, list[int]] = {}  # at (z, x): each y for which (x, z, y) must be no collider
     for (x, z, y), is_collider in zip(
         ranked.triples.tolist(), ranked.is_collider.tolist(), strict=True
     ):
         row = m[z]
+        if row[x] == row[y] == ARROW:
+            continue
         if not is_collider:
-            if not row[x] == row[y] == ARROW:
-                denied.add((x, z, y))
+            denied.setdefault((z, x), []).append(y)
+            denied.setdefault((z, y), []).append(x)
         elif TAIL not in (row[x], row[y]):
-            new = [v for v in (x, y) if row[v] != ARROW]
-            heads = [*new, *(v for v in row if row[v] == ARROW)] if new else []
-            if denied.isdisjoint((min(a, b), z, max(a, b)) for a in new for b in heads):
+            rivals = [v for end in (x, y) if row[end] != ARROW for v in denied.get((z, end), ())]
+            if not any(row[v] == ARROW or v in (x, y) for v in rivals):
                 row[x] = row[y] = ARROW
 
 
 def _nearest_mag(
-    m: Mixed, first: Pairs, non_colliders: list[list[int]], rules: np.ndarray, tiers: np.ndarray
+    m: Mixed, first: Pairs, non_colliders: np.ndarray, rules: np.ndarray, tiers: np.ndarray
 ) -> Mixed:
     """Read `o->` as `-->`, and direct the `o-o` edges. The arrows in `first` yield to no other."""
-    d = len(m)
-    one_way = [
-        {u: TAIL for u, mark in row.items() if not mark == m[u][v] == ARROW}
-        for v, row in enumerate(m)
-    ]
-    for a, b in first:
-        if rules[a, b] == REQUIRED:
-            one_way[a][b] = one_way[b][a] = TAIL
-    arrows = first + [(a, b) for b in range(d) for a in one_way[b] if m[b][a] == ARROW]
-    wishes = [[a, b, a] for a, b in arrows if b in one_way[a]]
-    count = len(wishes)
-    wishes += [[x, z, y] for x, z, y in non_colliders if x in one_way[z] and y in one_way[z]]
-    triples = np.array(wishes, int).reshape(-1, 3)
-    order = reconcile(graph_of(to_matrix(one_way)), triples, np.arange(len(wishes)) < count, tiers)
-    rank = order.argsort().tolist()
+    d, marks, known = len(m), to_matrix(m), np.array(first, int).reshape(-1, 2)
+    has_head = marks == ARROW
+    is_one_way = (marks != NONE) & ~(has_head & has_head.T)
+    required = known[rules[known[:, 0], known[:, 1]] == REQUIRED]
+    is_one_way[required, required[:, ::-1]] = True
+    arrows = np.vstack([known, np.column_stack(positions(has_head)[::-1])])
+    wishes = np.vstack([arrows[:, [0, 1, 0]], non_colliders])
+    is_possible = is_one_way[wishes[:, 0], wishes[:, 1]] & is_one_way[wishes[:, 2], wishes[:, 1]]
+    wishes = wishes[is_possible]
+    rank = reconcile(graph_of(is_one_way), wishes, wishes[:, 0] == wishes[:, 2], tiers).argsort()
 
-    causes = [
-        [a for a in one_way[b] if rank[a] < rank[b] and rules[a, b] != FORBIDDEN] for b in range(d)
-    ]
+    causes: list[list[int]] = [[] for _ in range(d)]
+    for a, b in index_pairs(is_one_way & (rank[:, None] < rank) & (rules != FORBIDDEN)):
+        causes[b].append(a)
     ancestors = ancestor_bits(((a, b) for b in range(d) for a in causes[b]), d)
     confounded: list[list[int]] = [[] for _ in range(d)]
     for b, row in enumerate(m):

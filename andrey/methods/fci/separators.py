@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 
-from andrey.graphs.adjacency import Graph, unshielded_triples
-from andrey.independence.skeleton import ADJACENT, EXCLUDED, SETTLED, Skeleton
+from andrey.independence.base import Pair
+from andrey.independence.skeleton import ADJACENT, DISTANT, EXCLUDED, SETTLED, Skeleton
 from andrey.methods.constraints.colliders import Verdicts, judge_triples
 from andrey.methods.constraints.tested import TestedProblem
 
@@ -20,43 +20,49 @@ class Separators:
         self.passes = tested.passes
         self._rule = tested.rule
         self._first = first
-        self._minimal: dict[frozenset[int], frozenset[int]] = {}
+        self._log_alpha = math.log(tested.passes.alpha)
+        self._minimal: dict[Pair, frozenset[int]] = {}  # the lower variable first
 
     def separates(self, x: int, y: int, given: Iterable[int]) -> bool:
-        members = sorted(given)
-        if len(members) > self.passes.max_size:
-            self.passes.cut_short = True
+        members, passes = sorted(given), self.passes
+        if len(members) > passes.max_size:
+            passes.cut_short = True
             return False
-        test, alpha = self.passes.test, self.passes.alpha
-        return test.weighed_log_p(self.skeleton, x, y, members, alpha) > math.log(alpha)
+        return (
+            passes.test.weighed_log_p(self.skeleton, x, y, members, passes.alpha) > self._log_alpha
+        )
 
     def connects(self, x: int, y: int, given: Iterable[int]) -> bool:
         """Whether a test shows dependence. Without a verdict it neither connects nor separates."""
-        return self.passes.test.log_p(x, y, sorted(given)) <= math.log(self.passes.alpha)
+        return self.passes.test.log_p(x, y, sorted(given)) <= self._log_alpha
 
     def remove_edge(self, x: int, y: int, given: Collection[int]) -> None:
-        self.skeleton.removed_at[x, y] = self.skeleton.removed_at[y, x] = SETTLED
-        self._minimal[frozenset((x, y))] = self._minimised(x, y, given)
+        self.skeleton.removed_at[x, y] = self.skeleton.removed_at[y, x] = DISTANT
+        self._minimal[min(x, y), max(x, y)] = self._minimised(x, y, given)
 
     def minimal(self, x: int, y: int) -> frozenset[int]:
         """A separating set with no member to spare, so all its members are ancestors of x or y.
 
         It is empty also where none is known.
         """
-        pair, level = frozenset((x, y)), self.skeleton.removed_at[x, y]
-        if level in (0, EXCLUDED, ADJACENT):
-            return frozenset()
+        pair = (x, y) if x < y else (y, x)
         if pair not in self._minimal:
-            if level == SETTLED:
-                self._minimal[pair] = self._minimised(x, y, self._settled_by(x, y))
+            level = self.skeleton.removed_at[pair]
+            if level == ADJACENT:
+                return frozenset()
+            if level in (0, EXCLUDED):
+                found: Iterable[int] = ()
+            elif level == SETTLED:
+                found = self._minimised(x, y, self._settled_by(x, y))
             else:
-                best = self.passes.test.separator(self.skeleton, x, y, self.passes.alpha)
-                self._minimal[pair] = frozenset(best)
+                found = self.passes.test.separator(self.skeleton, x, y, self.passes.alpha)
+            self._minimal[pair] = frozenset(found)
         return self._minimal[pair]
 
     def judge(self, triples: np.ndarray) -> Verdicts:
         """For each (x, z, y), whether z is outside the sets that separate x and y."""
-        is_settled = self.skeleton.removed_at[triples[:, 0], triples[:, 2]] == SETTLED
+        levels = self.skeleton.removed_at[triples[:, 0], triples[:, 2]]
+        is_settled = (levels == SETTLED) | (levels == DISTANT)
         surveyed = judge_triples(triples[~is_settled], self.skeleton, self.passes, self._rule)
         if not is_settled.any():
             return surveyed
@@ -65,13 +71,10 @@ class Separators:
         sure = Verdicts(
             settled, outside, np.zeros(len(outside), bool), np.full(len(outside), np.inf)
         )
-        return Verdicts(*map(np.concatenate, zip(sure, surveyed, strict=True)))
-
-    def judge_unshielded(self, g: Graph) -> Verdicts:
-        return self.judge(unshielded_triples(g))
+        return sure.joined(surveyed)
 
     def _settled_by(self, x: int, y: int) -> Collection[int]:
-        pair = frozenset((x, y))
+        pair = min(x, y), max(x, y)
         return (
             self._minimal[pair] if pair in self._minimal or not self._first else self._first(x, y)
         )

@@ -13,7 +13,6 @@ import numpy as np
 from andrey.compiled import kernel, routine
 from andrey.methods.lingam.entropy import (
     PADDING,
-    dot,
     precise_negentropy,
     residual_squares,
     rough_negentropy,
@@ -24,6 +23,7 @@ from andrey.methods.lingam.ordering import (
     TOO_CLOSE_FOR_SINGLE,
     TOO_SMALL_TO_UPDATE,
 )
+from andrey.statistics.sums import dot
 from andrey.workers import Worker, must_stop, run_briefly, run_team
 
 # Remaining variables times rows, from which a step is worth starting threads for.

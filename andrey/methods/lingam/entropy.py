@@ -88,14 +88,6 @@ def precise_negentropy(
 
 
 @summing
-def dot(x: np.ndarray, y: np.ndarray) -> float:
-    total = 0.0
-    for k in range(len(x)):
-        total += x[k] * y[k]
-    return total
-
-
-@summing
 def residual_squares(x: np.ndarray, y: np.ndarray, slope: float) -> float:
     total = 0.0
     for k in range(len(x)):

@@ -1,19 +1,31 @@
-"""Sums of products of a few columns over scattered rows.
-
-The columns are taken three by three, so that a tile's sums stay in the processor's registers.
-"""
+"""Sums of products, for compiled code."""
 
 import numpy as np
 
-from andrey.compiled import routine
+from andrey.compiled import inlined, routine, summing
+
+Three = tuple[int, int, int]
+Sums = tuple[float, ...]
 
 
-@routine
+@summing
+def dot(one: np.ndarray, other: np.ndarray) -> float:
+    """Over the length of the first."""
+    total = 0.0
+    for t in range(len(one)):
+        total += one[t] * other[t]
+    return total
+
+
+@inlined
 def add_products(
     values: np.ndarray, rows: np.ndarray, columns: np.ndarray, weight: float, sums: np.ndarray
 ) -> None:
-    """Add the products, times `weight`, to the lower triangle of `sums`, and the columns' own sums
-    to the row below it."""
+    """Add the products of these columns over these rows, times `weight`, to the lower triangle of
+    `sums`, and the columns' own sums to the row below it.
+
+    The columns are taken three by three, so that a tile's sums stay in the processor's registers.
+    """
     count = len(columns)
     for top in range(0, count, 3):
         height = min(3, count - top)
@@ -30,10 +42,6 @@ def add_products(
             for a in range(height):
                 for b in range(3):
                     sums[top + a, left + b] += weight * square[3 * a + b]
-
-
-Three = tuple[int, int, int]
-Sums = tuple[float, ...]
 
 
 @routine
