@@ -19,8 +19,19 @@ class Graph(NamedTuple):
 
 def graph_of(marks: np.ndarray) -> Graph:
     """A graph over a copy of `marks`, each node's neighbours in ascending order."""
+    return _graph_over(np.array(marks, np.int8, order="C"))
+
+
+def skeleton_with(edges: np.ndarray, d: int) -> Graph:
+    """A graph of d nodes whose edges, the rows of `edges`, are yet to be marked."""
+    marks = np.zeros((d, d), np.int8)
+    marks[edges[:, 0], edges[:, 1]] = marks[edges[:, 1], edges[:, 0]] = TAIL
+    return _graph_over(marks)
+
+
+def _graph_over(marks: np.ndarray) -> Graph:
     d = len(marks)
-    graph = Graph(np.array(marks, np.int8, order="C"), np.empty((d, d), int), np.zeros(d, int))
+    graph = Graph(marks, np.empty((d, d), int), np.zeros(d, int))
     _list_neighbours(graph)
     return graph
 

@@ -15,6 +15,7 @@ from andrey.knowledge import REQUIRED
 from andrey.methods.blind import leave_open, scarce_pairs
 from andrey.methods.orders.chain import Chain
 from andrey.methods.orders.quick import find_dag
+from andrey.methods.orders.screening import screen
 from andrey.models import Model, ScoreSettings, model_for
 from andrey.models.choice import model_keywords
 from andrey.models.problem import Problem
@@ -22,6 +23,7 @@ from andrey.models.tags import SCORES
 from andrey.notes import Topic, note
 from andrey.result import StructureOutput
 from andrey.scores.bound import BoundScore, bind
+from andrey.scores.interface import Score
 from andrey.tables.checks import SPARE_ROWS
 from andrey.tables.table import Table
 from andrey.workers import Clock
@@ -33,7 +35,7 @@ MOST_PARENTS = 255
 class ScoredProblem:
     model: Model
     settings: ScoreSettings
-    new_score: Callable[[], BoundScore]
+    make_score: Callable[[], Score]  # each thread needs its own
     max_parents: int  # as asked, or as many as the table allows
     params: dict[str, Any]  # the settings chosen, for the result to record
     marks_shapes: bool = True  # False leaves open the directions that only a model's shapes give
@@ -59,8 +61,7 @@ class ScoredProblem:
         if (most := asked.get("max_parents")) is not None:
             limit = min(limit, int(most))
         params = {**model.keywords(), **settings._asdict(), "max_parents": most, **own}
-        maker = model.scores(settings, limit)
-        scored = cls(model, settings, lambda: bind(maker()), limit, params)
+        scored = cls(model, settings, model.scores(settings, limit), limit, params)
         if problem.knowledge is not None:
             scored.check_parent_limit(problem.rules == REQUIRED, "The knowledge requires")
         return scored
@@ -68,16 +69,15 @@ class ScoredProblem:
     def with_settings(self, settings: ScoreSettings) -> "ScoredProblem":
         maker = self.model.scores(settings, self.max_parents)
         params = self.params | settings._asdict()
-        return replace(self, settings=settings, new_score=lambda: bind(maker()), params=params)
+        return replace(self, settings=settings, make_score=maker, params=params)
 
-    def new_chain(self, number: int = 0) -> Chain:
+    def new_score(self) -> BoundScore:
+        return bind(self.make_score())
+
+    def new_chain(self, number: int = 0, clock: Clock | None = None) -> Chain:
+        pairs, seed = screen(self.model, clock or Clock()), self.params["seed"]
         return Chain(
-            self.problem,
-            self.new_score(),
-            self.penalty,
-            self.max_parents,
-            self.params["seed"],
-            number,
+            self.problem, self.make_score(), self.penalty, self.max_parents, seed, number, pairs
         )
 
     def for_classes(self) -> "ScoredProblem":

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from andrey.graphs.adjacency import Graph, graph_of
+from andrey.graphs.adjacency import Graph, skeleton_with
 from andrey.graphs.equivalence import extension_order, mark_class
 from andrey.graphs.marks import ARROW, NONE, TAIL, index_pairs, positions
 from andrey.graphs.meek import apply_meek_rules
@@ -12,11 +12,8 @@ from andrey.models.problem import Problem
 
 def skeleton_of(dag: list[list[int]]) -> Graph:
     """From the parents of each variable."""
-    linked = np.zeros((len(dag),) * 2, np.int8)
-    children = [y for y, parents in enumerate(dag) for _ in parents]
-    parents = [x for own in dag for x in own]
-    linked[children, parents] = linked[parents, children] = 1
-    return graph_of(linked)
+    edges = [(x, y) for y, parents in enumerate(dag) for x in parents]
+    return skeleton_with(np.array(edges, int).reshape(-1, 2), len(dag))
 
 
 def mark_known_class(g: Graph, order: np.ndarray, problem: Problem) -> str:

@@ -81,7 +81,7 @@ class Problem:
 
     def without_knowledge(self) -> "Problem":
         """The same variables, and the same list of notes."""
-        return replace(self, knowledge=None, rules=np.zeros_like(self.rules))
+        return replace(self, knowledge=None, rules=np.zeros(self.rules.shape, np.int8))
 
     def names(self) -> np.ndarray:
         """The name of each variable, as an array to index."""

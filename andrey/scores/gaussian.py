@@ -44,13 +44,13 @@ def gaussian_bic(
 
 @implements(interface.family_cost, GaussianBic)
 def _family_cost(score: GaussianBic, y: int, parents: np.ndarray) -> float:
-    return _cost(score, _factorise(score.correlation, y, parents, score.small), y, parents)
+    return _cost(score, factorise(score.correlation, y, parents, score.small), y, parents)
 
 
 @implements(interface.scan_removals, GaussianBic)
 def _scan_removals(score: GaussianBic, y: int, parents: np.ndarray, gains: np.ndarray) -> float:
     k, lower = len(parents), score.small
-    residual = _factorise(score.correlation, y, parents, lower)
+    residual = factorise(score.correlation, y, parents, lower)
     column = lower[k + 1]
     for j in range(k):
         # Column j of the inverse factor gives parent j's coefficient and that one's variance.
@@ -104,7 +104,7 @@ def _cost(score: GaussianBic, residual: float, y: int, parents: np.ndarray) -> f
 
 
 @routine
-def _factorise(correlation: np.ndarray, y: int, parents: np.ndarray, lower: np.ndarray) -> float:
+def factorise(correlation: np.ndarray, y: int, parents: np.ndarray, lower: np.ndarray) -> float:
     """Factorise the family, with reciprocals on the diagonal. Return y's residual variance."""
     for i in range(len(parents)):
         add_row(correlation, parents[:i], parents[i], lower)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from andrey.graphs.adjacency import skeleton_with
 from andrey.graphs.marks import ARROW, NONE
 from andrey.methods.orders.sampling import edge_chances, edge_surpluses, sweep
-from andrey.methods.orders.start import start_from
-from andrey.methods.orders.state import Ordering, graph_of_order, new_ordering, new_saved
+from andrey.methods.orders.state import Ordering, edges_of
 from andrey.methods.scored import ScoredProblem
 from andrey.models import ScoreSettings
 from andrey.workers import Clock, Worker, run_team
@@ -42,25 +42,26 @@ def weigh(
     scored: ScoredProblem, best: Ordering, pairs: np.ndarray, threads: int, clock: Clock
 ) -> Shares | None:
     """None if the time ran out before any DAG was drawn."""
-    problem, d = scored.problem, len(scored.rules)
+    d = len(scored.rules)
     if not len(pairs):
         return Shares(*np.zeros((3, 0)))
-    maker = scored.with_settings(_for_posterior(scored, best, pairs)).new_score
+    looser = scored.with_settings(_for_posterior(scored, best, pairs))
+    chains = [looser.new_chain(_CHAINS + number, clock) for number in range(_CHAINS)]
     sweeps = min(max(_RELOCATIONS // d, _FEWEST_SWEEPS), _MOST_SWEEPS)
     xs, ys = pairs.T
     counts = np.zeros((_CHAINS, 4, len(pairs)))
 
     def task(worker: Worker) -> None:
         for number in range(worker.number, _CHAINS, worker.team):
-            s = new_ordering(problem, scored.max_parents, scored.params["seed"], _CHAINS + number)
-            score = maker()
-            start_from(s, score, best, worker)
-            saved, surpluses = new_saved(s, 1), np.empty(len(pairs))
+            chain, surpluses = chains[number], np.empty(len(pairs))
+            chain.start(worker, best)
+            chain.admit_missed(worker)
+            s, score = chain.state, chain.score
             for _ in range(sweeps):
-                sweep(s, score, saved, worker)
+                sweep(s, score, chain.saved, worker)
                 if worker.stop[0]:
                     return
-                g = graph_of_order(s)
+                g = skeleton_with(edges_of(s), d)
                 scored.model.mark_equivalents(g, s.order)
                 at_x, at_y = g.marks[xs, ys], g.marks[ys, xs]
                 is_open = (at_x != NONE) & (at_x != ARROW) & (at_y != ARROW)

@@ -42,7 +42,7 @@ def _anneal(
     if thinned := scored.rough():
         rough, _ = _anneal(thinned, threads, clock.share(_SHARE_FOR_ROUGH), False)
         team = _Team(scored, threads, clock)
-        team.step(lambda chain, worker: chain.go_on_from(rough, worker))
+        team.step(partial(_go_on_from, rough))
         kicks = int(kicks * min(1, _ROWS_FULLY_KICKED / scored.problem.rows))
     else:
         team = _Team(scored, threads, clock)
@@ -66,6 +66,11 @@ def _anneal(
     return team.leader.state, restarts
 
 
+def _go_on_from(rough: Ordering, chain: Chain, worker: Worker) -> None:
+    chain.start(worker, rough)
+    chain.descend(worker)
+
+
 def _spots(s: Ordering) -> np.ndarray:
     """The variables to kick, each as often as it deserves.
 
@@ -84,7 +89,7 @@ class _Team:
     """Chains that take each step apart, and then all go on from the best of them."""
 
     def __init__(self, scored: ScoredProblem, threads: int, clock: Clock) -> None:
-        self._chains = [scored.new_chain(number) for number in range(_CHAINS)]
+        self._chains = [scored.new_chain(number, clock) for number in range(_CHAINS)]
         self._threads = threads
         self._clock = clock
         self._cost = math.inf

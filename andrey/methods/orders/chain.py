@@ -3,11 +3,21 @@
 import numpy as np
 
 from andrey.methods.orders.descent import BEST, descend, disturb
+from andrey.methods.orders.screening import missed_pairs, nearby_pairs
 from andrey.methods.orders.start import start_from, start_greedily
-from andrey.methods.orders.state import Ordering, new_ordering, new_saved, restore, save
+from andrey.methods.orders.state import (
+    NOBODY,
+    Ordering,
+    edges_of,
+    new_ordering,
+    new_saved,
+    restore,
+    save,
+)
 from andrey.models.problem import Problem
-from andrey.scores.bound import BoundScore
-from andrey.scores.interface import TIE
+from andrey.scores.bound import bind
+from andrey.scores.interface import TIE, Score
+from andrey.scores.screened import candidates_of, screened
 from andrey.workers import Worker
 
 BRIEF_VARIABLES = 30  # with a quick score, a search of so many needs no thread
@@ -24,36 +34,53 @@ class Chain:
     def __init__(
         self,
         problem: Problem,
-        score: BoundScore,
+        score: Score,
         penalty: float,
         max_parents: int,
         seed: int,
         number: int = 0,
+        pairs: np.ndarray | None = None,
     ) -> None:
-        """`penalty` is about what a needless edge costs. Each `number` draws its own choices."""
+        """`penalty` is about what a needless edge costs. Each `number` draws its own choices.
+
+        With the `pairs` of a screen, it considers those first, and others as it finds them missing.
+        """
         self.state = new_ordering(problem, max_parents, seed, number)
-        self._saved = new_saved(self.state, 2)
-        self._score = score
+        self.saved = new_saved(self.state, 2)
+        self.score = self._score_of_all = bind(score)
+        self._unbound = score
         self._tiers = problem.tiers()
         self._penalty = penalty
+        self._screen = pairs
+        if pairs is not None:
+            self._consider(pairs)
 
     @property
     def cost(self) -> float:
         return float(self.state.cost.sum())
 
+    def start(self, worker: Worker, other: Ordering | None = None) -> None:
+        """From a greedy order, or from the `other` order, which need not be of this score."""
+        if other is None:
+            start_greedily(self.state, self.score, self._tiers, worker)
+        else:
+            self._consider_near(other)
+            start_from(self.state, self.score, other, worker)
+
+    def descend(self, worker: Worker, give_up: float = _GIVE_UP) -> None:
+        """To a local optimum. No variable is moved on past a loss of `give_up` edges."""
+        descend(self.state, self.score, give_up * self._penalty, worker)
+        self._look_past_screen(worker, give_up)
+
     def search(self, worker: Worker) -> None:
         """BOSS: find a first order, and relocate every variable until a pass gains nothing."""
-        start_greedily(self.state, self._score, self._tiers, worker)
+        self.start(worker)
         cost = np.inf
         while self.cost < cost - TIE and len(self.state.order) > 1:
             cost = self.cost
             self.state.awake[:] = True
-            descend(self.state, self._score, np.inf, worker)
-
-    def go_on_from(self, rough: Ordering, worker: Worker) -> None:
-        """Descend from an order that is nearly right, so that no variable need move far."""
-        start_from(self.state, self._score, rough, worker)
-        descend(self.state, self._score, _GIVE_UP * self._penalty, worker)
+            descend(self.state, self.score, np.inf, worker)
+        self._look_past_screen(worker, np.inf)
 
     def restart(self, worker: Worker, kicks: int, spots: np.ndarray | None = None) -> None:
         """Spend half the kicks wandering, for better or worse, and half on settling down.
@@ -61,14 +88,51 @@ class Chain:
         Each falls on one of the variables `spots`, or else on any.
         """
         spots = np.arange(len(self.state.order)) if spots is None else spots
-        give_up = _GIVE_UP * self._penalty
-        save(self.state, self._saved, BEST)
+        give_up, before = _GIVE_UP * self._penalty, self.cost
+        save(self.state, self.saved, BEST)
         for heat in (_HEAT * self._penalty, 0.0):
-            disturb(self.state, self._score, self._saved, spots, kicks // 2, heat, give_up, worker)
-        if self.cost > self._saved.cost[BEST] + TIE:
-            restore(self.state, self._score, self._saved, BEST)
+            disturb(self.state, self.score, self.saved, spots, kicks // 2, heat, give_up, worker)
+        if self.cost > self.saved.cost[BEST] + TIE:
+            restore(self.state, self.score, self.saved, BEST)
+        if self.cost < before - TIE:
+            self._look_past_screen(worker, _GIVE_UP)
 
     def follow(self, leader: "Chain") -> None:
         """Take over the order of another chain."""
-        save(leader.state, self._saved, BEST)
-        restore(self.state, self._score, self._saved, BEST)
+        if self._screen is not None:
+            self._consider_near(leader.state)
+            self.state.stamp[:] = NOBODY  # so that every family rates its new candidates
+        save(leader.state, self.saved, BEST)
+        restore(self.state, self.score, self.saved, BEST)
+
+    def admit_missed(self, worker: Worker) -> bool:
+        """Check every family against all variables, and say whether the screen had missed any."""
+        if self._screen is None:
+            return False
+        missed = missed_pairs(self.state, self._score_of_all, worker)
+        if len(missed):
+            self._screen = np.concatenate([self._screen, missed])
+            self.start(worker, self.state)
+        return bool(len(missed))
+
+    def _look_past_screen(self, worker: Worker, give_up: float) -> None:
+        """Descend among the pairs near the graph while that pays, and then check all the others."""
+        if self._screen is None:
+            return
+        while not worker.stop[0]:
+            before = self.cost
+            self.start(worker, self.state)
+            descend(self.state, self.score, give_up * self._penalty, worker)
+            if self.cost > before - TIE:
+                before = self.cost
+                if not self.admit_missed(worker) or self.cost > before - TIE:
+                    return
+
+    def _consider_near(self, s: Ordering) -> None:
+        if self._screen is not None:
+            self._consider(np.concatenate([self._screen, nearby_pairs(edges_of(s), len(s.order))]))
+
+    def _consider(self, pairs: np.ndarray) -> None:
+        candidates = candidates_of(pairs, len(self.state.order))
+        self.state = self.state._replace(candidates=candidates)
+        self.score = bind(screened(self._unbound, candidates))

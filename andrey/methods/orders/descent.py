@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from andrey.compiled import lean_kernel, routine
-from andrey.methods.orders.moves import relocate, replace_parent, tuck
+from andrey.methods.orders.moves import replace_parent, tuck
+from andrey.methods.orders.relocation import relocate
 from andrey.methods.orders.state import Ordering, Saved, draw, restore, save, total_cost
 from andrey.scores.interface import TIE, Score
 from andrey.workers import Worker, must_stop
@@ -25,7 +26,7 @@ def descend(s: Ordering, score: Score, give_up: float, worker: Worker) -> float:
         for turn in range(first, first + d):
             v = turn if turn < d else turn - d
             if s.awake[v] and not must_stop(worker.stop):
-                relocate(s, score, v, give_up)
+                relocate(s, score, v, 0.0, give_up)
                 s.awake[v] = False
                 worker.done[0] += 1
         before, cost = cost, total_cost(s)

@@ -2,14 +2,12 @@
 
 from andrey.knowledge import NO_TIER
 from andrey.methods.orders.chain import BRIEF_VARIABLES, KICKS_AT_LEAST, Chain
-from andrey.methods.orders.descent import descend
-from andrey.methods.orders.start import start_from, start_greedily
+from andrey.methods.orders.screening import screen
 from andrey.methods.orders.state import families_of, ordering_of
 from andrey.models import Families, Model, ScoreSettings
-from andrey.scores.bound import bind
 from andrey.workers import Clock, Worker, run_alone
 
-_GIVE_UP = 10.0  # a variable is not moved on past a loss of so many parameters and edges
+_GIVE_UP = 10.0  # a variable is not moved on past a loss of so many edges
 
 
 def find_dag(
@@ -24,16 +22,15 @@ def find_dag(
     """It starts from the DAG `start`, or else from a greedy order."""
     problem, d = model.problem, len(model.problem.columns)
     limit = min(max(d - 1, 0), max_parents)
-    score = bind(model.scores(settings, limit)())
-    chain = Chain(problem, score, model.edge_penalty(settings), limit, 0)
-    give_up = _GIVE_UP * (model.parameter_penalty(settings) + (settings.edge_cost or 0))
+    score, penalty = model.scores(settings, limit)(), model.edge_penalty(settings)
+    chain = Chain(problem, score, penalty, limit, seed=0, pairs=screen(model, clock))
 
     def search(worker: Worker) -> None:
         if start is None or (chain.state.tiers != NO_TIER).any():  # the start may break those
-            start_greedily(chain.state, score, problem.tiers(), worker)
+            chain.start(worker)
         else:
-            start_from(chain.state, score, ordering_of(start, problem, limit), worker)
-        descend(chain.state, score, give_up, worker)
+            chain.start(worker, ordering_of(start, problem, limit))
+        chain.descend(worker, _GIVE_UP)
         for _ in range(restarts if d > 1 else 0):
             chain.restart(worker, max(d, KICKS_AT_LEAST))
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from andrey.compiled import lean_kernel
 from andrey.knowledge import REQUIRED
-from andrey.methods.orders.moves import relocate_at_random, replace_parent, tuck
+from andrey.methods.orders.moves import replace_parent, tuck
+from andrey.methods.orders.relocation import relocate
 from andrey.methods.orders.state import Ordering, Saved, draw, restore, save, total_cost
 from andrey.scores.interface import Score, scan_removals
 from andrey.workers import Worker, must_stop
@@ -28,8 +29,7 @@ def sweep(s: Ordering, score: Score, saved: Saved, worker: Worker) -> None:
     for v in range(len(s.order)):
         if must_stop(worker.stop):
             return
-        if not s.is_given[v]:
-            relocate_at_random(s, score, v, HEAT, _GIVE_UP)
+        relocate(s, score, v, HEAT, _GIVE_UP)
         if s.size[v] > 0:
             save(s, saved, 0)
             parent = s.parents[v, draw(s.random, s.size[v])]
@@ -46,7 +46,7 @@ def sweep(s: Ordering, score: Score, saved: Saved, worker: Worker) -> None:
 @lean_kernel
 def edge_surpluses(s: Ordering, score: Score, pairs: np.ndarray, surpluses: np.ndarray) -> None:
     """For each pair, what its edge earns beyond its penalty, or -inf if the DAG has none."""
-    gains = s.numbers[1]
+    gains = s.ratings
     for k in range(len(pairs)):
         x, y = pairs[k, 0], pairs[k, 1]
         if s.place[x] > s.place[y]:

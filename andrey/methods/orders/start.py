@@ -4,7 +4,7 @@ import numpy as np
 
 from andrey.compiled import kernel, routine
 from andrey.knowledge import FORBIDDEN, REQUIRED
-from andrey.methods.orders.state import NOBODY, Ordering, refit, set_family
+from andrey.methods.orders.state import NOBODY, Ordering, copy_family, refit, set_family
 from andrey.scores.interface import TIE, Score, family_cost
 from andrey.workers import Worker, must_stop
 
@@ -17,12 +17,12 @@ def start_greedily(s: Ordering, score: Score, tiers: np.ndarray, worker: Worker)
     first (as in FLOP; Wienöbst, Henckel and Weichwald 2025). `tiers` has each variable's tier,
     or -1; earlier tiers are placed first.
     """
-    d = len(s.order)
+    d, (members, bounds) = len(s.order), s.candidates
     alone = np.empty(d)  # the cost with only the required parents
     waiting_for = np.zeros(d, np.int64)
     for y in range(d):
-        family, size = s.families[0], 0
-        for x in range(d):
+        family, size = s.families[0, 0], 0
+        for x in members[bounds[y, 0] : bounds[y, 1]]:
             if s.rules[x, y] == REQUIRED:
                 family[size] = x
                 size += 1
@@ -42,7 +42,7 @@ def start_greedily(s: Ordering, score: Score, tiers: np.ndarray, worker: Worker)
             if is_ready and alone[y] - s.cost[y] > best_gain + TIE:
                 best, best_gain = y, alone[y] - s.cost[y]
         s.order[place], s.place[best] = best, place
-        for y in range(d):
+        for y in members[bounds[best, 0] : bounds[best, 1]]:
             if s.place[y] == d and s.rules[best, y] != FORBIDDEN:
                 waiting_for[y] -= s.rules[best, y] == REQUIRED
                 is_new = s.helpful[y, best] or s.rules[best, y] == REQUIRED
@@ -73,6 +73,8 @@ def start_from(s: Ordering, score: Score, other: Ordering, worker: Worker) -> No
         s.order[y], s.place[y] = other.order[y], other.place[y]
     for y in range(len(s.order)):
         family = other.parents[y, : other.size[y]]
-        set_family(s, score, y, family, family_cost(score, y, family))
-        if not must_stop(worker.stop):
+        if must_stop(worker.stop):
+            set_family(s, score, y, family, family_cost(score, y, family))
+        else:
+            s.size[y] = copy_family(family, s.parents[y], y)
             refit(s, score, y)

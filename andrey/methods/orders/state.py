@@ -5,14 +5,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.compiled import lean_kernel, routine
-from andrey.graphs.adjacency import Graph, graph_of
+from andrey.compiled import lean_kernel, routine, summing
 from andrey.knowledge import FORBIDDEN, REQUIRED
 from andrey.models.problem import Problem
 from andrey.scores.interface import TIE, Score, family_cost, scan_additions, scan_removals
+from andrey.scores.screened import Candidates, everyone
 from andrey.statistics.residuals import causal_order
 
 NOBODY = -1
+
+# A run of places that all give a moving variable the same DAG; see `relocation`.
+_STRETCH = np.dtype(
+    [
+        ("low", int),
+        ("high", int),
+        ("change", float),  # in the total cost
+        ("weight_so_far", float),
+        ("previous", int),  # the stretch from which the variable came
+        ("passed", int),  # the variable whose family changes on the way from there, or NOBODY
+        ("passed_size", int),
+        ("passed_cost", float),
+        ("own", int),  # the stretch that has the moving variable's own new family, or NOBODY
+        ("own_size", int),
+        ("own_cost", float),
+    ],
+    align=True,
+)
 
 
 class Ordering(NamedTuple):
@@ -21,21 +39,23 @@ class Ordering(NamedTuple):
     parents: np.ndarray  # `parents[y, :size[y]]` all come before y; the width is the parent limit
     size: np.ndarray
     cost: np.ndarray
-    # [y, x]: x would lower the cost of y as one more parent. A change of order matters to y only
-    # if it takes away a parent or brings a helpful variable, which is rare.
+    candidates: Candidates  # a variable's parents and children are among these
+    # [y, x], for a candidate x: it would lower the cost of y as one more parent. A change of order
+    # matters to y only if it takes away a parent or brings a helpful variable, which is rare.
     helpful: np.ndarray
     stamp: np.ndarray  # per variable, a random number that changes whenever its family does
     awake: np.ndarray  # per variable: a family near it has changed since it was last moved
     rules: np.ndarray  # see andrey.knowledge
     tiers: np.ndarray  # `order` follows these; see `Problem.path_tiers`
     is_given: np.ndarray  # the past of a series, which comes first, never moves and has no parents
+    first_free: int  # the place after those
     random: np.ndarray  # the generator's one word of state
     # Working space.
-    families: np.ndarray  # two trial families
-    numbers: np.ndarray  # two rows of d
-    changes: np.ndarray  # per place: what a walk found that moving there would cost
-    flags: np.ndarray
-    nodes: np.ndarray
+    ratings: np.ndarray  # what a scan of the score gives
+    stretches: np.ndarray
+    families: np.ndarray  # two for each stretch. Those of the first are spare, for any trial
+    flags: np.ndarray  # per variable
+    listed: np.ndarray  # up to d whole numbers
 
 
 class Saved(NamedTuple):
@@ -57,18 +77,20 @@ def new_ordering(problem: Problem, max_parents: int, seed: int, chain: int = 0) 
         parents=np.empty((d, max_parents), int),
         size=np.zeros(d, int),
         cost=np.zeros(d),
+        candidates=everyone(d),
         helpful=np.zeros((d, d), bool),
         stamp=np.zeros(d, int),
         awake=np.ones(d, bool),
         rules=problem.rules,
         tiers=problem.path_tiers(),
         is_given=problem.is_given,
+        first_free=int(np.count_nonzero(problem.is_given)),
         random=_first_word(seed, chain).copy(),
-        families=np.empty((2, max_parents), int),
-        numbers=np.empty((2, d)),
-        changes=np.empty(d),
+        ratings=np.empty(d),
+        stretches=np.empty(d + 1, _STRETCH),
+        families=np.empty((d + 1, 2, max_parents), int),
         flags=np.zeros(d, bool),
-        nodes=np.empty(d, int),
+        listed=np.empty(d, int),
     )
 
 
@@ -83,12 +105,10 @@ def ordering_of(dag: list[list[int]], problem: Problem, max_parents: int) -> Ord
     return s
 
 
-def graph_of_order(s: Ordering) -> Graph:
-    """The skeleton of its DAG."""
+def edges_of(s: Ordering) -> np.ndarray:
+    """A row for each parent and its child."""
     children, slots = np.nonzero(np.arange(s.size.max(initial=0)) < s.size[:, None])
-    parents, linked = s.parents[children, slots], np.zeros(s.helpful.shape, np.int8)
-    linked[children, parents] = linked[parents, children] = 1
-    return graph_of(linked)
+    return np.column_stack([s.parents[children, slots], children])
 
 
 def families_of(s: Ordering) -> list[list[int]]:
@@ -114,11 +134,11 @@ def draw(random: np.ndarray, bound: int) -> int:
     return np.int64(random[0] >> np.uint64(16)) % bound  # type: ignore[return-value]
 
 
-@routine
+@summing
 def total_cost(s: Ordering) -> float:
     total = 0.0
-    for cost in s.cost:
-        total += cost
+    for y in range(len(s.cost)):
+        total += s.cost[y]
     return total
 
 
@@ -140,18 +160,9 @@ def grow_shrink(
 
     Add the best parent while one helps, then drop the worst likewise. Return the size and cost.
     """
-    merits, gains = s.numbers[0], s.numbers[1]
+    gains = s.ratings
     while size < len(family):
-        scan_additions(score, y, family[:size], merits)
-        # Counting vectorises, unlike choosing, and mostly there is nothing to choose from.
-        place, candidates = s.place, 0
-        for x in range(len(merits)):
-            candidates += (merits[x] > 0) & (place[x] < before) & (x != barred)
-        best, best_merit = NOBODY, 0.0
-        for x in range(len(merits) if candidates else 0):
-            if merits[x] > best_merit and s.place[x] < before:
-                if x != barred and s.rules[x, y] != FORBIDDEN:
-                    best, best_merit = x, merits[x]
+        best = _best_addition(s, score, y, family[:size], before, barred)
         if best == NOBODY:
             break
         family[size] = best
@@ -168,11 +179,42 @@ def grow_shrink(
 
 
 @routine
-def flag_helpful(s: Ordering, score: Score, y: int, family: np.ndarray, flags: np.ndarray) -> None:
-    merits = s.numbers[0]
+def _best_addition(
+    s: Ordering, score: Score, y: int, family: np.ndarray, before: int, barred: int
+) -> int:
+    """The candidate placed before `before` that would help `y` the most, or NOBODY."""
+    merits, place, (members, bounds) = s.ratings, s.place, s.candidates
     scan_additions(score, y, family, merits)
-    for x in range(len(flags)):
-        flags[x] = merits[x] > 0
+    if not is_screened(s, y):
+        # Counting vectorises, unlike choosing, and mostly there is nothing to choose from.
+        count = 0
+        for x in range(len(merits)):
+            count += (merits[x] > 0) & (place[x] < before) & (x != barred)
+        if count == 0:
+            return NOBODY
+    best, best_merit = NOBODY, 0.0
+    for x in members[bounds[y, 0] : bounds[y, 1]]:
+        if merits[x] > best_merit and place[x] < before:
+            if x != barred and s.rules[x, y] != FORBIDDEN:
+                best, best_merit = x, merits[x]
+    return best
+
+
+@routine
+def flag_helpful(s: Ordering, score: Score, y: int, family: np.ndarray, flags: np.ndarray) -> None:
+    merits, (members, bounds) = s.ratings, s.candidates
+    scan_additions(score, y, family, merits)
+    if is_screened(s, y):
+        for x in members[bounds[y, 0] : bounds[y, 1]]:
+            flags[x] = merits[x] > 0
+    else:  # the same, in a loop that vectorises
+        for x in range(len(flags)):
+            flags[x] = merits[x] > 0
+
+
+@routine
+def is_screened(s: Ordering, y: int) -> bool:
+    return s.candidates.bounds[y, 1] - s.candidates.bounds[y, 0] < len(s.order)
 
 
 @routine
@@ -194,7 +236,7 @@ def refit(s: Ordering, score: Score, y: int) -> None:
     """Fit the family of `y` to the present order, starting from the parents that it can keep."""
     if s.is_given[y]:
         return
-    family, size = s.families[0], 0
+    family, size = s.families[0, 0], 0
     for parent in s.parents[y, : s.size[y]]:
         if s.place[parent] < s.place[y]:
             family[size] = parent
@@ -206,8 +248,9 @@ def refit(s: Ordering, score: Score, y: int) -> None:
 @lean_kernel
 def save(s: Ordering, saved: Saved, copy: int) -> None:
     saved.cost[copy] = total_cost(s)
+    for place in range(len(s.order)):
+        saved.order[copy, place] = s.order[place]
     for y in range(len(s.order)):
-        saved.order[copy, y] = s.order[y]
         if saved.stamp[copy, y] != s.stamp[y]:
             saved.stamp[copy, y] = s.stamp[y]
             saved.size[copy, y] = copy_family(s.parents[y, : s.size[y]], saved.parents[copy, y], y)
@@ -215,9 +258,11 @@ def save(s: Ordering, saved: Saved, copy: int) -> None:
 
 @lean_kernel
 def restore(s: Ordering, score: Score, saved: Saved, copy: int) -> None:
+    for place in range(len(s.order)):
+        v = saved.order[copy, place]
+        if s.order[place] != v:
+            s.order[place], s.place[v] = v, place
     for y in range(len(s.order)):
-        s.order[y] = saved.order[copy, y]
-        s.place[s.order[y]] = y
         if saved.stamp[copy, y] != s.stamp[y]:
             family = saved.parents[copy, y, : saved.size[copy, y]]
             set_family(s, score, y, family, family_cost(score, y, family))
