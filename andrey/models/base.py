@@ -18,7 +18,7 @@ from andrey.models.problem import Problem
 from andrey.models.tags import DEFAULT_SCORE, SCORES
 from andrey.scores.interface import NO_GAPS, Score
 from andrey.statistics.gaps import gap_counts, shared_rows
-from andrey.statistics.residuals import Families
+from andrey.statistics.residuals import AbsentGains, Families, absent_gains
 from andrey.tables.table import Table
 from andrey.workers import Clock
 
@@ -98,6 +98,10 @@ class Model(ABC):
         """The same, without the arrows that only curves or the shape of the noise give."""
         return mark_known_class(g, order, self.problem)
 
+    def with_shapes(self) -> "Model | None":
+        """A form of it whose `mark_class` reads directions from shapes, if it has one."""
+        return None if self.is_equivalent else self
+
     def account(self, g: Graph, order: np.ndarray) -> dict[str, Any]:
         """Further metadata for a result with the DAG that `order` makes of `g`."""
         return {}
@@ -133,7 +137,7 @@ class Model(ABC):
         levels = self.problem.table.levels
         return np.array([levels[j] is None for j in self.problem.columns], bool)
 
-    def with_correlation(self, matrix: np.ndarray, inflation: np.ndarray) -> "Model":
+    def with_correlation(self, matrix: np.ndarray, inflation: np.ndarray | None) -> "Model":
         """For a model with `blocks`: the same, but reading these estimates."""
         raise NotImplementedError
 
@@ -215,6 +219,12 @@ class Model(ABC):
         problem.note_gaps(table, "score", treatment)
         problem.missing["effective_rows"] = round(float(np.median(effective)))
         return table.rows / effective * (1 if self.inflation is None else self.inflation)
+
+    def absent_gains(self, dag: Families) -> AbsentGains:
+        """By chance, each is a chi-square of one degree. A model with categories has none."""
+        if self.blocks is None or not self.is_number.all():
+            return AbsentGains(np.zeros(0), 1.0)
+        return absent_gains(self.blocks[0], dag, self.rows, self.scarcity, self.problem.is_given)
 
     def note_testwise_gaps(self) -> None:
         if self.has_gaps:

@@ -8,12 +8,11 @@ from andrey.graphs.marks import ARROW, NONE, TAIL, index_pairs, positions
 from andrey.graphs.meek import apply_meek_rules
 from andrey.knowledge import FORBIDDEN, NO_TIER
 from andrey.models.problem import Problem
+from andrey.statistics.residuals import Families, edge_list
 
 
-def skeleton_of(dag: list[list[int]]) -> Graph:
-    """From the parents of each variable."""
-    edges = [(x, y) for y, parents in enumerate(dag) for x in parents]
-    return skeleton_with(np.array(edges, int).reshape(-1, 2), len(dag))
+def skeleton_of(dag: Families) -> Graph:
+    return skeleton_with(edge_list(dag), len(dag))
 
 
 def mark_known_class(g: Graph, order: np.ndarray, problem: Problem) -> str:

@@ -79,7 +79,7 @@ class CurvedFactorModel(CurvedModel):
         correlation = left @ left.T / self.rows
         fit = fitted_afresh(correlation, [[] for _ in numbers], self.count, self.rows, _ROUNDS)
 
-        reading, spread = factors_given_row(fit.loadings, fit.slopes, fit.noise)
+        reading, spread = factors_given_row(fit)
         noise = rng.standard_normal((self.count, int(self.rows)))
         drawn = reading @ left + np.linalg.cholesky(spread) @ noise
         drawn = np.linalg.qr((drawn - drawn.mean(axis=1, keepdims=True)).T)[0].T * self.rows**0.5

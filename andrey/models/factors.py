@@ -23,10 +23,11 @@ from andrey.statistics.factors import (
     FactorFit,
     cost_without_factors,
     improved,
+    leading_components,
     principal_start,
     varimax,
 )
-from andrey.statistics.residuals import Families
+from andrey.statistics.residuals import Families, edge_list
 from andrey.tables.table import Table
 from andrey.workers import Clock
 
@@ -68,7 +69,7 @@ class FactorModel(Wrapped):
         inner = self.inner.for_scoring(find_dag, clock)
         numbers = numbers_of(inner)
         check_count(self.count, len(numbers.variables))
-        search = FactorSearch(numbers.model, find_dag, clock)
+        search = FactorSearch(numbers.model, self.count, find_dag, clock)
         return solved(inner, numbers, search.polished(search.first(self.count)).fit)
 
     def keywords(self) -> dict[str, Any]:
@@ -96,24 +97,22 @@ def named_loadings(model: Model, loadings: np.ndarray) -> list[dict[str, float]]
 def solved(whole: Model, numbers: Numbers, fit: FactorFit) -> FactorModel:
     """The factors enter the numbers, and are independent of any categories."""
     assert whole.blocks is not None
-    matrix, scales = whole.blocks[0].copy(), numbers.deviations
-    explained = (numbers.model.correlation - fit.given) * np.outer(scales, scales)
-    matrix[np.ix_(numbers.columns, numbers.columns)] -= explained
-    loadings = fit.loadings * scales[:, None]
-    return FactorModel(whole.problem, _reading(whole, matrix, 1.0), loadings.shape[1], loadings)
+    scales, count = numbers.deviations[:, None], fit.loadings.shape[1]
+    total = np.zeros((len(whole.blocks[0]), count))
+    total[numbers.columns] = fit.total * scales
+    return FactorModel(whole.problem, _given_factors(whole, total), count, fit.loadings * scales)
 
 
 class FactorSearch:
-    """Fits of any number of factors to one model's correlations."""
+    """Fits of up to `most` factors to one model's correlations."""
 
-    def __init__(self, inner: LinearModel, find_dag: FindDag, clock: Clock) -> None:
+    def __init__(self, inner: LinearModel, most: int, find_dag: FindDag, clock: Clock) -> None:
         self._inner, self._find_dag, self._clock = inner, find_dag, clock
         self._correlation = inner.correlation
-        variances, axes = np.linalg.eigh(self._correlation)
-        self.variances, self._axes = variances[::-1], axes[:, ::-1]
+        self.components = leading_components(self._correlation, most + 1)
 
     def first(self, count: int) -> Solution:
-        fit = principal_start(self._correlation, self.variances, self._axes, count)
+        fit = principal_start(self._correlation, self.components, count)
         fit = improved(
             fit, self._correlation, [[] for _ in self._correlation], self._inner.rows, _ROUNDS
         )
@@ -141,10 +140,9 @@ class FactorSearch:
         inner, clock = self._inner, self._clock
         if clock.is_due():
             say(f"Fitting {fit.loadings.shape[1]} hidden factors.")
-        given = _reading(inner, fit.given, caution)
-        dag = self._find_dag(
-            given, inner.settings({}), MOST_PARENTS, clock, start=start, restarts=restarts
-        )
+        usual, given = inner.settings({}), _given_factors(inner, fit.total)
+        strict = usual._replace(lambda_value=(usual.lambda_value or 1.0) * caution)
+        dag = self._find_dag(given, strict, MOST_PARENTS, clock, start=start, restarts=restarts)
         fit = improved(fit, self._correlation, dag, inner.rows, _ROUNDS)
         return Solution(
             fit, dag, inner.rows * fit.cost + _price(inner, dag) + _price_of_loadings(inner, fit)
@@ -156,26 +154,31 @@ def cost_without(inner: LinearModel, dag: Families) -> float:
     return inner.rows * cost_without_factors(inner.correlation, dag) + _price(inner, dag)
 
 
-def _reading(model: Model, covariance: np.ndarray, caution: float) -> Model:
-    """The model on these covariances, as if it had `caution` times fewer rows."""
-    deviations, d = np.sqrt(covariance.diagonal()), len(model.problem.columns)
-    inflation = np.full((d, d), caution) * (1 if model.inflation is None else model.inflation)
-    return model.with_correlation(covariance / np.outer(deviations, deviations), inflation)
+def _given_factors(model: Model, total: np.ndarray) -> Model:
+    """The model on the correlations that are left by factors with these total effects."""
+    assert model.blocks is not None
+    # In place, since a wide table has no room for more matrices.
+    matrix = total @ total.T
+    np.subtract(model.blocks[0], matrix, out=matrix)
+    scales = matrix.diagonal() ** -0.5
+    matrix *= scales
+    matrix *= scales[:, None]
+    inflation = model.inflation
+    if inflation is None and model.has_gaps:  # its tests must then read these, and not the rows
+        inflation = np.ones((len(model.problem.columns),) * 2)
+    return model.with_correlation(matrix, inflation)
 
 
 def _price(inner: Model, dag: Families) -> float:
-    weights = inner.inflation
-    edges = sum(
-        len(parents) if weights is None else weights[y, parents].sum()
-        for y, parents in enumerate(dag)
-    )
+    parents, children = edge_list(dag).T
+    edges = len(parents) if inner.inflation is None else inner.inflation[children, parents].sum()
     return inner.edge_penalty(inner.settings({})) * float(edges)
 
 
 def _price_of_loadings(inner: Model, fit: FactorFit) -> float:
     """A factor that is nearly one column may be that column, so its loadings pay as edges would."""
     d, count = fit.loadings.shape
-    hubs = min(count, int((fit.given.diagonal() < _NEARLY_A_FACTOR).sum()))
+    hubs = min(count, int((1 - (fit.total**2).sum(axis=1) < _NEARLY_A_FACTOR).sum()))
     edge, loading = inner.edge_penalty(inner.settings({})), math.log(inner.rows)
     blur = 1.0 if inner.inflation is None else float(np.sqrt(inner.inflation.diagonal()).mean())
     return blur * (d * (hubs * edge + (count - hubs) * loading) - loading * count * (count - 1) / 2)

@@ -25,7 +25,7 @@ from andrey.statistics.correlation import (
     standardise,
     without_rounding,
 )
-from andrey.statistics.residuals import coefficients
+from andrey.statistics.residuals import regressions
 from andrey.statistics.weights import repeated
 from andrey.tables.table import Table
 
@@ -49,7 +49,7 @@ class LinearModel(Model):
     ) -> Self:
         correlation = correlate(table)
         if canonical:
-            correlation = correlation.take(canonical_order(table, correlation))
+            correlation = correlation.rearranged(canonical_order(table, correlation))
         problem = Problem.of(table, correlation.columns, knowledge)
         if not checks_dependence:
             return cls(problem, correlation.matrix)
@@ -84,7 +84,7 @@ class LinearModel(Model):
     def blocks(self) -> tuple[np.ndarray, np.ndarray] | None:
         return self.correlation, np.arange(len(self.correlation) + 1)
 
-    def with_correlation(self, matrix: np.ndarray, inflation: np.ndarray) -> "LinearModel":
+    def with_correlation(self, matrix: np.ndarray, inflation: np.ndarray | None) -> "LinearModel":
         return replace(self, correlation=matrix, inflation=inflation)
 
     def standard(self) -> np.ndarray:
@@ -99,5 +99,5 @@ class LinearModel(Model):
         return lambda: gaussian_bic(self.correlation, self.rows, penalty, max_parents, scarcity)
 
     def strengths(self, dag: Families) -> dict[tuple[int, int], float]:
-        slopes = coefficients(self.correlation, dag)
-        return {(x, y): float(slopes[y, x]) for y, parents in enumerate(dag) for x in parents}
+        children, parents, slopes, _ = (own.tolist() for own in regressions(self.correlation, dag))
+        return dict(zip(zip(parents, children, strict=True), slopes, strict=True))

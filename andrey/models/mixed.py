@@ -21,7 +21,7 @@ from andrey.scores.interface import Score
 from andrey.scores.mixed import mixed_bic
 from andrey.statistics.embedding import Embedding, contrasts_of, embed, standard_blocks
 from andrey.statistics.groups import Groups, groups_of
-from andrey.statistics.residuals import coefficients
+from andrey.statistics.residuals import regressions
 from andrey.statistics.weights import repeated
 from andrey.tables.table import Table
 from andrey.workers import Clock
@@ -65,7 +65,7 @@ class MixedModel(Model):
     def blocks(self) -> tuple[np.ndarray, np.ndarray] | None:
         return None if self.has_many_levels else (self.embedding.correlation, self.embedding.first)
 
-    def with_correlation(self, matrix: np.ndarray, inflation: np.ndarray) -> "MixedModel":
+    def with_correlation(self, matrix: np.ndarray, inflation: np.ndarray | None) -> "MixedModel":
         embedding = self.embedding._replace(correlation=matrix)
         groups = self.groups._replace(within=matrix[None])
         return replace(self, embedding=embedding, groups=groups, inflation=inflation)
@@ -139,11 +139,9 @@ class MixedModel(Model):
             if first[y + 1] - first[y] != 1 or not members or not len(numbers):
                 continue
             within, shares = g.within[numbers[0]], g.log_shares[numbers[0]]
-            slopes = coefficients(within, [*[[]] * first[y], members])[-1]
-            for column in members:
+            slopes = regressions(within, [*[[]] * first[y], members]).slopes
+            for column, slope in zip(members, slopes.tolist(), strict=True):
                 x = int(np.searchsorted(first, column, "right")) - 1
                 if first[x + 1] - first[x] == 1:
-                    found[x, y] = float(slopes[column]) * math.exp(
-                        (shares[first[y]] - shares[column]) / 2
-                    )
+                    found[x, y] = slope * math.exp((shares[first[y]] - shares[column]) / 2)
         return found

@@ -23,18 +23,19 @@ def numbers_of(whole: Model) -> Numbers:
     variables = np.flatnonzero(whole.is_number)
     columns = first[variables]
     given = np.delete(np.arange(len(matrix)), columns)
-    partial = matrix
-    if len(given):
-        shared = matrix[np.ix_(given, columns)]
-        partial = matrix[np.ix_(columns, columns)]
-        partial = partial - shared.T @ np.linalg.solve(matrix[np.ix_(given, given)], shared)
+    free = replace(whole.problem.without_knowledge(), notes=[], missing={})
+    if not len(given):
+        model = LinearModel(free, matrix, inflation=whole.inflation)
+        return Numbers(model, variables, columns, np.ones(len(matrix)))
+
+    shared = matrix[np.ix_(given, columns)]
+    partial = matrix[np.ix_(columns, columns)]
+    partial -= shared.T @ np.linalg.solve(matrix[np.ix_(given, given)], shared)
     deviations = np.sqrt(np.maximum(partial.diagonal(), 1e-12))
     correlation = partial / np.outer(deviations, deviations)
     np.fill_diagonal(correlation, 1.0)
-    pairs, free = np.ix_(variables, variables), whole.problem.without_knowledge()
-    problem = replace(
-        free, columns=free.columns[variables], rules=free.rules[pairs], notes=[], missing={}
-    )
+    pairs = np.ix_(variables, variables)
+    problem = replace(free, columns=free.columns[variables], rules=free.rules[pairs])
     inflation = None if whole.inflation is None else whole.inflation[pairs]
     return Numbers(
         LinearModel(problem, correlation, inflation=inflation), variables, columns, deviations

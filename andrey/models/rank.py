@@ -21,7 +21,6 @@ from andrey.models.numbers import numbers_of
 from andrey.models.scales import with_scales_as_numbers
 from andrey.models.wrapped import Wrapped
 from andrey.statistics.ranks import UNTIED_TERMS, hermite_terms, latent_correlations, normal_scores
-from andrey.statistics.residuals import absent_gains
 from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
 from andrey.tables.words import recode
@@ -70,7 +69,8 @@ class RankModel(Wrapped):
             inner = LinearModel.over(
                 scored, knowledge, canonical=canonical, checks_dependence=False
             )
-            inner.correlation[~np.eye(len(inner.correlation), dtype=bool)] *= _DAMPING
+            inner.correlation[:] *= _DAMPING
+            np.fill_diagonal(inner.correlation, 1.0)
         return cls(replace(inner.problem, table=table), inner)
 
     def for_scoring(self, find_dag: FindDag, clock: Clock) -> Model:
@@ -159,8 +159,8 @@ def _misfit(whole: Model, find_dag: FindDag, clock: Clock) -> float:
     model = numbers_of(whole).model
     settings = model.settings({})
     dag = find_dag(model, settings, _MOST_PARENTS, clock)
-    gains = absent_gains(model.correlation, dag, model.rows) / model.scarcity
-    return sum(map(len, dag)) + float(np.nansum(gains)) / model.edge_penalty(settings)
+    gains, share = model.absent_gains(dag)
+    return sum(map(len, dag)) + float(gains.sum()) / share / model.edge_penalty(settings)
 
 
 def scored_table(table: Table, flags: tuple[int, ...] = ()) -> Table:

@@ -37,7 +37,7 @@ class Wrapped(Model):
     def is_number(self) -> np.ndarray:
         return self.inner.is_number
 
-    def with_correlation(self, matrix: np.ndarray, inflation: np.ndarray) -> Model:
+    def with_correlation(self, matrix: np.ndarray, inflation: np.ndarray | None) -> Model:
         return replace(
             self, inner=self.inner.with_correlation(matrix, inflation), inflation=inflation
         )

@@ -25,9 +25,14 @@ class Correlation(NamedTuple):
     columns: np.ndarray  # the position in the table of each row of `matrix`
     deviations: np.ndarray  # the standard deviation of each, in the table's units
 
-    def take(self, order: np.ndarray) -> "Correlation":
-        matrix = self.matrix.take(order, 0).take(order, 1)
-        return Correlation(matrix, self.columns[order], self.deviations[order])
+    def rearranged(self, order: np.ndarray) -> "Correlation":
+        """This reuses the matrix, a band at a time, since a second one might not fit in memory."""
+        bands = [slice(start, start + _TILE) for start in range(0, len(order), _TILE)]
+        for band in bands:
+            self.matrix[band] = self.matrix[band].take(order, 1)
+        for band in bands:
+            self.matrix[:, band] = self.matrix[order, band]
+        return Correlation(self.matrix, self.columns[order], self.deviations[order])
 
 
 def correlate(table: Table) -> Correlation:

@@ -4,75 +4,86 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.statistics.residuals import Families, coefficients
+from andrey.statistics.residuals import Families, Regressions, regressions
 
 _LEAST_NOISE = 1e-4  # of a variable's variance
 _SETTLED = 0.3  # a gain of twice the log-likelihood
+_FEW_VARIABLES = 300  # up to which all principal components take less time than a few would
 
 
 class FactorFit(NamedTuple):
     loadings: np.ndarray  # Λ, a row for each variable
-    given: np.ndarray  # the expected covariances of the variables, given the factors
-    slopes: np.ndarray  # B
+    total: np.ndarray  # the factors' effects along all paths, which is (I - B)⁻¹Λ
+    slopes: Regressions  # B
     noise: np.ndarray  # the variances of e
     cost: float  # -2 times the log-likelihood of one row, less a constant
 
 
-def principal_start(
-    correlation: np.ndarray, variances: np.ndarray, axes: np.ndarray, count: int
-) -> FactorFit:
-    """Probabilistic principal components (Tipping and Bishop 1999), from the leading `axes`."""
-    rest = (len(correlation) - variances[:count].sum()) / (len(correlation) - count)
-    loadings = axes[:, :count] * np.sqrt(np.maximum(variances[:count] - rest, 1e-3))
+class Components(NamedTuple):
+    """Principal components, the largest first."""
+
+    variances: np.ndarray
+    axes: np.ndarray  # a column for each
+
+
+def leading_components(correlation: np.ndarray, count: int) -> Components:
+    if len(correlation) <= max(_FEW_VARIABLES, 2 * count):
+        variances, axes = np.linalg.eigh(correlation)
+    else:
+        from scipy.sparse.linalg import eigsh
+
+        start = np.random.default_rng(0).standard_normal(len(correlation))
+        variances, axes = eigsh(correlation, count, which="LA", v0=start, tol=1e-6)
+    return Components(variances[::-1][:count], axes[:, ::-1][:, :count])
+
+
+def principal_start(correlation: np.ndarray, components: Components, count: int) -> FactorFit:
+    """Probabilistic principal components (Tipping and Bishop 1999)."""
+    variances, d = components.variances[:count], len(correlation)
+    rest = (d - variances.sum()) / (d - count)
+    loadings = components.axes[:, :count] * np.sqrt(np.maximum(variances - rest, 1e-3))
     noise = np.maximum(1 - (loadings**2).sum(axis=1), 0.05)
-    return FactorFit(loadings, correlation, np.zeros(correlation.shape), noise, np.inf)
+    return FactorFit(loadings, loadings, regressions(correlation, [[]] * d), noise, np.inf)
 
 
 def fitted_afresh(
     correlation: np.ndarray, dag: Families, count: int, rows: float, rounds: int
 ) -> FactorFit:
     """So many factors beside a DAG, starting from the principal components."""
-    variances, axes = np.linalg.eigh(correlation)
-    start = principal_start(correlation, variances[::-1], axes[:, ::-1], count)
+    start = principal_start(correlation, leading_components(correlation, count), count)
     return improved(start, correlation, dag, rows, rounds)
 
 
-def factors_given_row(
-    loadings: np.ndarray, slopes: np.ndarray, noise: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def factors_given_row(fit: FactorFit) -> tuple[np.ndarray, np.ndarray]:
     """The weights that give a row's expected factors, and the covariances that those leave."""
-    weighted = loadings.T / noise
-    spread = np.linalg.inv(np.eye(len(weighted)) + weighted @ loadings)
-    return spread @ (weighted - weighted @ slopes), spread
+    weighted = fit.loadings / fit.noise[:, None]
+    spread = np.linalg.inv(np.eye(weighted.shape[1]) + weighted.T @ fit.loadings)
+    return spread @ (weighted - fit.slopes.transposed().times(weighted)).T, spread
 
 
 def improved(
     fit: FactorFit, correlation: np.ndarray, dag: Families, rows: float, rounds: int
 ) -> FactorFit:
     """Expectation-maximisation for the coefficients of a DAG and the loadings together."""
-    loadings, _, slopes, noise, _ = fit
-    cost = np.inf
+    weights, spread = factors_given_row(fit)
+    shared, cost = weights @ correlation, np.inf
     for _ in range(rounds):
-        # Expectation: the factors' covariances with the variables, and with each other.
-        reading, spread = factors_given_row(loadings, slopes, noise)
-        shared = reading @ correlation
-        among = spread + shared @ reading.T
         # Maximisation, with the factors made standard again, which speeds it up (Liu et al. 1998).
-        total = np.linalg.solve(np.linalg.cholesky(among), shared).T
-        given = correlation - total @ total.T
-        slopes = coefficients(given, dag)
-        loadings = total - slopes @ total
-        noise = np.maximum(given.diagonal() - np.einsum("ij,ij->i", slopes, given), _LEAST_NOISE)
-        before, cost = cost, _cost(correlation, slopes, loadings, noise)
+        total = np.linalg.solve(np.linalg.cholesky(spread + shared @ weights.T), shared).T
+        slopes = regressions(correlation, dag, total)
+        noise = np.maximum(slopes.left, _LEAST_NOISE)
+        fit = FactorFit(total - slopes.times(total), total, slopes, noise, np.inf)
+        # Expectation: the factors' covariances with the variables.
+        weights, spread = factors_given_row(fit)
+        shared = weights @ correlation
+        before, cost = cost, _cost(fit, spread, shared @ weights.T)
         if rows * (before - cost) < _SETTLED:
             break
-    return FactorFit(loadings, given, slopes, noise, cost)
+    return fit._replace(cost=cost)
 
 
 def cost_without_factors(correlation: np.ndarray, dag: Families) -> float:
-    slopes = coefficients(correlation, dag)
-    noise = np.maximum(1 - np.einsum("ij,ij->i", slopes, correlation), 1e-15)
-    return float(np.log(noise).sum()) + len(dag)
+    return float(np.log(np.maximum(regressions(correlation, dag).left, 1e-15)).sum()) + len(dag)
 
 
 def varimax(loadings: np.ndarray) -> np.ndarray:
@@ -89,16 +100,11 @@ def varimax(loadings: np.ndarray) -> np.ndarray:
     return turned * np.sign(turned[np.abs(turned).argmax(axis=0), np.arange(turned.shape[1])])
 
 
-def _cost(
-    correlation: np.ndarray, slopes: np.ndarray, loadings: np.ndarray, noise: np.ndarray
-) -> float:
-    """The residuals (I - B)x have the covariances ΛΛᵀ + D, inverted by Woodbury's identity."""
-    weighted = loadings.T / noise
-    inner = np.eye(len(weighted)) + weighted @ loadings
-    reading = weighted - weighted @ slopes
-    explained = slopes @ correlation
-    variances = 1 - 2 * explained.diagonal() + np.einsum("ij,ij->i", explained, slopes)
-    fit = (variances / noise).sum() - np.trace(
-        np.linalg.solve(inner, reading @ correlation @ reading.T)
-    )
-    return float(np.log(noise).sum() + np.linalg.slogdet(inner)[1] + fit)
+def _cost(fit: FactorFit, spread: np.ndarray, of_expected: np.ndarray) -> float:
+    """The residuals (I - B)x have the covariances ΛΛᵀ + D, inverted by Woodbury's identity.
+
+    `of_expected` are the covariances of the rows' expected factors.
+    """
+    variances = fit.slopes.left + (fit.loadings**2).sum(axis=1)
+    misfit = (variances / fit.noise).sum() - np.trace(np.linalg.solve(spread, of_expected))
+    return float(np.log(fit.noise).sum() - np.linalg.slogdet(spread)[1] + misfit)

@@ -9,9 +9,9 @@ import numpy as np
 from andrey.tables.profile import Profile
 
 _TERMS = 40  # of the series of a correlation; enough for two flags up to 0.97
-_MOST_STEPS = (
-    64  # a column with more distinct values is as good as its latent variable, but for ties
-)
+# A column with more distinct values is as good as its latent variable, but for ties.
+_MOST_STEPS = 64
+_ROWS_FOR_A_LEVEL = 10  # with more, the levels' own bounds are quicker than those of all ranks
 UNTIED_TERMS = np.eye(_TERMS)[0]
 _MOST_CORRELATION = 0.98
 _LEAST_EIGENVALUE = 0.01
@@ -23,23 +23,25 @@ def normal_scores(values: np.ndarray, weights: np.ndarray | None = None) -> np.n
     scores, seen = np.full(len(values), np.nan), np.flatnonzero(~np.isnan(values))
     order = seen[values[seen].argsort()]
     is_new = np.append(True, np.diff(values[order]) > 0)
-    if is_new.all() and weights is None:
-        scores[order] = _untied_scores(len(order))
-        return scores
     places = is_new.cumsum() - 1
     sizes = np.bincount(places, None if weights is None else weights[order])
-    scores[order] = _level_scores(sizes / sizes.sum())[places]
+    if weights is None and len(sizes) * _ROWS_FOR_A_LEVEL > len(order):
+        heights = _heights_of_ranks(len(order))[np.append(0, sizes.cumsum())]
+    else:
+        heights = _heights(sizes / sizes.sum())
+    scores[order] = (-np.diff(heights) * sizes.sum() / sizes)[places]
     return scores
 
 
 @functools.lru_cache(maxsize=8)
-def _untied_scores(rows: int) -> np.ndarray:
-    return _level_scores(np.full(rows, 1 / rows))
+def _heights_of_ranks(rows: int) -> np.ndarray:
+    """Kept, since all complete columns of a table share them."""
+    return _heights(np.full(rows, 1 / rows))
 
 
-def _level_scores(shares: np.ndarray) -> np.ndarray:
-    heights = np.concatenate([[0], _density(_thresholds(shares)), [0]])
-    return -np.diff(heights) / shares
+def _heights(shares: np.ndarray) -> np.ndarray:
+    """The normal density at the bounds of levels that have these shares."""
+    return np.concatenate([[0], _density(_thresholds(shares)), [0]])
 
 
 def _thresholds(shares: np.ndarray) -> np.ndarray:
@@ -76,7 +78,7 @@ def hermite_terms(values: np.ndarray, weights: np.ndarray | None = None) -> np.n
     shares, terms = sizes / sizes.sum(), np.zeros(_TERMS)
     if shares.max() < 1 / _MOST_STEPS:
         return UNTIED_TERMS
-    scores, thresholds = _level_scores(shares), _thresholds(shares)
+    scores, thresholds = -np.diff(_heights(shares)) / shares, _thresholds(shares)
     jumps = np.diff(scores) * _density(thresholds) / math.sqrt(shares @ scores**2)
     before, hermite = np.zeros(len(jumps)), np.ones(len(jumps))
     for k in range(1, _TERMS + 1):

@@ -45,7 +45,7 @@ class Factors(NamedTuple):
         correlation = np.corrcoef(standard, rowvar=False)
         fit = fit_factors(correlation, len(standard), plan.factors, names, parents)
 
-        reading, spread = factors_given_row(fit.loadings, fit.slopes, fit.noise)
+        reading, spread = factors_given_row(fit)
         expected = standard @ reading.T
         values = expected + _noise(standard, expected) @ np.linalg.cholesky(spread).T
         ends = [numbers.index(j) for j in (x, y) if j in numbers]

@@ -1,12 +1,13 @@
 """The default method: what `andrey.fit` runs unless it is told otherwise."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Unpack
 
 from andrey.errors import InputError
 from andrey.methods.default.environments import read_environments, with_doubts_near_categories
 from andrey.methods.default.penalty import adapted, has_paid
-from andrey.methods.default.reading import read
+from andrey.methods.default.reading import Reading, read
 from andrey.methods.default.sureness import rival_of, with_confidences
 from andrey.methods.default.verdict import described, notes_on_fit
 from andrey.methods.entry import method
@@ -16,9 +17,10 @@ from andrey.methods.orders.boss import search_orders
 from andrey.methods.orders.output import order_output
 from andrey.methods.orders.state import Ordering, families_of
 from andrey.methods.scored import ScoredProblem
+from andrey.models import Families, Model
 from andrey.models.curved import CurvedModel, obstacle_to_curves
-from andrey.models.environments.base import EnvironmentModel
 from andrey.result import StructureOutput
+from andrey.statistics.residuals import AbsentGains
 from andrey.workers import Clock, thread_budget
 
 _SHARE_FOR_A_SEARCH = 0.8  # of what is left of a time limit
@@ -87,51 +89,79 @@ def auto(
     >>> andrey.auto(data).metadata["model"]["name"]
     'linear'
     """
-    clock = Clock(time_limit)
+    clock, threads = Clock(time_limit), thread_budget(threads)
     reading = (read_environments if data.environments else read)(data, shared, clock)
     if directions is None:
         has_shapes = reading.lines or not reading.model.is_equivalent
         directions = "shape" if has_shapes else "independence"
     own = {"directions": directions, "restarts": restarts, "time_limit": time_limit, "seed": seed}
     scored = ScoredProblem.over(reading.model, shared, clock=clock, **own).for_classes()
-    threads = thread_budget(threads)
-    best, search = _search(scored, threads, clock)
-    is_penalty_free = all(shared.get(key) is None for key in ("model", "lambda_value", "edge_cost"))
-    if is_penalty_free and not clock.has_run_out():
-        usual, first = scored.settings, families_of(best)
-        if (lower := adapted(scored.model, usual, first)) != usual:
-            looser = scored.with_settings(lower)
-            again, how = _search(looser, threads, clock)
-            if has_paid(scored.model, usual, lower, first, families_of(again)):
-                scored, best, search = looser, again, how
+    found = _search(scored, threads, clock)
+    if all(shared.get(key) is None for key in ("model", "lambda_value", "edge_cost")):
+        found = _with_adapted_penalty(found, threads, clock)
 
-    model, problem = scored.model, scored.problem
-    dag = model.pruned(families_of(best))
-    misfits = notes_on_fit(model, dag) if restarts is None else []
+    model, dag = scored.model, found.dag
+    misfits = notes_on_fit(model, dag, found.absent) if restarts is None else []
     if shared.get("model") is None:
-        problem.notes += misfits
-    marking = replace(scored, marks_shapes=directions == "shape")
-    if directions == "shape" and isinstance(model, EnvironmentModel):
-        marking = replace(marking, model=model.with_shapes())
-    elif directions == "shape" and model.is_equivalent:
-        if obstacle := obstacle_to_curves(problem.table):
-            raise InputError(f"Finding directions from shapes {obstacle}.")
-        lines = reading.lines or CurvedModel.over(problem, is_straight=True).with_gaps_drawn(dag, 0)
-        marking = replace(marking, model=lines)
-    result = order_output(marking, best, "auto", search=search, model=described(reading, model))
-    result = result.with_attribute("strength", problem.by_name(model.strengths(dag)))
+        model.problem.notes += misfits
+    shapes = _model_of_shapes(reading, model, dag) if directions == "shape" else None
+    marking = replace(found.scored, model=shapes or model, marks_shapes=shapes is not None)
+    account = {"search": found.how, "model": described(reading, model)}
+    result = order_output(marking, found.best, "auto", dag, **account)
+    result = result.with_attribute("strength", model.problem.by_name(model.strengths(dag)))
     if restarts is not None:
         return result
-    rival = rival_of(model, not misfits)
-    shapes = marking.model if marking.marks_shapes else None
     result = with_confidences(
-        result, scored, best, threads, clock, fits=not misfits, rival=rival, shapes=shapes
+        result,
+        found.scored,
+        found.best,
+        threads,
+        clock,
+        fits=not misfits,
+        rival=rival_of(model, fits=not misfits),
+        shapes=(shapes, dag) if isinstance(shapes, CurvedModel) else None,
     )
     return with_doubts_near_categories(result, model)
 
 
-def _search(scored: ScoredProblem, threads: int, clock: Clock) -> tuple[Ordering, str]:
+@dataclass(frozen=True)
+class _Found:
+    scored: ScoredProblem
+    best: Ordering
+    how: str  # a sentence on the search
+    dag: Families  # that of `best`, pruned by the model
+
+    @cached_property
+    def absent(self) -> AbsentGains:
+        return self.scored.model.absent_gains(self.dag)
+
+
+def _search(scored: ScoredProblem, threads: int, clock: Clock) -> _Found:
     restarts = scored.params["restarts"]
     if restarts is None:
-        return anneal(scored, threads, clock.share(_SHARE_FOR_A_SEARCH))
-    return search_orders(scored, restarts), f"BOSS, restarted {restarts} times"
+        best, how = anneal(scored, threads, clock.share(_SHARE_FOR_A_SEARCH))
+    else:
+        best, how = search_orders(scored, restarts), f"BOSS, restarted {restarts} times"
+    dag = scored.model.pruned(families_of(best))
+    return _Found(scored, best, how, dag)
+
+
+def _with_adapted_penalty(first: _Found, threads: int, clock: Clock) -> _Found:
+    """Search again where a lower penalty suits the table, and keep that graph if it has paid."""
+    model, usual = first.scored.model, first.scored.settings
+    lower = adapted(model, usual, first.absent)
+    if lower == usual or clock.has_run_out():
+        return first
+    second = _search(first.scored.with_settings(lower), threads, clock)
+    return second if has_paid(model, usual, lower, first.dag, second.dag) else first
+
+
+def _model_of_shapes(reading: Reading, model: Model, dag: Families) -> Model:
+    """The model whose `mark_class` reads directions from curves and from the noise."""
+    if (own := model.with_shapes()) is not None:
+        return own
+    if obstacle := obstacle_to_curves(model.problem.table):
+        raise InputError(f"Finding directions from shapes {obstacle}.")
+    if reading.lines is not None:
+        return reading.lines
+    return CurvedModel.over(model.problem, is_straight=True).with_gaps_drawn(dag, 0)

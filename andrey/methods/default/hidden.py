@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from andrey.methods.default.penalty import mean_absent_gain
+from andrey.methods.default.penalty import mean_gain
 from andrey.methods.orders.quick import find_dag
 from andrey.models import Families, Model
 from andrey.models.curved import CurvedModel
 from andrey.models.curved_factors import CurvedFactorModel
 from andrey.models.factors import MOST_PARENTS, FactorSearch, Solution, cost_without, solved
 from andrey.models.numbers import numbers_of
+from andrey.statistics.residuals import edge_list
 from andrey.workers import Clock
 
 _FEWEST_COLUMNS, _FEWEST_ROWS = 10, 50
@@ -38,10 +39,10 @@ def with_any_factors(
     settings = model.settings({})
     if d < len(dag) or whole.problem.knowledge is not None:
         dag = find_dag(model, settings, MOST_PARENTS, clock)
-    if _edges_beside_hubs(dag) < _DENSE * d and mean_absent_gain(model, dag) < _MISFIT:
+    if _edges_beside_hubs(dag) < _DENSE * d and mean_gain(model.absent_gains(dag)) < _MISFIT:
         return whole
-    search = FactorSearch(model, find_dag, clock)
-    if not (counts := _plausible_counts(search.variances, model.rows, d)):
+    search = FactorSearch(model, _MOST_FACTORS, find_dag, clock)
+    if not (counts := _plausible_counts(search.components.variances, model.rows, d)):
         return whole
     plain, penalty = cost_without(model, dag), model.edge_penalty(settings)
     best = search.first(counts[0])
@@ -81,7 +82,7 @@ def with_factors_beside_curves(
 
 def _edges_beside_hubs(dag: Families) -> int:
     """A factor can stand for a blend of a few hubs, and with fewer parameters. They come first."""
-    edges = np.array([(x, y) for y, own in enumerate(dag) for x in own], int).reshape(-1, 2)
+    edges = edge_list(dag)
     is_hub = np.bincount(edges.ravel(), minlength=len(dag)) > len(dag) / 2
     if is_hub.sum() > len(dag) // _COLUMNS_FOR_A_HUB:
         return len(edges)
@@ -91,7 +92,7 @@ def _edges_beside_hubs(dag: Families) -> int:
 def _plausible_counts(variances: np.ndarray, rows: float, d: int) -> list[int]:
     """The likeliest first: by how far the variances of the principal components fall after each."""
     # Noise alone gives none above this (Marchenko and Pastur 1967).
-    edge = (1 + (len(variances) / rows) ** 0.5) ** 2
+    edge = (1 + (d / rows) ** 0.5) ** 2
     most = min(
         int((variances > _SHARE_OF_NOISE * edge).sum()), _MOST_FACTORS, d // _COLUMNS_FOR_A_FACTOR
     )

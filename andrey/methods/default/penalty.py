@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from andrey.models import Families, Model, ScoreSettings
-from andrey.statistics.residuals import absent_gains
+from andrey.statistics.residuals import AbsentGains
 
 _LOWEST = 0.8  # of the textbook's
 _STEPS = 12
@@ -20,33 +20,25 @@ _FREEDOM = 1.8
 _BEYOND_CHANCE = 2.5  # standard deviations
 
 
-def gains_of_absent_edges(model: Model, dag: Families) -> np.ndarray:
-    """By chance, each is a chi-square of one degree. A model with categories has none."""
-    if model.blocks is None or not model.is_number.all():
-        return np.zeros(0)
-    gains = absent_gains(model.blocks[0], dag, model.rows, model.problem.is_given)
-    if model.scarcity.size:
-        gains /= model.scarcity
-    return gains[~np.isnan(gains)]
-
-
-def mean_absent_gain(model: Model, dag: Families) -> float:
-    gains = gains_of_absent_edges(model, dag)
+def mean_gain(absent: AbsentGains) -> float:
+    """By chance, it is 1."""
+    gains = absent.gains
     return float(np.minimum(gains, _CLIP).mean()) if len(gains) >= _FEWEST_ABSENT else 1.0
 
 
-def adapted(model: Model, usual: ScoreSettings, dag: Families) -> ScoreSettings:
-    """`dag` is the best under the `usual` settings."""
+def adapted(model: Model, usual: ScoreSettings, absent: AbsentGains) -> ScoreSettings:
+    """The `absent` edges are those of the best DAG under the `usual` settings."""
     if model.keywords().get("factors"):  # their fit has taken up what chance had left
         return usual
     if model.problem.is_given.any():  # a series gains alike at every lag, so counts would mislead
         return usual
-    gains, log_rows = gains_of_absent_edges(model, dag), math.log(model.rows)
+    log_rows = math.log(model.rows)
+    gains = absent.gains[absent.gains > _LOWEST * log_rows]
     highest = best = model.edge_penalty(usual)
     most = 0.0
     for penalty in np.linspace(highest, _LOWEST * log_rows, _STEPS)[1:]:
         found = np.count_nonzero((penalty < gains) & (gains <= highest))
-        by_chance = _by_chance(len(gains), penalty, highest)
+        by_chance = _by_chance(len(absent.gains), penalty, highest)
         is_real = found > by_chance + _BEYOND_CHANCE * math.sqrt(by_chance) + 1
         # The true edges that it would let in, less the false ones.
         if is_real and found - 2 * by_chance > most:

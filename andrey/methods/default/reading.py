@@ -142,7 +142,7 @@ def _heed_noise(reading: Reading, dag: Families) -> Families:
     """
     model, sample = reading.model, shapes.sample_of(reading.model)
     reading.remains = shapes.remains(model, dag, sample)
-    if shapes.is_shaped(reading.remains) and not obstacle_to_curves(model.problem.table):
+    if not obstacle_to_curves(model.problem.table) and shapes.is_shaped(reading.remains):
         reading.lines = CurvedModel.over(model.problem, is_straight=True).with_gaps_drawn(dag, 0)
         dag = reading.lines.best_member(dag)
         reading.remains = shapes.remains(model, dag, sample)

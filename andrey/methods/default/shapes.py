@@ -9,7 +9,7 @@ from andrey.methods.lingam.normality import normality_p_values
 from andrey.models import Families, Model
 from andrey.statistics.entropy import spacing_entropies
 from andrey.statistics.groups import less_means
-from andrey.statistics.residuals import ancestors, coefficients, residuals
+from andrey.statistics.residuals import ancestors, regressions, residuals
 from andrey.statistics.sample import canonical_sample, series_of
 from andrey.tables.table import Table
 
@@ -42,8 +42,9 @@ def remains(model: Model, dag: Families, sample: Table) -> Remains:
     is_number = np.array([not sample.levels[j] for j in columns], bool)
     is_given = model.problem.is_given
     if is_number.all() and not np.isnan(series.sum()) and model.blocks:
-        slopes = coefficients(model.blocks[0], dag)
-        left = residuals(series, slopes * np.outer(signs, signs), dag)
+        fitted = regressions(model.blocks[0], dag)
+        turned = fitted.slopes * signs[fitted.children] * signs[fitted.parents]
+        left = residuals(series, fitted._replace(slopes=turned))
         return Remains(np.arange(len(dag)), series, left, ~is_given)
     numbers = np.flatnonzero(is_number)
     left = np.array([_residual(series, is_number, y, dag[y]) for y in numbers.tolist()])

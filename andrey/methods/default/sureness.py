@@ -6,9 +6,9 @@ from andrey.knowledge import FORBIDDEN
 from andrey.methods.default.confidence import Shares, weigh
 from andrey.methods.default.environments import rival_scale
 from andrey.methods.orders.boss import search_orders
-from andrey.methods.orders.state import Ordering, families_of
+from andrey.methods.orders.state import Ordering
 from andrey.methods.scored import ScoredProblem
-from andrey.models import Model
+from andrey.models import Families, Model
 from andrey.models.curved import CurvedModel
 from andrey.models.directions import is_identified_if_open
 from andrey.models.environments.base import EXPERIMENT, EnvironmentModel
@@ -31,11 +31,12 @@ def with_confidences(
     fits: bool = True,
     rival: Model | None = None,
     rules: np.ndarray | None = None,
-    shapes: Model | None = None,
+    shapes: tuple[CurvedModel, Families] | None = None,
 ) -> StructureOutput:
     """`fits` says that the model has passed its checks. A `rival` is another of the same table.
 
-    `rules` are knowledge that the search did without. `shapes` is the model that marked the graph.
+    `rules` are knowledge that the search did without. `shapes` are the model whose curves or
+    noise have marked the graph, and its DAG.
     """
     edges = result.structure.edges()
     ends = _pairs(result, scored.model)
@@ -46,11 +47,11 @@ def with_confidences(
     # In an open edge of a class, either direction is as likely as the other.
     grounds = result.attributes.get("grounds", {})
     from_shapes = np.array([grounds.get(edge[::2], EXPERIMENT) != EXPERIMENT for edge in edges])
-    if isinstance(shapes, CurvedModel):
-        dag = shapes.pruned(families_of(best))
-        for k, (x, y) in enumerate(_pairs(result, shapes).tolist()):
+    if shapes is not None:
+        curved, dag = shapes
+        for k, (x, y) in enumerate(_pairs(result, curved).tolist()):
             if edges[k].mark == "-->" and not from_shapes[k] and shares.open[k] > _SELDOM:
-                from_shapes[k] = is_identified_if_open(shapes.fits, dag, x, y)
+                from_shapes[k] = is_identified_if_open(curved.fits, dag, x, y)
     if_open = np.where(from_shapes, _FROM_SHAPES if fits else _FROM_SHAPES_AMID_MISFIT, 0.5)
     forward = shares.forward + if_open * shares.open
     if rival is not None and (other := _weigh_rival(result, rival, scored, threads, clock)):
@@ -69,7 +70,7 @@ def with_confidences(
     return result.with_attribute("direction", {pairs[k]: round(direction[k], 3) for k in directed})
 
 
-def rival_of(model: Model, fits: bool) -> Model | None:
+def rival_of(model: Model, *, fits: bool) -> Model | None:
     """Where a model may be wrong, the plainest other: ranks, with each flag as a number too."""
     if isinstance(model, EnvironmentModel):
         return rival_scale(model)

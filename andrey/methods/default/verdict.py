@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from andrey.methods.default.penalty import mean_absent_gain
+from andrey.methods.default.penalty import mean_gain
 from andrey.methods.default.reading import Reading
 from andrey.models import Families, Model
 from andrey.models.curved import CurvedModel
 from andrey.notes import Note, Topic, note
+from andrey.statistics.residuals import AbsentGains
 
 _MOST_EDGES_TESTED = 40
 _FEWEST_MISFITS, _MOST_MISFITS = 2, 0.25  # edges, and their share
@@ -41,7 +42,7 @@ def _summary(reading: Reading, model: Model, found: dict[str, Any]) -> str:
     return "; ".join(parts)
 
 
-def notes_on_fit(model: Model, dag: Families) -> list[Note]:
+def notes_on_fit(model: Model, dag: Families, absent: AbsentGains) -> list[Note]:
     """A straight model has passed the look for curves. Any may still leave dependence behind."""
     if isinstance(model, CurvedModel):
         edges = [
@@ -52,8 +53,8 @@ def notes_on_fit(model: Model, dag: Families) -> list[Note]:
         if len(failed) >= max(_FEWEST_MISFITS, _MOST_MISFITS * len(edges)):
             names = sorted({model.problem.names()[y] for _, y in failed})
             return [_no_model_fits(names, len(failed), len(edges))]
-    elif (mean_gain := mean_absent_gain(model, dag)) > _MOST_MEAN_GAIN:
-        return [_many_weak_links(mean_gain)]
+    elif mean_gain(absent) > _MOST_MEAN_GAIN:
+        return [_many_weak_links(mean_gain(absent))]
     return []
 
 
