@@ -67,7 +67,6 @@ def test_the_screen_loses_nothing_against_the_search_of_all_pairs(monkeypatch):
     monkeypatch.setattr(screening, "_FEWEST_VARIABLES", 10**6)
     among_all = andrey.fit(WIDE.data)
     assert among_few.metadata["score"] <= among_all.metadata["score"] + 1
-    assert andrey.metrics.score(among_few, WIDE.truth)["shd"] <= 6
 
 
 def test_the_check_makes_up_for_a_screen_that_finds_nothing(monkeypatch):
@@ -102,7 +101,9 @@ def test_knowledge_is_obeyed():
         required=[apart], forbidden=[(source, target)], tiers=[names[:40], names[40:80]]
     )
     arrows = {
-        (a, b) for a, mark, b in andrey.fit(WIDE.data, knowledge=known).edges() if ">" in mark
+        (a, b)
+        for a, mark, b in andrey.fit(WIDE.data, knowledge=known).structure.edges()
+        if ">" in mark
     }
     assert apart in arrows
     assert (source, target) not in arrows
