@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import andrey
 from andrey.data import simulate
+from andrey.methods.default import reading
 from andrey.methods.orders import screening
 from andrey.scores.gaussian import gaussian_bic
 from andrey.scores.interface import scan_additions
@@ -119,3 +120,11 @@ def test_a_hub_and_a_sink_with_hundreds_of_neighbours_are_found():
     assert found[0, 1:200].all()
     assert found[299, 230:299].all()
     assert found.sum() // 2 <= 199 + 69 + 3
+
+
+def test_a_poor_first_search_does_not_pass_for_hidden_factors(monkeypatch):
+    def empty(model, clock):
+        return [[] for _ in model.problem.columns]
+
+    monkeypatch.setattr(reading, "_first_dag", empty)
+    assert andrey.fit(WIDE.data, restarts=0).metadata["model"]["factors"] == 0

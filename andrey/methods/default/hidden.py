@@ -8,6 +8,7 @@ from andrey.models import Families, Model
 from andrey.models.curved import CurvedModel
 from andrey.models.curved_factors import CurvedFactorModel
 from andrey.models.factors import MOST_PARENTS, FactorSearch, Solution, cost_without, solved
+from andrey.models.linear import LinearModel
 from andrey.models.numbers import numbers_of
 from andrey.statistics.residuals import edge_list
 from andrey.workers import Clock
@@ -48,13 +49,8 @@ def with_any_factors(
     best = search.first(counts[0])
     if best.cost < plain + _WORTH_OTHER_COUNTS * d * penalty:
         best = _best_count(search, best, counts, clock)
-    is_close = best.cost < plain + _WORTH_POLISHING * d * penalty
-    # The first DAG had one descent and few parents. A graph that is truly dense needs more of both.
-    is_sparse = sum(map(len, best.dag)) < _SPARSER * sum(map(len, dag)) and d > _CHEAP_COLUMNS
-    if is_close and not is_sparse:
-        most = min(_MOST_PARENTS_WITHOUT, int(model.rows) // 4)
-        dag = find_dag(model, settings, most, clock, start=dag, restarts=_RESTARTS)
-        plain = cost_without(model, dag)
+    if best.cost < plain + _WORTH_POLISHING * d * penalty:
+        plain = min(plain, _cost_of_more_effort(model, dag, best.dag, clock))
     if best.cost < plain + _WORTH_POLISHING * d * penalty:
         best = search.polished(best)
     evidence["factors"] = plain - best.cost
@@ -78,6 +74,23 @@ def with_factors_beside_curves(
         elif best is not curved or edges > _SPARSER_BESIDE_CURVES * plain:
             break
     return best
+
+
+def _cost_of_more_effort(
+    model: LinearModel, first: Families, beside_factors: Families, clock: Clock
+) -> float:
+    """Of a better DAG without factors. The `first` had one descent, and few parents.
+
+    Factors can win merely because their many searches found a better order, so that is tried too.
+    """
+    settings = model.settings({})
+    second = find_dag(model, settings, MOST_PARENTS, clock, start=beside_factors)
+    dag = min(first, second, key=lambda families: cost_without(model, families))
+    is_far_denser = _SPARSER * sum(map(len, dag)) > sum(map(len, beside_factors))
+    if len(dag) <= _CHEAP_COLUMNS or not is_far_denser:
+        most = min(_MOST_PARENTS_WITHOUT, int(model.rows) // 4)
+        dag = find_dag(model, settings, most, clock, start=dag, restarts=_RESTARTS)
+    return cost_without(model, dag)
 
 
 def _edges_beside_hubs(dag: Families) -> int:
