@@ -10,11 +10,14 @@ from hypothesis import strategies as st
 
 import andrey
 from andrey.compiled import kernel
-from andrey.data import load_dataset
+from andrey.data import load_dataset, select
+from andrey.models.mixed import MixedModel
+from andrey.scores.bound import bind
 from andrey.scores.categorical import categorical_scores
-from andrey.scores.interface import scan_additions, scan_removals
+from andrey.scores.interface import family_cost, scan_additions, scan_removals
 from andrey.statistics.canonical import canonical_codes
 from andrey.statistics.codes import count_codes
+from andrey.statistics.groups import less_means
 
 
 def random_counts(rng, rows, levels):
@@ -37,7 +40,11 @@ def _scan(score, y, parents, merits, gains):
     return scan_removals(score, y, parents, gains)
 
 
-scan = kernel(_scan)
+def _whole_cost(score, y, parents):
+    return family_cost(score, y, parents)
+
+
+scan, whole_cost = kernel(_scan), kernel(_whole_cost)
 
 
 @given(st.integers(0, 10**6), st.sampled_from([13, 700, 3100]), st.integers(0, 4), st.booleans())
@@ -75,3 +82,38 @@ def test_a_long_table_is_searched_in_part_but_scored_whole():
     whole = andrey.graph_score(dataset.truth, dataset.table, **settings)
     assert result.metadata["score"] == pytest.approx(whole)
     assert andrey.fit(dataset.data[::-1], threads=1).structure == result.structure
+
+
+@given(st.integers(0, 10**6), st.integers(0, 3))
+def test_the_mixed_scans_agree_with_the_cost_of_each_family(seed, size):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(200, 7)) @ rng.normal(size=(7, 7))
+    for j, cuts in enumerate([[0], [1], [-1, 1]]):
+        values[:, j] = np.digitize(values[:, j], cuts)
+    model = MixedModel.over(select(values, categorical=["x0", "x1", "x2"]), None)
+    score = bind(model.scores(model.settings({}), 6)())
+    y, *parents = rng.permutation(7)[: size + 1].tolist()
+
+    def cost(family):
+        return whole_cost(score, y, np.array(family, int))
+
+    merits, gains = np.empty((2, 7))
+    assert scan(score, y, np.array(parents, int), merits, gains) == pytest.approx(cost(parents))
+    for x, gain in zip(parents, gains, strict=False):
+        assert gain == pytest.approx(cost(parents) - cost([v for v in parents if v != x]), abs=1e-6)
+    for x in set(range(7)) - {y, *parents}:
+        fall = cost(parents) - cost([*parents, x])
+        assert max(merits[x], 0) == pytest.approx(max(fall, 0), abs=1e-3)
+
+
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_means_leave_many_columns_as_they_leave_each(is_weighted):
+    rng = np.random.default_rng(0)
+    groupings = [rng.integers(1, 4, 300), rng.integers(2, size=300)]
+    values = rng.normal(size=(300, 12)) + groupings[0][:, None]
+    values[:, 0] = groupings[1]
+    weights = rng.random(300) if is_weighted else None
+    left, shares = less_means(values, groupings, weights)
+    for j in range(12):
+        own, [share] = less_means(values[:, [j]], groupings, weights)
+        assert (left[:, j], shares[j]) == (pytest.approx(own[:, 0], abs=1e-6), pytest.approx(share))

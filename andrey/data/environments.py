@@ -11,7 +11,7 @@ from andrey.errors import InputError, suggestion
 from andrey.tables.environments import Environments
 from andrey.tables.table import Table, check_size
 from andrey.tables.types import as_categories
-from andrey.tables.words import is_number, tidy
+from andrey.tables.words import is_number, spelling_of, tidy
 
 Targets = Mapping[Any, Iterable[str] | str]
 
@@ -81,5 +81,5 @@ def environment_named(key: object, names: tuple[str, ...]) -> str | None:
     if isinstance(key, bool | np.bool_) or word in ("True", "False"):
         spellings += [word.lower(), str(int(word == "True"))]
     elif is_number(word):
-        spellings.append(repr(float(word)).removesuffix(".0"))
+        spellings.append(spelling_of(float(word)))
     return next((spelling for spelling in spellings if spelling in names), None)

@@ -118,7 +118,9 @@ def _within_levels(table: Table, series: np.ndarray) -> np.ndarray:
 def _are_a_level(table: Table, rows: np.ndarray) -> np.ndarray:
     """Rows that make up most of a level are what that level is like."""
     found = np.zeros(len(rows), bool)
-    for codes in _groupings(table) if len(rows) else ():
+    if not len(rows):
+        return found
+    for codes in _groupings(table):
         own = codes[rows]
         found |= 2 * np.bincount(own)[own] > np.bincount(codes)[own]
     return found
@@ -131,7 +133,7 @@ def _far_rows(series: np.ndarray) -> np.ndarray:
     # No Gaussian row lies so far out (Laurent and Massart 2000).
     odds = math.log(rows / _FALSE_ALARMS)
     far = np.median(distances) * (1 + 2 * math.sqrt(odds / d) + 2 * odds / d)
-    found = _beyond_a_gap(distances, far)
+    found = _beyond_a_gap(distances, far) if distances.max() > far else np.zeros(0, int)
     if not len(found):
         return found
     bulk = series[:, distances <= np.quantile(distances, 1 - _TRIMMED)]

@@ -46,9 +46,8 @@ def redrawn(
                 columns[block, donors] - columns[block, rows]
             )
             gain = (before**2 - after**2).sum(axis=0)
-            if (
-                v in fits
-            ):  # donors are drawn by the column's own density, which must not count twice
+            if v in fits:
+                # Donors are drawn by the column's own density, which must not count twice.
                 own = columns[fits[v].target]
                 gain += own[donors] ** 2 - own[rows] ** 2
             is_taken = gain > 2 * np.log(rng.random(len(rows)))

@@ -12,7 +12,7 @@ from andrey.graphs.structure import default_labels
 from andrey.tables.conversion import as_arrow_table, as_table, column_table
 from andrey.tables.table import Levels
 from andrey.tables.types import as_categories, as_numbers
-from andrey.tables.words import read_words
+from andrey.tables.words import read_words, spelling_of
 
 
 def as_frame(data: Any) -> Any:
@@ -110,7 +110,7 @@ def _literals(levels: Sequence[str]) -> list[Any]:
         return [level == "true" for level in levels]
     for kind in (int, float):
         with suppress(ValueError):
-            if all(str(kind(level)).removesuffix(".0") == level for level in levels):
+            if all(spelling_of(kind(level)) == level for level in levels):
                 return [kind(level) for level in levels]
     return list(levels)
 

@@ -142,32 +142,36 @@ def _scan_additions(
 def _scan_removals(
     score: CategoricalScore, y: int, parents: np.ndarray, gains: np.ndarray
 ) -> float:
+    if _strata(score, parents) * score.tally.counts.levels[y] > _FEW_CELLS:
+        _remember_margins(score, y, parents)
+    return removals_one_by_one(score, y, parents, gains)
+
+
+@routine
+def _remember_margins(score: CategoricalScore, y: int, parents: np.ndarray) -> None:
     """Where masks would be slow, one table of the whole family serves every removal."""
     levels, strata = score.tally.counts.levels, _strata(score, parents)
     key, stride = family_key(score.random, y, parents), 1
-    for out in range(len(parents), -1 if strata * levels[y] > _FEW_CELLS else len(parents), -1):
-        # The first turn removes nothing.
-        size = levels[parents[out]] if out < len(parents) else 1
-        less = key - score.random[1, parents[out]] if out < len(parents) else key
+    for out in range(len(parents), -1, -1):
+        is_whole = out == len(parents)  # the first turn removes nothing
+        size = 1 if is_whole else levels[parents[out]]
+        less = key if is_whole else key - score.random[1, parents[out]]
         slot = less % np.uint64(_FAMILIES_KEPT)
         if score.family_keys[slot] != less:
             if not fill_buckets(score.tally, parents, y):
-                break
-            edges = len(parents) - (out < len(parents))
+                return
+            edges = len(parents) if is_whole else len(parents) - 1
             score.family_keys[slot] = less
             score.family_costs[slot] = _cost_of_margin(score, y, int(strata), stride, size, edges)
         stride *= size
-    return removals_one_by_one(score, y, parents, gains)
 
 
 @implements(interface.scan_targets, CategoricalScore)
 def _scan_targets(score: CategoricalScore, parents: np.ndarray, costs: np.ndarray) -> None:
     strata = _strata(score, parents)
     for y in range(len(costs)):
-        alone, least = (
-            interface.family_cost(score, y, parents[:0]),
-            _least_cost(score, y, strata, len(parents)),
-        )
+        alone = interface.family_cost(score, y, parents[:0])
+        least = _least_cost(score, y, strata, len(parents))
         if least > alone or not is_candidate(y, -1, parents):
             costs[y] = least + alone
         else:
@@ -205,9 +209,10 @@ def _sweep(score: CategoricalScore, y: int, parents: np.ndarray) -> None:
         for level in range(len(misfits)):
             misfits[level] -= terms[sizes[level]]
             in_stratum[level] += sizes[level]
-        for level in range(len(misfits) if is_last else 0):
-            misfits[level] += terms[in_stratum[level]]
-            in_stratum[level] = 0
+        if is_last:
+            for level in range(len(misfits)):
+                misfits[level] += terms[in_stratum[level]]
+                in_stratum[level] = 0
 
 
 @routine

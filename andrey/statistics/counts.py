@@ -15,6 +15,7 @@ from andrey.statistics.codes import GAP, Counts
 _MOST_GROUPS = 256
 _MOST_MASK_PASSES = 500  # one pass over the rows costs about this many over a mask
 _MOST_BUCKETS = 2**15
+_PLACES_PER_ROW = 4  # a table with more takes longer to clear than the rows do to sort
 
 # Columns of `Tally.cells`, `Tally.groups` and `Tally.runs`.
 STRATUM, Y_LEVEL, COUNT, X_LEVEL = 0, 1, 2, 3
@@ -75,9 +76,8 @@ def tabulate(t: Tally, given: np.ndarray, y: int, x: int) -> int:
     if t.state[_MASKED] >= 0 and t.counts.first_mask[x] >= 0 and passes <= _MOST_MASK_PASSES:
         return _count_masks(t, x)
     buckets = fill_buckets(t, given, y)
-    if 0 < buckets and (buckets + 1) * (t.counts.levels[x] + 1) <= min(
-        _MOST_BUCKETS, 4 * len(t.cells)
-    ):
+    places = (buckets + 1) * (t.counts.levels[x] + 1)
+    if buckets and places <= min(_MOST_BUCKETS, _PLACES_PER_ROW * len(t.cells)):
         return _count_buckets(t, y, x)
     sort_rows(t, given, y)
     return _count_rows(t, x)
@@ -104,34 +104,48 @@ def fill_buckets(t: Tally, given: np.ndarray, y: int) -> int:
     _hold(t, given, y)
     if t.state[_KEYED] != _NOT_YET:
         return t.state[_KEYED]
-    keys, sizes, count = t.rows[0], t.buckets[0], t.counts.levels[y]
+    size = t.counts.levels[y]
     for v in given:
-        count = min(count * t.counts.levels[v], _MOST_BUCKETS + 1)
-    t.state[_KEYED] = count if count <= min(_MOST_BUCKETS, len(keys)) else 0
-    if t.state[_KEYED]:
-        has_gaps = False
+        size = min(size * t.counts.levels[v], _MOST_BUCKETS + 1)
+    if size > min(_MOST_BUCKETS, t.rows.shape[1]):
+        t.state[_KEYED] = 0
+        return 0
+    keys, sizes = t.rows[0], t.buckets[0]
+    _number_buckets(t, given, y, size)
+    for bucket in range(size + 1):
+        sizes[bucket] = 0
+    for row in range(len(keys)):
+        sizes[np.uint32(keys[row])] += 1
+    t.state[_KEYED], t.state[_OCCUPIED] = size, _list_occupied(t, y, size)
+    return size
+
+
+@routine
+def _number_buckets(t: Tally, given: np.ndarray, y: int, for_gaps: int) -> None:
+    """Put each row's bucket in `t.rows[0]`."""
+    keys, has_gaps = t.rows[0], False
+    for row in range(len(keys)):
+        keys[row] = 0
+    for k in range(len(given) + 1):
+        v = given[k] if k < len(given) else y
+        codes, levels = t.counts.codes[v], t.counts.levels[v]
         for row in range(len(keys)):
-            keys[row] = 0
-        for k in range(len(given) + 1):
-            v = given[k] if k < len(given) else y
-            codes, levels = t.counts.codes[v], t.counts.levels[v]
-            has_gaps |= t.counts.has_gaps[v]
+            keys[row] = keys[row] * levels + codes[row]
+        has_gaps |= t.counts.has_gaps[v]
+        if has_gaps:
             for row in range(len(keys)):
-                keys[row] = keys[row] * levels + codes[row]
-            for row in range(len(keys) if has_gaps else 0):
-                keys[row] = count if codes[row] == GAP else min(keys[row], count)
-        for bucket in range(count + 1):
-            sizes[bucket] = 0
-        for row in range(len(keys)):
-            sizes[np.uint32(keys[row])] += 1
-        made, levels = 0, t.counts.levels[y]
-        for stratum in range(count // levels):
-            for level in range(levels):
-                entry, size = t.runs[np.uint64(made)], sizes[np.uint32(stratum * levels + level)]
-                entry[STRATUM], entry[Y_LEVEL], entry[COUNT] = stratum, level, size
-                made += size > 0
-        t.state[_OCCUPIED] = made
-    return t.state[_KEYED]
+                keys[row] = for_gaps if codes[row] == GAP else min(keys[row], for_gaps)
+
+
+@routine
+def _list_occupied(t: Tally, y: int, buckets: int) -> int:
+    made, levels = 0, t.counts.levels[y]
+    for stratum in range(buckets // levels):
+        for level in range(levels):
+            entry, size = t.runs[np.uint64(made)], t.buckets[0, np.uint32(stratum * levels + level)]
+            entry[STRATUM], entry[Y_LEVEL], entry[COUNT] = stratum, level, size
+            made += size > 0
+    return made
 
 
 @routine

@@ -9,7 +9,7 @@ from andrey.compiled import kernel, routine
 from andrey.errors import InputError
 from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
-from andrey.tables.words import MOST_CODES, is_number, recode
+from andrey.tables.words import MOST_CODES, is_number, recode, spelling_of
 
 ROWS_PER_CODE = 5  # a numeric column whose values repeat less often is continuous
 _ROWS_AT_ONCE = 64  # so few stay in the cache, whether rows or columns are contiguous
@@ -80,7 +80,7 @@ def _with_levels(table: Table, distinct: dict[int, np.ndarray]) -> Table:
 
 
 def _spelt(numbers: np.ndarray) -> tuple[str, ...]:
-    return tuple(repr(number).removesuffix(".0") for number in numbers.tolist())
+    return tuple(map(spelling_of, numbers.tolist()))
 
 
 @kernel

@@ -44,6 +44,11 @@ def tidy(word: str) -> str:
     return unicodedata.normalize("NFC", word.strip(_PADDING))
 
 
+def spelling_of(number: float) -> str:
+    """As a level or in a message: with all its digits, and a whole one without a point."""
+    return repr(number).removesuffix(".0")
+
+
 def is_number(text: str) -> bool:
     """Whether it is a number as programs write them."""
     try:

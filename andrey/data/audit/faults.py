@@ -12,7 +12,7 @@ from andrey.data.audit.screening import TOTAL_ROUNDING
 from andrey.listing import figure
 from andrey.tables.profile import Profile
 from andrey.tables.table import Table
-from andrey.tables.words import MOST_CODES
+from andrey.tables.words import MOST_CODES, spelling_of
 
 _SUMMARY = re.compile(
     r"((grand|sub) ?)?totale?s?|sum|summe|gesamt|(?P<middle>average|mean|median)|итого|合计|合計",
@@ -54,21 +54,24 @@ def impossible_values(table: Table, p: Profile, suspects: list[int]) -> list[str
                 and not _may_be_tail(table, j, float(code))
                 # Nines may also say that a site measured nothing.
                 and not is_setting(
-                    table, j, code, must_be_named=bool(_NINES.fullmatch(_written(float(code))))
+                    table, j, code, must_be_named=bool(_NINES.fullmatch(spelling_of(float(code))))
                 )
             ]
-            problems += [_explain_code(table, j, float(code)) for code in codes[:1]]
+            if codes:
+                problems.append(_explain_code(table, j, float(codes[0])))
     return problems
 
 
 def _labelled_summary(table: Table, profile: Profile) -> int | None:
     for j, levels in enumerate(table.levels):
-        for row in (table.rows - 1, 0) if levels else ():
+        if not levels:
+            continue
+        for row in (table.rows - 1, 0):
             code = table.values[row, j]
-            label = "" if np.isnan(code) else (levels or ())[int(code)].rstrip(":")
+            label = "" if np.isnan(code) else levels[int(code)].rstrip(":")
             if (found := _SUMMARY.fullmatch(label)) and (table.values[:, j] == code).sum() == 1:
                 # "Average" is also a grade, so the column must name rows, or the numbers agree.
-                names_rows = len(levels or ()) >= 0.9 * profile.seen[j]
+                names_rows = len(levels) >= 0.9 * profile.seen[j]
                 word = found["middle"]
                 if not word or names_rows or _holds_middles(table, profile, row, word):
                     return row
@@ -117,7 +120,7 @@ def _row_of_sums(
 
 
 def _is_code(values: np.ndarray, code: float) -> bool:
-    digits = _written(code)
+    digits = spelling_of(code)
     is_nines = bool(_NINES.fullmatch(digits)) and (abs(code) >= 97 or abs(code) == 9)
     if not is_nines and (code == 0 or (values == code).sum() < 2):
         return False
@@ -151,12 +154,8 @@ def _may_be_tail(table: Table, j: int, code: float) -> bool:
     return bool(len(table.names) * min(of_one, 0.5) ** is_code.sum() > _CHANCE)
 
 
-def _written(number: float) -> str:
-    return repr(number).removesuffix(".0")
-
-
 def _explain_code(table: Table, j: int, code: float) -> str:
-    name, values, digits = table.names[j], table.values[:, j], _written(code)
+    name, values, digits = table.names[j], table.values[:, j], spelling_of(code)
     rows, rest = np.flatnonzero(values == code), values[np.abs(values - code) > 0]
     holders = np.flatnonzero((table.values == code).any(axis=0))
     is_real_elsewhere = any(not _is_code(table.values[:, k], code) for k in holders)

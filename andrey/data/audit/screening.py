@@ -103,9 +103,11 @@ def _may_be_code(
     size = abs(extreme)
     if size >= 9 and 10.0 ** math.ceil(math.log10(size)) - size <= 3:
         return True
+    if not (is_varied and abs(extreme - nearest) > span / 2):
+        return False
     count = 0
-    for i in range(len(column) if is_varied and abs(extreme - nearest) > span / 2 else 0):
-        count += column[i] == extreme
+    for value in column:
+        count += value == extreme
     return count > 1
 
 

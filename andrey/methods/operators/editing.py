@@ -33,7 +33,7 @@ def make_move(s: Search, kind: int, y: int) -> bool:
             break
         direct(g, member, y)
     if kind == DELETE:
-        # Common neighbours outside the clique become children of both ends.
+        # Chickering's H: the common neighbours outside the clique become children of both ends.
         for v in g.neighbours[: g.degree[y], y]:
             if is_undirected(g, y, v) and adjacent(g, x, v):
                 direct(g, y, v)

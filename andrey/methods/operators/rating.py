@@ -1,4 +1,17 @@
-"""Finding the best valid moves into one variable."""
+"""Finding the best valid moves into one variable y.
+
+Chickering (2002) starts from x. NA is then the set of y's undirected neighbours that are adjacent
+to x, and each operator picks a subset T or H of the neighbours. This module starts from the
+`clique` C that results, since one scan of the score then rates every x at once.
+
+| Operator        | C      | Valid if                                              | y's parents  |
+| --------------- | ------ | ----------------------------------------------------- | ------------ |
+| Insert(x, y, T) | NA + T | 1. C is a clique                                      | Pa + C + x   |
+|                 |        | 2. every semi-directed path from y to x meets C       |              |
+| Delete(x, y, H) | NA - H | 1. C is a clique                                      | Pa + C - x   |
+
+A deletion's `clique` also holds x itself, if that edge is undirected.
+"""
 
 import numpy as np
 
@@ -16,7 +29,7 @@ from andrey.methods.operators.state import (
     Search,
 )
 from andrey.scores.derived import insert_sorted
-from andrey.scores.interface import TIE, Score, family_cost, scan_additions
+from andrey.scores.interface import TIE, Score, family_cost, is_among, scan_additions
 from andrey.workers import Worker, must_stop
 
 # Rows of `Search.nodes`.
@@ -40,7 +53,7 @@ def rate(s: Search, score: Score, y: int, kinds: int, floor: float, worker: Work
         if is_undirected(g, v, y) and s.rules[v, y] != FORBIDDEN:
             pool_size = insert_sorted(pool, pool_size, v)
 
-    count = 0
+    count = 0  # condition 1: only cliques of the pool are visited, the empty one first
     while count >= 0 and not must_stop(worker.stop):
         clique = s.nodes[_CLIQUE, :count]
         size = parents_of(g, y, _NOBODY, family)
@@ -72,6 +85,7 @@ def _rate_deletions(
     clique: np.ndarray,
     floor: float,
 ) -> None:
+    """Valid for any x in the family: the rest of the clique is adjacent to it, and so within NA."""
     trial = s.nodes[_TRIAL, : len(family) - 1]
     for out in range(len(family)):
         x = family[out]
@@ -91,7 +105,10 @@ def _rate_insertions(
     clique: np.ndarray,
     floor: float,
 ) -> None:
-    """Valid if every semi-directed path from y to x meets the clique."""
+    """Condition 2 holds for each x that is not `reached`.
+
+    It also makes the clique hold all of NA, since any other member would be on a path from y to x.
+    """
     merits = s.merits
     scan_additions(score, y, family, merits)
     while True:
@@ -189,12 +206,11 @@ def _next_clique(g: Graph, pool: np.ndarray, picked: np.ndarray, count: int) -> 
 
 @routine
 def _leaves_no_forbidden_child(s: Search, y: int, clique: np.ndarray) -> bool:
-    balance = 0
+    """The undirected neighbours outside the clique become children of y."""
     for v in s.graph.neighbours[: s.graph.degree[y], y]:
-        balance += is_undirected(s.graph, v, y) and s.rules[y, v] == FORBIDDEN
-    for v in clique:
-        balance -= s.rules[y, v] == FORBIDDEN
-    return balance == 0
+        if is_undirected(s.graph, v, y) and s.rules[y, v] == FORBIDDEN and not is_among(v, clique):
+            return False
+    return True
 
 
 @routine

@@ -55,7 +55,9 @@ def _turns(
     for u, v in index_pairs((marks == TAIL) & (marks.T == TAIL) & (s.rules != FORBIDDEN)):
         others = _open_neighbours(marks, v) - {u}
         near = frozenset(w for w in others if marks[u, w] != NONE)
-        for clique in _cliques(marks, sorted(others)) if others - near else ():
+        if others == near:
+            continue
+        for clique in _cliques(marks, sorted(others)):
             if worker.stop[0]:
                 return
             shared = clique & near

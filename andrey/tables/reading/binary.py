@@ -10,6 +10,7 @@ from andrey.advice import option
 from andrey.errors import InputError, quoted, suggestion
 from andrey.tables.conversion import as_table
 from andrey.tables.table import Table, check_size
+from andrey.tables.words import spelling_of
 
 _LEAST_ROWS_OF_A_TABLE = 6  # a sheet with fewer is a cover or a remark
 _ARROW_SIGNATURES = {b"PAR1\x15": "parquet", b"ARROW1\0\0": "ipc", b"\xff" * 4: "stream"}
@@ -63,8 +64,7 @@ def sheet_as_text(name: str, file: Path, sheet: str | None, scratch: Path) -> Pa
         names = book.sheet_names
         load = cache(partial(book.get_sheet_by_name, load_merged_cells=False))
         if sheet is None:
-            heights = {title: load(title).height for title in names[1:] and names}
-            tables = [title for title in heights if heights[title] >= _LEAST_ROWS_OF_A_TABLE]
+            tables = [title for title in names if load(title).height >= _LEAST_ROWS_OF_A_TABLE]
             if len(tables) > 1:
                 raise InputError(
                     f"{name} has the sheets {quoted(tables)}. Choose one with {option('sheet')}."
@@ -84,4 +84,4 @@ def sheet_as_text(name: str, file: Path, sheet: str | None, scratch: Path) -> Pa
 
 def _cell(value: object) -> object:
     """A sheet holds every number as a float, the years in a header too."""
-    return repr(value).removesuffix(".0") if isinstance(value, float) else value
+    return spelling_of(value) if isinstance(value, float) else value

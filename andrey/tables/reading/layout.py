@@ -76,6 +76,5 @@ def _rises(cells: Row) -> bool:
 def _recurs(first: Row, others: Sequence[Row]) -> bool:
     """Whether a first row of words is made of levels of its own columns."""
     others = [row for row in others if len(row) == len(first) and row != first]
-    return 2 * sum(any(row[j] == cell for row in others) for j, cell in enumerate(first)) > len(
-        first
-    )
+    recurring = sum(any(row[j] == cell for row in others) for j, cell in enumerate(first))
+    return 2 * recurring > len(first)
