@@ -112,7 +112,9 @@ FEATURES = {
         "fit {file} --environment {environment}",
     ),
     "Bootstrap, 50 halves": Feature(
-        "linear", lambda case: andrey.bootstrap(case.data, resamples=50), "fit {file} --bootstrap 50"
+        "linear",
+        lambda case: andrey.bootstrap(case.data, resamples=50),
+        "fit {file} --bootstrap 50",
     ),
     "Check, linear": _checking("linear"),
     "Check, curves": _checking("curved"),
@@ -187,7 +189,9 @@ def rows(names: list[str], d: int, n: int, cap: float) -> Iterator[Cells]:
 
     for name in names:
         sizes = [(d, n), (d, 10 * n), (10 * d, n)]
-        times = {f"{rows:,} x {columns}": timed(name, columns, rows, cap) for columns, rows in sizes}
+        times = {
+            f"{rows:,} x {columns}": timed(name, columns, rows, cap) for columns, rows in sizes
+        }
         yield {
             "Feature": name,
             **{f"Python, {size}": cell(both[0]) for size, both in times.items()},

@@ -108,7 +108,9 @@ def main() -> None:
     parser.add_argument("--shrink", type=int, default=1, help="Divide the sizes by this.")
     options = parser.parse_args()
     # A process for each row, so that its peak of memory is its own.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+    with ProcessPoolExecutor(
+        1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
+    ) as pool:
         names = matching(options.only, WORK)
         rows = (pool.submit(measured, name, options.shrink).result() for name in names)
         show("hard_tables", rows, record=options.record, order=list(WORK))
