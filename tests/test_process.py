@@ -32,6 +32,14 @@ def test_a_command_imports_only_what_it_needs(arguments, unwanted):
     assert not imported & unwanted
 
 
+def test_a_file_with_gaps_is_read_without_pandas(tmp_path):
+    (tmp_path / "gaps.csv").write_text("a,b\n1.5,x\n,y\n2.5,\n")
+    program = (
+        "import sys, andrey; andrey.data.read_table('gaps.csv'); print('pandas' in sys.modules)"
+    )
+    assert python("-c", program, cwd=tmp_path).stdout == "False\n"
+
+
 def test_ctrl_c_ends_a_search_that_would_never_finish(tmp_path):
     rng = np.random.default_rng(0)
     hub = rng.normal(size=(3000, 1))

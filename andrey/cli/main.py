@@ -1,5 +1,7 @@
 """The `andrey` command, and its exit statuses."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -61,8 +63,15 @@ def andrey() -> None:
     """Causal discovery: from a table of observations to a causal graph."""
 
 
+def _collect_seldom() -> None:
+    """Numba's objects are many and stay. Looking for garbage among them took a third of a start."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
     """Exit with 0 when done, 2 for bad input or usage or a full disk, and 130 when interrupted."""
+    _collect_seldom()
     prepare_streams()
     try:
         with notes_last():

@@ -237,6 +237,9 @@ def _copy_numbers(column: Any, out: np.ndarray) -> None:
     start = 0
     for chunk in getattr(column, "chunks", [column]):
         # `to_numpy` imports pandas, which takes longer than most fits.
-        numbers = chunk.to_numpy(False) if chunk.null_count else np.from_dlpack(chunk)
-        out[start : start + len(chunk)] = numbers
+        part = out[start : start + len(chunk)]
+        if len(chunk):
+            part[:] = np.frombuffer(chunk.buffers()[1], float, len(chunk), 8 * chunk.offset)
+        if chunk.null_count:
+            part[np.from_dlpack(chunk.is_null().cast("uint8")) > 0] = np.nan
         start += len(chunk)
