@@ -1,8 +1,11 @@
 """`cause_effect`: which of two variables causes the other, and how sure that is."""
 
 import json
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from andrey.notes import note_lines
 from andrey.pairs.cases import BACKWARD, CASES, FORWARD, UNDECIDED
@@ -10,6 +13,7 @@ from andrey.pairs.coefficients import MISFITS
 from andrey.pairs.evidence import DEFAULT_METHOD, Evidence, check_method
 from andrey.pairs.inputs import Pair, pair_of_series, without_wild_rows
 from andrey.pairs.models import dependence_test, normality_p_value
+from andrey.pairs.variable import Variable
 from andrey.parameters import check_parameters
 from andrey.version import VERSION
 
@@ -61,13 +65,19 @@ def cause_effect(x: Any, y: Any, *, method: str = DEFAULT_METHOD, seed: int = 0)
 class CauseEffect:
     """A pair's verdict. `score` is computed at once, and the rest when first read."""
 
-    def __init__(self, pair: Pair, method: str = DEFAULT_METHOD, seed: int = 0):
+    def __init__(
+        self,
+        pair: Pair,
+        method: str = DEFAULT_METHOD,
+        seed: int = 0,
+        variable_of: Callable[[np.ndarray], Variable] = Variable,
+    ):
         check_method(method)
         check_parameters(seed=seed)
         self.pair = pair = without_wild_rows(pair)
         self.names, self.rows, self.notes = pair.names, len(pair.x), pair.notes
         self.method, self.seed = method, int(seed)
-        self.evidence = Evidence(pair.x, pair.y)
+        self.evidence = Evidence(variable_of(pair.x), variable_of(pair.y))
         self.score: float = self.evidence.score(method)  # positive: x causes y
 
     @cached_property

@@ -29,8 +29,8 @@ def check_method(method: object) -> None:
 
 
 class Evidence:
-    def __init__(self, x: np.ndarray, y: np.ndarray):
-        self.x, self.y = Variable(x), Variable(y)
+    def __init__(self, x: Variable, y: Variable):
+        self.x, self.y = x, y
         self.forward, self.backward = Hypothesis(self.x, self.y), Hypothesis(self.y, self.x)
 
     @cached_property
@@ -59,8 +59,10 @@ class Evidence:
         dissenting = 0
         for done in range(_RESAMPLES):
             rows = order[rng.choice(len(x), min(len(x) // 2, _MOST_RESAMPLED_ROWS), replace=False)]
-            is_flat = is_constant(x[rows]) or is_constant(y[rows])
-            dissenting += is_flat or bool(sign * Evidence(x[rows], y[rows]).score(method) <= 0)
+            if is_constant(x[rows]) or is_constant(y[rows]):
+                dissenting += 1
+            elif sign * Evidence(Variable(x[rows]), Variable(y[rows])).score(method) <= 0:
+                dissenting += 1
             if progress.is_due():
                 say(f"Bootstrap: {done} of {_RESAMPLES} samples.")
         return min(2 * (dissenting + 1) / (_RESAMPLES + 1), 1.0)

@@ -1,7 +1,9 @@
 """`rank_pairs`: every pair of a table's columns, the clearest direction first."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -15,12 +17,14 @@ from andrey.pairs.cases import BACKWARD, CASES, FORWARD, UNDECIDED
 from andrey.pairs.decision import FORMAT_VERSION, CauseEffect, p_in_words
 from andrey.pairs.evidence import DEFAULT_METHOD, check_method
 from andrey.pairs.inputs import checked_table, is_constant, numbers_of, pair_of_columns
+from andrey.pairs.variable import Variable
 from andrey.parameters import check_parameters
 from andrey.tables.table import Table
 from andrey.version import VERSION
 from andrey.workers import Progress
 
 MOST_COLUMNS = 300
+_MOST_CELLS_KEPT = 200_000  # a variable holds about a kilobyte for each row
 
 
 class RankedPair(NamedTuple):
@@ -117,13 +121,14 @@ def rank_pairs(data: Any, *, method: str = DEFAULT_METHOD, seed: int = 0) -> Pai
             f"Choose some with {option('columns')}."
         )
     ranked, progress, total = [], Progress(), len(usable) * (len(usable) - 1) // 2
+    variable_of = _remembering_variables(table.rows)
     for done, columns in enumerate(combinations(usable, 2), 1):
         try:
             pair = pair_of_columns(table, *columns)
         except InputError as error:
             notes.append(f"Left out: {error}")
             continue
-        ranked.append(_cause_first(CauseEffect(pair, method, seed)))
+        ranked.append(_cause_first(CauseEffect(pair, method, seed, variable_of)))
         if progress.is_due():
             say(f"Judged {done:,} of {total:,} pairs.")
     if not ranked:
@@ -132,6 +137,12 @@ def rank_pairs(data: Any, *, method: str = DEFAULT_METHOD, seed: int = 0) -> Pai
         notes.append("Some pairs leave out rows with a missing value, or one far from all others.")
     ranked.sort(key=lambda p: (p.direction == UNDECIDED, -round(p.score, 9), p.x, p.y))
     return PairRanking(tuple(ranked), method, (*map(str, table.notes), *notes))
+
+
+def _remembering_variables(rows: int) -> Callable[[np.ndarray], Variable]:
+    """A column's ranks, splines and features serve each of its pairs that has the same rows."""
+    from_bytes = lru_cache(max(_MOST_CELLS_KEPT // rows, 2))(lambda b: Variable(np.frombuffer(b)))
+    return lambda values: from_bytes(values.tobytes())
 
 
 def _usable_columns(table: Table) -> tuple[list[int], list[str]]:
