@@ -186,3 +186,12 @@ def test_the_closing_questions_agree_with_what_is_known(known, advice):
     graph = GraphStructure.from_edges(edges, kind="cpdag", labels="abcz")
     link = {"link": {edge[::2]: 1.0 for edge in edges}}
     assert advice in str(StructureOutput(graph, None, {"params": {"knowledge": known}}, link))
+
+
+def test_a_closing_question_allows_for_the_edges_that_its_answer_would_open():
+    """Two columns that both come first have no order between them."""
+    edges = [("a", "-->", "b"), ("b", "---", "c"), ("b", "---", "d")]
+    graph = GraphStructure.from_edges(edges, kind="pdag", labels="abcd", validate=False)
+    link = {"link": {edge[::2]: 1.0 for edge in edges}}
+    result = StructureOutput(graph, None, {"params": {"knowledge": {"first": ["a"]}}}, link)
+    assert "first=['a', 'b'] settles up to 1." in str(result)

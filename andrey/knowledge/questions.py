@@ -29,11 +29,17 @@ def open_questions(
     )
     is_after[:, first] = is_after[last] = False  # those groups can take another member
     placed = {*knowledge.first, *knowledge.last}
+    skeleton = graph.skeleton()
+
+    def gain(name: str, settled: int, group: Sequence[str]) -> int:
+        """The members of a group have no order, so the edges to those would open again."""
+        return max(settled - sum(frozenset((name, v)) in skeleton for v in group), 0)
+
     questions = [
         Question(
             name,
-            0 if is_after[index[name]].any() else if_first,
-            0 if is_after[:, index[name]].any() else if_last,
+            0 if is_after[index[name]].any() else gain(name, if_first, knowledge.first),
+            0 if is_after[:, index[name]].any() else gain(name, if_last, knowledge.last),
         )
         for name, if_first, if_last in best_questions(edges, skipped=placed)
     ]
