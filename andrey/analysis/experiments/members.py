@@ -15,6 +15,7 @@ Member = tuple[int, ...]
 
 _MOST_TRIES = 200_000  # reversals
 _DRAWN = 400
+_SWEEPS = 5  # tries of each edge, between two draws
 
 
 def members_of(g: Graph) -> tuple[list[Member], bool]:
@@ -27,8 +28,8 @@ def members_of(g: Graph) -> tuple[list[Member], bool]:
     first = _bits((dag_marks(g.marks, order) == ARROW) & is_edge)
 
     found, known = [first], {first}
-    for count, member in enumerate(found):
-        if count * len(edges) > _MOST_TRIES:
+    for member in found:
+        if (len(found) - 1) * len(edges) > _MOST_TRIES:
             return list(_walk(first, edges, may_meet)), False
         for a, b in edges:
             if (other := _reversed(member, a, b, may_meet)) and other not in known:
@@ -50,9 +51,9 @@ def _bits(rows: np.ndarray) -> Member:
 
 def _walk(member: Member, edges: list[tuple[int, int]], may_meet: Member) -> Iterator[Member]:
     """Each reversal is as likely as its undoing, so in the long run every DAG is as likely."""
-    rng = np.random.default_rng(0)
+    rng, steps = np.random.default_rng(0), min(_SWEEPS * len(edges), _MOST_TRIES // _DRAWN)
     for _ in range(_DRAWN):
-        for k in rng.integers(len(edges), size=_MOST_TRIES // _DRAWN + rng.integers(2)).tolist():
+        for k in rng.integers(len(edges), size=steps + rng.integers(2)).tolist():
             a, b = edges[k]
             member = _reversed(member, a, b, may_meet) or member
         yield member
@@ -64,14 +65,14 @@ def _reversed(parents: Member, x: int, y: int, may_meet: Member) -> Member | Non
         x, y = y, x
     if parents[x] & ~may_meet[y]:
         return None
-    above = newest = others = parents[y] ^ 1 << x
-    while newest:
-        reached = 0
-        for v in nodes_in(newest):
-            reached |= parents[v]
-        if reached >> x & 1:
+    others = parents[y] ^ 1 << x
+    above = waiting = others  # the ancestors of those, and the ones not yet followed
+    while waiting:
+        v = waiting.bit_length() - 1
+        if parents[v] >> x & 1:
             return None
-        newest, above = reached & ~above, above | reached
+        waiting = (waiting ^ 1 << v) | (parents[v] & ~above)
+        above |= parents[v]
     turned = list(parents)
     turned[x], turned[y] = parents[x] | 1 << y, others
     return tuple(turned)
