@@ -276,3 +276,14 @@ def test_without_a_path_in_a_learnt_pag_the_interval_reaches_zero():
     learnt = andrey.StructureOutput(pag, None, {"algorithm": "fci"})
     found = andrey.effect(learnt, data, cause="x0", outcome="x1", bootstrap=0)
     assert found.interval[0] == 0 < found.estimates[0].low
+
+
+def test_a_case_with_many_arrows_is_broken_into_short_lines():
+    names = [f"measurement_number_{k}" for k in range(7)]
+    edges = [(a, "---", b) for k, a in enumerate(names) for b in names[k + 1 :]]
+    graph = andrey.GraphStructure.from_edges(edges, kind="cpdag")
+    data = frame(np.random.default_rng(0).standard_normal((80, 7))).set_axis(names, axis=1)
+    found = andrey.effect(graph, data, cause=names[0], outcome=names[1])
+    cases = [line for line in found.describe().splitlines() if line.startswith(" ")]
+    assert len(cases) > 20
+    assert max(map(len, cases)) <= 100

@@ -14,7 +14,7 @@ from plain_effects import collider_table, exact_table, random_weights, slope, to
 
 import andrey
 from andrey import GraphStructure, InputError
-from andrey.analysis.effects.adjustment import Search, UnidentifiableError
+from andrey.analysis.effects.adjustment import Members, Search, UnidentifiableError
 
 
 def graph(text, kind="dag", labels=None):
@@ -102,7 +102,7 @@ def test_a_pag_gives_a_set_exactly_if_one_adjusts_in_all_its_mags():
         members, pag = list(equivalent_mags(mag.to_numpy())), mag.to_pag()
         for x, y in permutations(range(6), 2):
             try:
-                (case,) = Search(x, y).cases(pag)
+                (case,) = Search(x, y).cases(Members(pag))
             except UnidentifiableError:
                 case = None
             if not any(ancestry(member)[x, y] for member in members):

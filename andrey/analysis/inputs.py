@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from andrey.advice import option
-from andrey.analysis.plan import plan_of
+from andrey.analysis.plan import Plan, plan_of
 from andrey.analysis.series.inputs import Prepared, prepared, speaks_of_series
 from andrey.data.audit import audited
 from andrey.data.environments import with_recorded_targets
+from andrey.data.outliers import without_outliers
 from andrey.data.selection import select
 from andrey.data.steps import still_to_do
 from andrey.errors import InputError, quoted
@@ -90,6 +91,11 @@ def graph_and_audited_table(
                 "have been filled in, fit again."
             )
     return structure, table
+
+
+def searched_rows(table: Table, plan: Plan) -> Table:
+    """Of an audited table: all but the outlying ones, if the search set those aside."""
+    return without_outliers(table) if plan.chosen.get("outliers") == "drop" else table
 
 
 def parents_by_name(dag: GraphStructure) -> dict[str, tuple[str, ...]]:

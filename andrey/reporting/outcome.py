@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from andrey.analysis.effects.grounds import Grounds
 from andrey.analysis.effects.question import Question
-from andrey.analysis.effects.result import Effect
-from andrey.analysis.effects.total import effect
+from andrey.analysis.effects.total import effect_in
 from andrey.errors import InputError
 from andrey.graphs.marks import ARROW, ENDS, Edge
 from andrey.knowledge import Knowledge, comes_after
 from andrey.reporting.links import Link
 from andrey.reporting.relations import levels_of
 from andrey.reporting.sizes import SizedEffect, level_counts, sized
-from andrey.result import StructureOutput
 from andrey.tables.table import Table
 
 _FEWEST_ROWS_AT_A_BASELINE = 30
@@ -68,17 +67,9 @@ class Outcome:
         usable = [name for name in names if name not in later | self.table.left_out.keys()]
         return sorted(usable, key=lambda name: (distance.get(name, len(names)), name))
 
-    def effect_of(self, cause: str, result: StructureOutput, data: Table) -> SizedEffect:
-        found = effect(
-            result,
-            data,
-            cause=cause,
-            outcome=self.name,
-            event=self.event,
-            baseline=self._baseline(cause),
-            bootstrap=None if result.resampled else 0,  # the reruns that it has, and no others
-        )
-        assert isinstance(found, Effect)
+    def effect_of(self, cause: str, grounds: Grounds) -> SizedEffect:
+        baseline = self._baseline(cause)
+        found = effect_in(grounds, cause, self.name, baseline=baseline, event=self.event)
         return sized(found, self.table)
 
     def _baseline(self, cause: str) -> str | None:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import html
 from dataclasses import dataclass
+from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -147,7 +148,8 @@ def _checked_path(path: StrPath) -> StrPath:
     return path
 
 
-def _render(study: Study, title: str) -> str:
+@cache
+def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("andrey.reporting"),
         autoescape=True,
@@ -156,16 +158,23 @@ def _render(study: Study, title: str) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "printable": printable, "number": figure}
-    environment.globals |= {"study": study, "option": option, "SURE": SURE}
-    environment.globals["w"] = environment.get_template("words.html").module
-    environment.globals["plots"] = environment.get_template("plots.html").module
+    environment.globals |= {"option": option, "SURE": SURE}
+    return environment
+
+
+def _render(study: Study, title: str) -> str:
+    template = _templates().get_template
+    shared: dict[str, Any] = {"study": study}
+    shared["w"] = template("words.html").make_module(shared)
+    shared["plots"] = template("plots.html").make_module(shared)
     sections = [
-        (section, Markup(environment.get_template(f"{section.id}.html").render(facts)))
+        (section, Markup(template(f"{section.id}.html").render(shared | facts)))
         for section in SECTIONS
         if (facts := section.facts(study)) is not None
     ]
     script = resources.files("andrey.reporting").joinpath("templates/report.js").read_text("utf-8")
-    return environment.get_template("report.html").render(
+    return template("report.html").render(
+        shared,
         title=title,
         sections=sections,
         script=Markup(script),

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from andrey.analysis.checking.graph import check
 from andrey.analysis.checking.result import GraphCheck
 from andrey.analysis.checking.rivals import MAX_DEPTH, Dispute, Rival, disputes, fit_rivals
+from andrey.analysis.effects.grounds import Grounds
 from andrey.analysis.inputs import claimed, graph_and_audited_table, series_for
 from andrey.analysis.plan import plan_of
 from andrey.analysis.series.effects import response
@@ -84,8 +85,10 @@ class Study:
         say(f"Estimating the effects on {outcome.name!r}.")
         self.causes = outcome.candidates(self.links, self.plan.knowledge)
         neighbours = sum(outcome.name in link.edge[::2] for link in self.links)
+        # The reruns that the result has, and no others.
+        grounds = Grounds(self.result, self.data, None if self.result.resampled else 0)
         for cause in self.causes[: max(MOST_CAUSES, min(neighbours, 2 * MOST_CAUSES))]:
-            ask = partial(outcome.effect_of, cause, self.result, self.data)
+            ask = partial(outcome.effect_of, cause, grounds)
             if found := self.attempt("effects", ask):
                 self.effects[cause] = found
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from andrey.analysis.checking.partial_correlation import Measure
-from andrey.analysis.effects.curves import Spline, score_statistic
+from andrey.analysis.effects.curves import Spline, basis_beside, score_statistic
 from andrey.analysis.effects.span import Span
 from andrey.statistics.ranks import normal_scores
 from andrey.tables.table import Table
@@ -21,17 +21,19 @@ class CurveTests:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._terms = [_terms(table, j) for j in range(len(table.names))]
+        self._is_gap = np.isnan(table.values.T)
+        self._has_gaps = self._is_gap.any(axis=1)
 
     def measure(self, v: int, others: Sequence[int], given: Sequence[int]) -> list[Measure | None]:
-        is_gap = np.isnan(self._table.values)
-        is_complete = ~is_gap[:, [v, *given]].any(axis=1)
-        fits: dict[bytes, tuple[Span, np.ndarray] | None] = {}
-        found = []
+        is_complete = ~self._is_gap[[v, *given]].any(axis=0)
+        shared, found = self._fit(v, given, is_complete), []
         for u in others:
-            kept = is_complete & ~is_gap[:, u]
-            if (key := kept.tobytes()) not in fits:
-                fits[key] = self._fit(v, given, kept)
-            found.append((fit := fits[key]) and _tested(*fit, self._terms[u][kept]))
+            kept, fit = is_complete, shared
+            if self._has_gaps[u]:
+                kept = is_complete & ~self._is_gap[u]
+                fit = self._fit(v, given, kept)
+            terms = self._terms[u] if kept.all() else self._terms[u][kept]
+            found.append(fit and _tested(*fit, terms))
         return found
 
     def _fit(
@@ -51,9 +53,11 @@ def _terms(table: Table, j: int) -> np.ndarray:
     """A spline of the values suits their middle, and one of their ranks suits long tails."""
     values = table.values[:, j]
     if levels := table.levels[j]:
-        return 1.0 * (values[:, None] == np.arange(len(levels)))
-    spline, scores = Spline.of(values), normal_scores(values)
-    return np.hstack([spline.line(values), Spline.of(scores).columns(scores)])
+        columns = 1.0 * (values[:, None] == np.arange(len(levels)))
+    else:
+        scores = normal_scores(values)
+        columns = np.hstack([Spline.of(values).line(values), Spline.of(scores).columns(scores)])
+    return basis_beside(columns, columns[:, :0])
 
 
 def _tested(span: Span, residuals: np.ndarray, columns: np.ndarray) -> Measure | None:

@@ -9,8 +9,8 @@ import numpy as np
 from andrey.analysis.changes import changes_in
 from andrey.analysis.checking.partial_correlation import Measure, partial_tests
 from andrey.analysis.checking.tester import Tester
+from andrey.analysis.inputs import searched_rows
 from andrey.analysis.plan import Plan
-from andrey.data.outliers import without_outliers
 from andrey.errors import quoted
 from andrey.graphs.structure import GraphStructure
 from andrey.independence.verdict import are_too_few
@@ -27,9 +27,7 @@ _MOST_CELLS_FOR_SKEW = 2_000_000  # with more rows, skew hardly bends a test
 def tester_for(table: Table, indep_test: str | None, graph: GraphStructure, plan: Plan) -> Tester:
     if table.environments is None:
         return Tester(table, indep_test, (graph, plan))
-    if plan.chosen.get("outliers") == "drop":
-        table = without_outliers(table)
-    return EnvironmentTester(table, indep_test, graph, plan)
+    return EnvironmentTester(searched_rows(table, plan), indep_test, graph, plan)
 
 
 class EnvironmentTester(Tester):

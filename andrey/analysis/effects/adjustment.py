@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ from andrey.errors import InputError
 from andrey.graphs.adjacency import graph_of
 from andrey.graphs.cycles import reach
 from andrey.graphs.marks import ARROW, CIRCLE, NONE, TAIL
-from andrey.graphs.meek import apply_meek_rules
 from andrey.graphs.mixed import Mixed, ends_collider_path, is_parent, parents, to_mixed
 from andrey.graphs.separation import connected_nodes
 from andrey.graphs.structure import GraphStructure
@@ -34,6 +34,31 @@ class UnidentifiableError(Exception):
     """No adjustment gives the effect. The message says why."""
 
 
+class Members:
+    """The graphs that one graph stands for, in the forms that every search of them reads."""
+
+    def __init__(self, graph: GraphStructure) -> None:
+        self.graph = graph
+
+    @cached_property
+    def closed(self) -> GraphStructure:
+        """With every arrow that they share."""
+        return self.graph.apply_meek_rules()
+
+    @cached_property
+    def marks(self) -> Mixed:
+        return to_mixed(self.closed.to_numpy())
+
+    @cached_property
+    def one_dag(self) -> Mixed:
+        return to_mixed(self.closed.to_dag().to_numpy())
+
+    def with_arrow(self, a: int, b: int) -> "Members":
+        marks = self.closed.to_numpy()
+        marks[a, b], marks[b, a] = TAIL, ARROW
+        return Members(GraphStructure(marks, "pdag", self.graph.labels))
+
+
 @dataclass(frozen=True)
 class Search:
     """For the ways to the effect of x on y, in any graph over the same columns."""
@@ -47,8 +72,9 @@ class Search:
     earlier: tuple[int, ...] = ()  # to adjust for, whatever edges they have
     later: frozenset[int] = frozenset()  # these may carry the effect, and cannot confound it
 
-    def cases(self, graph: GraphStructure) -> list[Case]:
+    def cases(self, members: Members) -> list[Case]:
         """One, unless open edges matter to the effect."""
+        graph = members.graph
         if self.is_ruled_out:
             return [Case((), False, None)]
         if graph.kind in ("mag", "pag"):
@@ -56,7 +82,7 @@ class Search:
             find = _direct_ancestral_case if self.is_direct else _ancestral_case
             return [find(graph, self)]
         cases = []
-        for case in _split(graph.apply_meek_rules(), self, ()):
+        for case in _split(members, self, ()):
             cases.append(case)
             if len(cases) > MOST_CASES:
                 at = graph.labels[self.y if self.is_direct else self.x]
@@ -89,27 +115,23 @@ def descendants(m: Mixed, start: int) -> set[int]:
     return reach([start], lambda v: (u for u in m[v] if is_parent(m, v, u))) - {start}
 
 
-def _split(pdag: GraphStructure, search: Search, assumed: Arrows) -> Iterator[Case]:
+def _split(members: Members, search: Search, assumed: Arrows) -> Iterator[Case]:
     """Direct only the edges that matter, the nearest to y first (Guo and Perković 2021)."""
-    marks, x, y = pdag.to_numpy(), search.x, search.y
-    m = to_mixed(marks)
+    m, labels, x, y = members.marks, members.graph.labels, search.x, search.y
     if search.is_direct:
         is_settled = x in descendants(m, y)
         at, distances = y, {v: 1 + (v != x) for v in _open_neighbours(m, y) if not is_settled}
     else:
         at, distances = x, {v: _distance(m, x, v, y) or 0 for v in _open_neighbours(m, x)}
-    if not (ranked := [(far, pdag.labels[v], v) for v, far in distances.items() if far]):
+    if not (ranked := [(far, labels[v], v) for v, far in distances.items() if far]):
         if search.is_direct:
             yield _direct_case(m, search, assumed)
         else:
-            yield _optimal_case(m, to_mixed(pdag.to_dag().to_numpy()), search, assumed)
+            yield _optimal_case(m, members.one_dag, search, assumed)
         return
     v = min(ranked)[-1]
     for a, b in ((at, v), (v, at)):
-        marks[a, b], marks[b, a] = TAIL, ARROW
-        g = graph_of(marks)
-        apply_meek_rules(g)
-        yield from _split(GraphStructure(g.marks, "pdag", pdag.labels), search, (*assumed, (a, b)))
+        yield from _split(members.with_arrow(a, b), search, (*assumed, (a, b)))
 
 
 def _open_neighbours(m: Mixed, v: int) -> list[int]:

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.analysis.effects.span import Span, lengths, orthonormal
+from andrey.analysis.effects.span import Span
 
 _FEWEST_ROWS = 100
 _MOST_BENDS = 10
+_NEGLIGIBLE = 1e-11  # of the variance that a score could have
 _TAIL = 0.02  # beyond this share of the rows at either end, a curve goes on straight
 
 
@@ -50,6 +51,18 @@ class Spline(NamedTuple):
         return np.hstack([self.line(values), self.bends(values)])
 
 
+def basis_beside(columns: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Orthonormal, for what the columns add to a constant and to `known`. A gap becomes zeros."""
+    is_seen = ~np.isnan(np.hstack([columns, known])).any(axis=1)
+    span = Span(np.ones(is_seen.sum()), [])
+    span.add(known[is_seen])
+    start = span.rank
+    span.add(columns[is_seen])
+    basis = np.zeros((len(columns), span.rank - start))
+    basis[is_seen] = span.basis[:, start:]
+    return basis
+
+
 def chance_of_bends(span: Span, residuals: np.ndarray, bends: np.ndarray) -> float:
     """The p-value of a score test of these columns, for noise that may be of uneven size."""
     from scipy.special import chdtrc
@@ -59,7 +72,13 @@ def chance_of_bends(span: Span, residuals: np.ndarray, bends: np.ndarray) -> flo
 
 
 def score_statistic(span: Span, residuals: np.ndarray, columns: np.ndarray) -> tuple[float, int]:
-    """A chi-square for what the columns add to the span, and its degrees of freedom."""
-    scores = orthonormal(span.residuals(columns / lengths(columns))) * residuals[:, None]
-    scores = orthonormal(scores / lengths(scores))
-    return float(np.sum(scores.sum(axis=0) ** 2)), scores.shape[1]
+    """A chi-square for what the columns add to the span, and its degrees of freedom.
+
+    The columns must be roughly orthonormal.
+    """
+    scores = span.residuals(columns, passes=1)
+    scores *= residuals[:, None]
+    variances, axes = np.linalg.eigh(scores.T @ scores)
+    is_kept = variances > _NEGLIGIBLE * (residuals @ residuals) / len(residuals)
+    sums = np.ones(len(scores)) @ scores @ axes[:, is_kept]
+    return float(np.sum(sums**2 / variances[is_kept])), len(sums)

@@ -104,7 +104,7 @@ class Estimator:
         question, table = self.question, self.question.table
         if table.covariance is not None:
             return np.ones(1)
-        values, spline = table.values[:, question.x], self._regressions.spline(question.x)
+        values, spline = table.values[:, question.x], self._regressions.numbers(question.x).spline
         stays = values <= max(np.nanmax(values) - question.step, spline.low)
         moves = spline.bends(values[stays] + question.step) - spline.bends(values[stays])
         weights = None if table.weights is None else table.weights[stays]
@@ -116,7 +116,7 @@ class Estimator:
         stops = np.unique(
             np.nanquantile(self.question.table.values[:, x], _STOPS, method="nearest")
         )
-        shifts = np.diff(self._regressions.spline(x).columns(stops), axis=0)
+        shifts = np.diff(self._regressions.numbers(x).spline.columns(stops), axis=0)
         return tuple(
             Stretch(float(start), float(end), *figures[:3])
             for start, end, shift in zip(stops, stops[1:], shifts, strict=False)

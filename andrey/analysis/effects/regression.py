@@ -5,11 +5,12 @@ bends with it. A category enters level by level, however many levels it has.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from andrey.analysis.effects.curves import Spline, chance_of_bends
+from andrey.analysis.effects.curves import Spline, basis_beside, chance_of_bends
 from andrey.analysis.effects.factors import Factors
 from andrey.analysis.effects.question import Question
 from andrey.analysis.effects.span import Span, lengths
@@ -51,13 +52,30 @@ class Fit(NamedTuple):
         )
 
 
+class Numbers:
+    """A numeric column in the forms in which it enters any regression."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self._values, self.spline = values, Spline.of(values)
+
+    @cached_property
+    def line(self) -> np.ndarray:
+        line = self.spline.line(self._values)
+        return line - np.nanmedian(line)  # or a far outlier would make it look constant
+
+    @cached_property
+    def bends(self) -> np.ndarray:
+        """An orthonormal basis of what the spline adds to the line."""
+        return basis_beside(self.spline.bends(self._values), self.line)
+
+
 class Regressions:
     """Those of one question. Each set of covariates is fitted once."""
 
     def __init__(self, question: Question, factors: Factors | None) -> None:
         self._question, self._table, self._factors = question, question.table, factors
         self._fits: dict[tuple[int, ...], Fit] = {}
-        self._splines: dict[int, Spline] = {}
+        self._columns: dict[int, Numbers] = {}
 
     def fit(self, given: tuple[int, ...]) -> Fit:
         """Least squares on the rows that are complete in these columns."""
@@ -66,17 +84,17 @@ class Regressions:
             self._fits[given] = self._from_rows(given) if has_rows else self._from_matrix(given)
         return self._fits[given]
 
-    def spline(self, j: int) -> Spline:
-        if j not in self._splines:
-            self._splines[j] = Spline.of(self._table.values[:, j])
-        return self._splines[j]
+    def numbers(self, j: int) -> Numbers:
+        if j not in self._columns:
+            self._columns[j] = Numbers(self._table.values[:, j])
+        return self._columns[j]
 
     def _from_rows(self, given: Sequence[int]) -> Fit:
         question, table = self._question, self._table
         x, names = question.x, [table.names[j] for j in (question.x, question.y, *given)]
         is_complete = ~np.isnan(table.values[:, [x, question.y, *given]]).any(axis=1)
-        column = {j: table.values[is_complete, j] for j in (x, *given)}
         rows = int(is_complete.sum())
+        kept = slice(None) if is_complete.all() else is_complete  # a slice copies nothing
         absorbed = [j for j in given if len(table.levels[j] or ()) > MOST_DENSE_LEVELS]
         dense = [j for j in given if j not in absorbed]
         width = sum(len(table.levels[j] or "  ") - 1 for j in (x, *dense))
@@ -87,24 +105,25 @@ class Regressions:
         if rows < width + 4 or rows * width > _MOST_CELLS:
             raise too_few
 
-        weights = np.ones(rows) if table.weights is None else table.weights[is_complete]
-        roots = np.sqrt(weights)[:, None]
-        outcome = question.outcomes[is_complete]
+        weights = np.ones(rows) if table.weights is None else table.weights[kept]
+        roots = np.sqrt(weights / weights.mean())[:, None]
+        outcome = question.outcomes[kept]
         unit = float(np.ptp(outcome)) or 1.0
         outcome = (outcome - outcome.min()) / unit * roots[:, 0]
-        strata = [table.environments.codes[is_complete]] if table.environments else []
-        span = Span(roots[:, 0], [column[j] for j in absorbed] + strata)
+        strata = [table.environments.codes[kept]] if table.environments else []
+        span = Span(roots[:, 0], [table.values[kept, j] for j in absorbed] + strata)
         if dense:
-            span.add(roots * np.hstack([self._terms(j, column[j], table.levels[j]) for j in dense]))
+            span.add(roots * np.hstack([self._terms(j, table.levels[j], kept) for j in dense]))
         if self._factors:
-            span.add(roots * self._factors.values[is_complete])
-        causes = roots * self._terms(x, column[x], question.levels)
+            span.add(roots * self._factors.values[kept])
+        causes = roots * self._terms(x, question.levels, kept)
 
         numeric = [j for j in dense if not table.levels[j]] + [x] * (not question.levels)
-        bends = {j: roots * self.spline(j).bends(column[j]) for j in numeric}
+        bends = {j: roots * self.numbers(j).bends[kept] for j in numeric}
         for j in _curved(span, causes, outcome, bends, x):
             if j == x:
-                causes = np.hstack([causes, bends[x]])
+                own = self.numbers(x).spline.bends(table.values[kept, x])
+                causes = np.hstack([causes, roots * own])
             else:
                 span.add(bends[j])
         if rows < span.rank + causes.shape[1] + 2:
@@ -113,11 +132,10 @@ class Regressions:
         information = self._factors.information if self._factors else 1.0
         return fit._replace(covariance=fit.covariance / information)
 
-    def _terms(self, j: int, values: np.ndarray, levels: Sequence[str] | None) -> np.ndarray:
+    def _terms(self, j: int, levels: Sequence[str] | None, kept: slice | np.ndarray) -> np.ndarray:
         if levels:
-            return values[:, None] == np.arange(len(levels))
-        line = self.spline(j).line(values)
-        return line - np.median(line)  # or a far outlier would make it look constant
+            return self._table.values[kept, j, None] == np.arange(len(levels))
+        return self.numbers(j).line[kept]
 
     def _from_matrix(self, given: Sequence[int]) -> Fit:
         """Without rows, the error is the textbook's, for noise of one size."""

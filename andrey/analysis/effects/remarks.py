@@ -3,18 +3,16 @@
 import numpy as np
 
 from andrey.advice import is_offered, option
-from andrey.analysis.checking.graph import MOST_VARIABLES, check
 from andrey.analysis.effects.adjustment import Search, descendants
 from andrey.analysis.effects.directions import case_against_the_graph
 from andrey.analysis.effects.estimation import Estimator
+from andrey.analysis.effects.grounds import Grounds
 from andrey.analysis.effects.question import Question
 from andrey.analysis.effects.result import Effect
 from andrey.errors import InputError, quoted
 from andrey.graphs.mixed import to_mixed
 from andrey.graphs.structure import GraphStructure
 from andrey.listing import figure
-from andrey.result import GraphLike, structure_of
-from andrey.tables.table import Table
 
 _FEW_ROWS = 10
 
@@ -99,18 +97,16 @@ def on_mediators(graph: GraphStructure, search: Search, adjusted: tuple[int, ...
     ]
 
 
-def misfit_nearby(out: GraphLike, table: Table, search: Search) -> str | None:
+def misfit_nearby(grounds: Grounds, search: Search) -> str | None:
     """How the data contradict a PAG around the cause or the outcome, if they do.
 
     Where paths nearly cancel, tests remove a true edge in every half alike, and the marks near it
     go wrong. Resampling cannot show that, but the independences that the graph implies do.
     """
-    graph = structure_of(out)
-    if graph.kind != "pag" or len(graph.labels) > MOST_VARIABLES:
-        return None
+    graph = grounds.graph
     cause, outcome = graph.labels[search.x], graph.labels[search.y]
     near = {cause, outcome}.union(*(pair for pair in graph.skeleton() if cause in pair))
-    for pair in check(out, table).violations:
+    for pair in grounds.violations:
         if not near.isdisjoint((pair.source, pair.target)):
             return f"The data contradict the graph near this effect ({pair})."
     return None

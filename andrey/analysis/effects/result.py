@@ -1,5 +1,6 @@
 """What `andrey.effect` returns, as an object, in words and as JSON."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -10,6 +11,9 @@ from andrey.notes import note_lines
 Arrow = tuple[str, str]
 
 _MOST_SHOWN = 8  # possible effects, or ways to one of them
+_WIDTH = 100
+_BEFORE_AN_ARROW = re.compile(r" (?=and ['\"]|or if |or in other |\(['\"])")
+_AFTER_A_NAME = re.compile(r"(?<=['\"][,;]) | (?=and ['\"]|adjusting for )")
 
 
 @dataclass(frozen=True)
@@ -145,8 +149,15 @@ class Effect:
             (only,) = contrast.estimates
             return [f"{changes} {self._amount(only, contrast.interval)}.", *self._curve(only, "  ")]
         lines = [f"{changes} one of these:"]
-        for e in contrast.estimates[:_MOST_SHOWN]:
-            lines.append(f"  If {self._conditions(e)}: {self._amount(e, (e.low, e.high))}.")
+        shown = contrast.estimates[:_MOST_SHOWN]
+        cases = [(f"If {self._conditions(e)}:", self._amount(e, (e.low, e.high))) for e in shown]
+        is_short = all(len(condition + amount) + 4 <= _WIDTH for condition, amount in cases)
+        for e, (condition, amount) in zip(shown, cases, strict=True):
+            if is_short:
+                lines.append(f"  {condition} {amount}.")
+            else:
+                lines += _wrapped(condition, _BEFORE_AN_ARROW, "  ", "     ")
+                lines += _wrapped(f"{amount}.", _AFTER_A_NAME, "    ", "    ")
             lines += self._curve(e, "    ") if len(contrast.estimates) <= 2 else []
         if rest := contrast.estimates[_MOST_SHOWN:]:
             lines.append(
@@ -200,3 +211,15 @@ class Effect:
         if len(self.contrasts) > 1:
             raise InputError(f"{self.cause!r} has an effect for each level: see `contrasts`.")
         return self.contrasts[0]
+
+
+def _wrapped(text: str, joint: re.Pattern[str], first_indent: str, indent: str) -> list[str]:
+    """Broken only at the joints, so that a name or an arrow stays whole."""
+    first, *rest = joint.split(text)
+    lines = [first_indent + first]
+    for part in rest:
+        if len(lines[-1]) + len(part) < _WIDTH:
+            lines[-1] += f" {part}"
+        else:
+            lines.append(indent + part)
+    return lines

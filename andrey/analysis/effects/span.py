@@ -34,9 +34,9 @@ class Span:
     def copy(self) -> "Span":
         return copy.copy(self)  # `add` replaces the basis, and never writes to it
 
-    def residuals(self, columns: np.ndarray) -> np.ndarray:
-        # The second pass removes the rounding errors of the first.
-        for _ in range(2):
+    def residuals(self, columns: np.ndarray, passes: int = 2) -> np.ndarray:
+        """The second pass removes the rounding errors of the first."""
+        for _ in range(passes):
             if self._groups:
                 columns = self._groups.residuals(columns)
             columns = columns - self.basis @ (self.basis.T @ columns)

@@ -10,7 +10,6 @@ from andrey.advice import option
 from andrey.analysis.effects import remarks
 from andrey.analysis.effects.adjustment import Case, Search, UnidentifiableError
 from andrey.analysis.effects.directions import (
-    as_shown,
     maybe_later,
     refuse_unsure_marks,
     unsure_neighbours,
@@ -20,26 +19,20 @@ from andrey.analysis.effects.earlier import linked_columns
 from andrey.analysis.effects.environments import rows_for_effect
 from andrey.analysis.effects.estimation import Estimator, Switch
 from andrey.analysis.effects.factors import Factors
+from andrey.analysis.effects.grounds import Grounds
 from andrey.analysis.effects.question import Question, refuse_unusable
 from andrey.analysis.effects.result import Contrast, Effect
 from andrey.analysis.effects.uncertainty import Survey
-from andrey.analysis.inputs import claimed, graph_and_audited_table, series_for
+from andrey.analysis.inputs import series_for
 from andrey.analysis.plan import plan_of
 from andrey.analysis.series.effects import labels_without_a_graph, response
 from andrey.analysis.series.response import Response
-from andrey.analysis.stability.bootstrap import bootstrap as resample
-from andrey.analysis.stability.bootstrap import default_resamples
-from andrey.analysis.stability.halves import Halves
-from andrey.data.outliers import without_outliers
-from andrey.data.ranks import in_own_units
 from andrey.errors import InputError, quoted, suggestion
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import Knowledge, comes_after
-from andrey.methods.blind import extendable
 from andrey.parameters import check_parameters
-from andrey.result import GraphLike, StructureOutput, as_result
+from andrey.result import GraphLike, as_result, structure_of
 from andrey.tables.conversion import as_table
-from andrey.tables.table import Table
 
 
 def effect(
@@ -136,52 +129,65 @@ def effect(
         )
     if horizon is not None:
         raise InputError(f"{option('horizon')} is for a graph with lags.")
-    graph = claimed(out)
-    check_question(graph.labels, cause, outcome, None, confidence, bootstrap)
+    check_question(structure_of(out).labels, cause, outcome, None, confidence, bootstrap)
     if adjust is not None:
         check_question(as_table(data).names, cause, outcome, adjust, confidence, bootstrap)
-    searched = graph_and_audited_table(out, data, also=adjust or ())[1]
-    plan = plan_of(out)
-    kept = without_outliers(searched) if plan.chosen.get("outliers") == "drop" else searched
-    guide, ends = graph if adjust is None else None, (cause, outcome)
-    table, on_environments = rows_for_effect(in_own_units(kept), guide, plan, ends, direct)
-    question = Question.of(table, cause, outcome, baseline, event)
-    estimator = Estimator(question, float(confidence))
-    search = Search(question.x, question.y, direct)
-    aside = remarks.on_outliers(searched.rows - kept.rows)
-    if adjust is not None:
-        more = [*on_environments, *aside, *remarks.on_ignored_factors(plan.factors)]
-        return _as_told(graph, search, estimator, adjust, more)
-
-    if bootstrap and plan.method is None:
+    elif bootstrap and plan_of(out).method is None:
         raise InputError("bootstrap runs the method again, but this graph records no method.")
-    search = replace(search, is_learnt=plan.method is not None)
+    grounds = Grounds(
+        out, data, bootstrap, also=adjust or (), seed=seed, threads=threads, scheduler=scheduler
+    )
+    return effect_in(grounds, cause, outcome, adjust, direct, baseline, event, float(confidence))
+
+
+def effect_in(
+    grounds: Grounds,
+    cause: str,
+    outcome: str,
+    adjust: list[str] | None = None,
+    direct: bool = False,
+    baseline: str | float | None = None,
+    event: str | float | None = None,
+    confidence: float = 0.95,
+) -> Effect:
+    """`effect`, for independent rows and a question that has been checked."""
+    guide, plan = grounds.graph if adjust is None else None, grounds.plan
+    table, on_rows = rows_for_effect(grounds.table, guide, plan, (cause, outcome), direct)
+    on_rows += remarks.on_outliers(grounds.outliers)
+    question = Question.of(table, cause, outcome, baseline, event)
+    estimator = Estimator(question, confidence)
+    search = Search(question.x, question.y, direct, is_learnt=plan.method is not None)
+    if adjust is not None:
+        more = [*on_rows, *remarks.on_ignored_factors(plan.factors)]
+        return _as_told(grounds.graph, search, estimator, adjust, more)
     search = _with_knowledge(search, question, plan.knowledge)
     if search.is_ruled_out:
-        return _effect(search, estimator, search.cases(graph))
-    allows_hidden = graph.kind in ("mag", "pag")
-    shown = as_shown(as_result(out), graph, plan.knowledge)
-    graph = extendable(graph, searched)  # any edge that this directs stays open in `shown`
+        return _effect(search, estimator, [Case((), False, None)])
+    return _by_the_graph(grounds, search, estimator, on_rows)
+
+
+def _by_the_graph(
+    grounds: Grounds, search: Search, estimator: Estimator, on_rows: list[str]
+) -> Effect:
+    graph, shown, plan = grounds.members.graph, grounds.shown, grounds.plan
+    question, allows_hidden = estimator.question, grounds.allows_hidden
     search = replace(search, later=search.later | maybe_later(graph, shown, search.x))
     unsure = unsure_neighbours(graph, shown, search.x)
     try:
         if allows_hidden:
             refuse_unsure_marks(shown, search, unsure)
         if plan.factors:
-            factors = Factors.of(table, graph, plan, search.x, search.y)
+            factors = Factors.of(question.table, graph, plan, search.x, search.y)
             estimator = Estimator(question, estimator.confidence, factors)
-        cases = search.cases(graph)
+        cases = search.cases(grounds.members)
     except UnidentifiableError as error:
         return _declined(search, estimator, str(error))
 
-    shared = {"seed": seed, "threads": threads, "scheduler": scheduler}
-    resampled, notes = _resampled(as_result(out), data, searched, bootstrap, shared)
-    survey = None
-    if resampled and resampled.resampled:
-        total = resampled.metadata["stability"]["resamples"]
-        survey = Survey.of(graph, resampled.resampled.refits, total, search, estimator)
-        doubt = survey.why_unbounded(confidence)
-        if allows_hidden and (doubt := doubt or remarks.misfit_nearby(out, searched, search)):
+    survey, notes = None, list(grounds.reruns.notes)
+    if grounds.reruns.total:
+        survey = Survey.of(graph, grounds.reruns, search, estimator)
+        doubt = survey.why_unbounded(estimator.confidence)
+        if allows_hidden and (doubt := doubt or remarks.misfit_nearby(grounds, search)):
             return replace(_declined(search, estimator, doubt), resampling=survey.counts)
         if doubt:
             notes.append(f"The interval is unbounded. {doubt}")
@@ -193,9 +199,8 @@ def effect(
     found = _effect(search, estimator, cases, survey)
     if allows_hidden and search.is_learnt and not cases[0].has_path:
         found = _reaching_zero(found)
-    notes += on_environments
     notes += remarks.on_a_reversal(found, graph, search, estimator)
-    notes += aside + remarks.on_coarse_columns(found, plan.model.latent)
+    notes += on_rows + remarks.on_coarse_columns(found, plan.model.latent)
     return replace(found, notes=(*remarks.on_the_rows(found, question, allows_hidden), *notes))
 
 
@@ -246,26 +251,6 @@ def _with_knowledge(search: Search, question: Question, knowledge: Knowledge | N
     return replace(
         search, earlier=earlier, later=frozenset(np.flatnonzero(is_after[:, x]).tolist())
     )
-
-
-def _resampled(
-    result: StructureOutput, data: Any, table: Table, count: int | None, shared: dict[str, Any]
-) -> tuple[StructureOutput | None, list[str]]:
-    """The result with its resampled graphs; or None, and a note that says so."""
-    certain = "This takes the graph's links as certain."
-    if count is None and result.resampled:
-        if Halves.of(table, result.resampled.seed).fingerprint != result.resampled.fingerprint:
-            raise InputError("These are not the data that were resampled. Run the bootstrap again.")
-        return result, []
-    if count == 0 or plan_of(result).method is None:
-        return None, [certain]
-    resamples = count or default_resamples(table, result)
-    try:
-        return resample(result, data, resamples=resamples, **shared), []
-    except InputError as error:
-        if count or shared["scheduler"] is not None:
-            raise
-        return None, [f"{certain} {error}"]
 
 
 def _effect(

@@ -1,20 +1,19 @@
 """What the graphs of resampled rows add to an effect: other directions, and a wider interval."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from andrey.analysis.effects.adjustment import Case, Search, UnidentifiableError
 from andrey.analysis.effects.estimation import Estimator, Switch
+from andrey.analysis.effects.grounds import Reruns
 from andrey.analysis.effects.result import Resampling
 from andrey.errors import InputError
-from andrey.graphs.frequencies import STABLE, Refit
+from andrey.graphs.frequencies import STABLE
 from andrey.graphs.marks import NONE
 from andrey.graphs.structure import GraphStructure
 from andrey.messages import say
-from andrey.methods.blind import extendable
 from andrey.workers import Progress
 
 _POINTS = 2000  # that stand for one estimate's sampling distribution
@@ -30,30 +29,26 @@ class Survey:
 
     @classmethod
     def of(
-        cls,
-        graph: GraphStructure,
-        refits: Sequence[Refit],
-        total: int,
-        search: Search,
-        estimator: Estimator,
+        cls, graph: GraphStructure, reruns: Reruns, search: Search, estimator: Estimator
     ) -> "Survey":
-        whole, x = graph.to_numpy(), search.x
+        whole, x, total = graph.to_numpy(), search.x, reruns.total
         ways: Counter[tuple[Case, ...]] = Counter()
         joining, agreeing = np.zeros((2, len(whole)))
         unidentified, progress = 0, Progress()
-        for refit in refits:
+        for done, (members, count) in enumerate(reruns.graphs):
             if progress.is_due():
-                say(f"Estimating the effect in resampled graph {refit.number + 1}")
-            other = refit.graph(graph.labels)
-            marks = other.to_numpy()
-            joining += marks[x] != NONE
-            agreeing += (marks[x] == whole[x]) & (marks.T[x] == whole.T[x])
+                say(f"Estimating the effect in resampled graph {done + 1} of {len(reruns.graphs)}")
+            marks = members.graph.to_numpy()
+            joining += count * (marks[x] != NONE)
+            agreeing += count * ((marks[x] == whole[x]) & (marks.T[x] == whole.T[x]))
             try:
-                cases = search.cases(extendable(other, estimator.question.table))
-                estimator.estimates(cases, (1, 0) if estimator.question.levels else None)
-                ways[tuple(case._replace(assumed=()) for case in cases)] += 1
+                cases = search.cases(members)
+                way = tuple(case._replace(assumed=()) for case in cases)
+                if way not in ways:  # a regression that cannot be made raises here
+                    estimator.estimates(cases, (1, 0) if estimator.question.levels else None)
+                ways[way] += count
             except UnidentifiableError:
-                unidentified += 1
+                unidentified += count
             except InputError:
                 continue  # counted as failed
         without_path = sum(n for cases, n in ways.items() if not any(c.has_path for c in cases))

@@ -9,6 +9,7 @@ from andrey.analysis.inputs import (
     claimed,
     graph_and_audited_table,
     require_observations,
+    searched_rows,
     series_for,
 )
 from andrey.analysis.plan import plan_of
@@ -30,7 +31,7 @@ from andrey.result import StructureOutput
 from andrey.tables.table import Table
 from andrey.workers import thread_budget
 
-_COST_OF_CURVES = 20
+_CURVED_PAIR, _CURVED_COLUMN = 20, 1000  # for each row: the search, and making the splines
 
 
 def bootstrap(
@@ -114,16 +115,16 @@ def default_resamples(table: Table, result: StructureOutput | None = None) -> in
     """Fewer for a large table. The size decides and not the clock, so that a report repeats."""
     pairs = len(table.names) ** 2
     # Correlations are computed once for each fit, but categories are counted at every step.
-    work = pairs * (table.rows if any(table.levels) else 100 + table.rows / 1000)
+    work = pairs * (table.rows if any(table.levels) else 300 + table.rows / 1000)
     if result is not None and plan_of(result).model_name == "curved":
-        work = _COST_OF_CURVES * pairs * table.rows
+        work = table.rows * max(_CURVED_PAIR * pairs, _CURVED_COLUMN * len(table.names))
     return 200 if work <= 5e6 else 50 if work <= 5e7 else 20
 
 
 def _table_to_halve(result: StructureOutput, data: Any) -> Table:
     if (ready := series_for(result, data)) and (method := plan_of(result).method):
         return ready.window(method.window_depth)
-    return graph_and_audited_table(result, data)[1]
+    return searched_rows(graph_and_audited_table(result, data)[1], plan_of(result))
 
 
 def _fit_whole(data: Any, keywords: dict[str, Any], **shared: Any) -> StructureOutput:

@@ -84,6 +84,8 @@ def _settings_for_a_half(plan: Plan, rows: int) -> tuple[str, dict[str, Any]]:
         k: v for k, v in recorded.items() if k in method.keywords() and v is not None
     }
     method.check(params)
+    if params.get("outliers") == "drop" and plan.series is None:
+        params["outliers"] = "keep"  # the whole table's are out before it is halved
 
     if "lambda_value" in params:
         lowered = _BAR * params["lambda_value"] * math.log(rows) / math.log(max(rows // 2, 2))
