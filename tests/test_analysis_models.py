@@ -75,3 +75,38 @@ def test_an_effect_leaves_out_the_rows_that_the_search_set_aside():
     assert "leaves out the 5 outlying rows" in str(found)
     kept = andrey.effect(andrey.fit(data, first="x0", outliers="keep"), data, **question)
     assert kept.estimates[0].rows == 500
+
+
+def test_coarse_readings_seldom_fail_the_true_graph():
+    """A test's residuals carry the noise of every reading that is held fixed."""
+    passed = 0
+    for seed in range(100, 120):
+        dataset = andrey.data.simulate("mixed", seed=seed)
+        metadata = andrey.fit(dataset.table, restarts=0).metadata
+        passed += andrey.check(
+            andrey.StructureOutput(dataset.truth, None, metadata), dataset.table
+        ).passed
+    assert passed >= 17
+
+
+@pytest.mark.parametrize("regime", ["distorted", "curved", "outliers"])
+def test_a_graph_of_ones_own_is_not_rejected_for_the_shape_of_the_data(regime):
+    dataset = andrey.data.simulate(regime, d=12, n=3000, seed=10)
+    truth, data = dataset.truth, dataset.data
+    assert not andrey.check(truth, data, indep_test="fisherz").passed
+    found = andrey.check(truth, data)
+    assert found.passed
+    assert "the default method's model" in str(found)
+
+    smaller = andrey.GraphStructure.from_edges(truth.edges()[1:], kind="dag", labels=truth.labels)
+    rejected = andrey.check(smaller, data)
+    assert not rejected.passed
+    assert ("a relation curved" in rejected.describe()) == (regime != "curved")
+
+
+def test_rows_that_were_set_aside_are_in_no_half():
+    values = np.random.default_rng(0).standard_normal((500, 4)) + 20
+    values[:6] = 0
+    result = andrey.bootstrap(frame(values), resamples=10)
+    assert result.metadata["stability"]["rows"] == 247
+    assert result.frequency("x0", "x1") < 0.5

@@ -43,6 +43,8 @@ class _Gaps(msgspec.Struct):
 
 
 class _Model(msgspec.Struct):
+    summary: str = ""
+    outlying_rows: list[int] = []
     latent: list[str] = []
     loadings: list[dict[str, float]] = []
 

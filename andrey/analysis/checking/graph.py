@@ -13,17 +13,19 @@ from andrey.analysis.checking.partial_correlation import Measure
 from andrey.analysis.checking.result import Evidence, GraphCheck
 from andrey.analysis.checking.tester import Tester
 from andrey.analysis.inputs import graph_and_audited_table
-from andrey.analysis.plan import plan_of
+from andrey.analysis.plan import Plan, plan_of
 from andrey.errors import InputError
 from andrey.graphs.lags import split_name
 from andrey.graphs.structure import GraphStructure
 from andrey.knowledge import Knowledge, for_columns
 from andrey.messages import say
 from andrey.methods.blind import PAIRS_KEPT, extendable, list_pairs
+from andrey.methods.default.auto import auto
 from andrey.methods.series.knowledge import WindowKnowledge
 from andrey.notes import Topic, note
 from andrey.parameters import check_parameters
 from andrey.result import GraphLike, as_result
+from andrey.tables.table import Table
 from andrey.workers import Progress
 
 MOST_VARIABLES = 1000
@@ -81,26 +83,45 @@ def check(
     elif knowledge is not None:
         knowledge = for_columns(knowledge, graph.labels, table.excluded)
 
-    tester = tester_for(table, indep_test, graph, plan_of(out))
-    left_out = set(range(len(graph.labels))).difference(tester.searched)
-    order = np.array([*tester.searched, *left_out], int)
-    implications = Implications(extendable(graph, tester.table), order)
-    absent, tests, untested = _test_absences(graph.labels, implications, tester)
+    plan = plan_of(out)
+    tester = tester_for(table, indep_test, graph, plan)
+    implications, found, untested = _test_absences(graph, tester, alpha)
+    is_untold = not plan.algorithm and indep_test is None
+    if is_untold and not found.passed and (better := _plan_of_the_default(table, tester)):
+        tester = tester_for(table, None, graph, better)
+        tester.notes.append(_tested_as_the_default_reads(better.model.summary))
+        implications, found, untested = _test_absences(graph, tester, alpha)
     edges = _test_edges(graph, implications, tester)
 
     notes = list(tester.notes)
     untested |= graph.skeleton() - {frozenset((edge.source, edge.target)) for edge in edges}
     if untested:
         notes.append(_tests_not_made(sorted(map(sorted, untested))[:PAIRS_KEPT], len(untested)))
-    if plan_of(out).algorithm:
+    if plan.algorithm:
         notes.append(_flattered())
-    found = GraphCheck(float(alpha), tester.name, tests, edges, absent, (), ())
+    found = replace(found, edges=edges)
     doubts, remarks = (
         contradictions(knowledge, graph, tester.table, found) if knowledge else ((), [])
     )
     shown = {(a, b): mark for a, mark, b in as_result(out).shown_edges()}
     edges = tuple(e._replace(mark=shown.get((e.source, e.target), e.mark)) for e in edges)
     return replace(found, edges=edges, contradictions=doubts, remarks=(*notes, *remarks))
+
+
+def _plan_of_the_default(table: Table, tester: Tester) -> Plan | None:
+    """If that method would not take the values as they are. Tests of counts assume no shape."""
+    if tester.counts_levels or not len(table.values) or table.environments or table.recipe:
+        return None
+    plan = plan_of(auto(table, factors=0, restarts=0))
+    return plan if plan.model_name != "linear" or plan.model.outlying_rows else None
+
+
+@note(Topic.MODEL)
+def _tested_as_the_default_reads(model: str) -> str:
+    return (
+        "Tests of straight lines on all the values reject the graph, but they do not suit this "
+        f"table. These tests use the default method's model ({model})."
+    )
 
 
 @note(Topic.EVIDENCE)
@@ -117,9 +138,13 @@ def _flattered() -> str:
 
 
 def _test_absences(
-    labels: tuple[str, ...], implications: Implications, tester: Tester
-) -> tuple[tuple[Evidence, ...], int, set[frozenset[str]]]:
-    """The worst test of each pair, the count of tests, and the pairs with one that was not made."""
+    graph: GraphStructure, tester: Tester, alpha: float
+) -> tuple[Implications, GraphCheck, set[frozenset[str]]]:
+    """The check has the worst test of each pair. The set has the pairs with one not made."""
+    labels = graph.labels
+    left_out = set(range(len(labels))).difference(tester.searched)
+    order = np.array([*tester.searched, *left_out], int)
+    implications = Implications(extendable(graph, tester.table), order)
     measures: dict[tuple[int, int, Given], Measure | None] = {}
     searched, progress, recipe = set(tester.searched), Progress(), tester.table.recipe
     for v, given, others in implications.independences():
@@ -142,7 +167,8 @@ def _test_absences(
             names = [labels[u] for u in given]
             worst[a, b] = _evidence((source, None, target), names, measure, adjusted)
     untested = {frozenset((labels[a], labels[b])) for (a, b, _), m in measures.items() if not m}
-    return tuple(worst.values()), len(made), untested
+    found = GraphCheck(float(alpha), tester.name, len(made), (), tuple(worst.values()), (), ())
+    return implications, found, untested
 
 
 def _test_edges(

@@ -5,8 +5,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from andrey.errors import InputError, printable, quoted
+from andrey.models.tags import TESTS
 from andrey.notes import Note, as_metadata, note_lines
 
+SPLINES = "splines"  # the name of the tests of a curved model
 _MOST_LINES = 10
 
 
@@ -68,6 +70,15 @@ class GraphCheck:
     def passed(self) -> bool:
         return not self.violations
 
+    @property
+    def suspects(self) -> str:
+        """A sentence on what may lie behind a violation, given what the test assumes."""
+        if self.test == SPLINES:
+            return "An edge may be missing or reversed, a cause hidden, or two causes may interact."
+        if TESTS[self.test].family == "categorical" or not TESTS[self.test].minds_skew:
+            return "An edge may be missing or reversed, or a cause hidden."
+        return "An edge may be missing or reversed, a cause hidden, or a relation curved."
+
     def evidence(self, a: str, b: str) -> Evidence:
         """For an edge, the test that supports it; otherwise the set that separates the pair."""
         if (pair := frozenset((a, b))) not in self._by_pair:
@@ -102,9 +113,7 @@ class GraphCheck:
         lines = [self.verdict()]
         if self.violations:
             lines += ["", "Worst violations:", *(f"  {v}" for v in self.violations[:_MOST_LINES])]
-            lines.append(
-                "An edge may be missing or reversed, a cause hidden, or a relation curved."
-            )
+            lines.append(self.suspects)
         if self.contradictions:
             lines += ["", "Knowledge in doubt:", *(f"  {c.reason}" for c in self.contradictions)]
         if self.edges:

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from andrey.analysis.checking.blur import Blur
 from andrey.analysis.checking.curve_tests import CurveTests
 from andrey.analysis.checking.partial_correlation import Measure, partial_tests
+from andrey.analysis.checking.result import SPLINES
 from andrey.analysis.inputs import parents_by_name
 from andrey.analysis.modelled import given_factors, straight_model
 from andrey.analysis.plan import Plan
@@ -30,11 +32,12 @@ class Tester:
         model = straight_model(table, plan, indep_test)
         # The numbers that the model reads: the table's own, or the normal scores of their ranks.
         read = model.inner if isinstance(model, Wrapped) else model
+        latent, straight = model.findings().get("latent"), model
         has_factors = plan.factors > 0 and model.blocks is not None
         if has_factors and graph is not None:
             member = extendable(graph, model.problem.table).to_mag()
             model = given_factors(model, plan.factors, parents_by_name(member))
-        self._model = model
+        self._model, self.counts_levels = model, model.counts_levels
         if indep_test is None and model.counts_levels:
             # Among many tests the far tail decides, and there G² is the truer.
             indep_test = "gsq"
@@ -50,10 +53,15 @@ class Tester:
             self._correlation = model.blocks[0]
         has_numbers = self._correlation is not None and self.table.covariance is None
         self._standard = standardise(read.problem.table, columns) if has_numbers else None
-        self._is_corrected = has_factors or bool(model.findings().get("latent"))
+        self._is_corrected = has_factors or bool(latent)
+        self._blur = Blur(model, read.problem.table, latent) if latent else None
+        self._caution = 1.0  # for factors, whose fit has taken up some of the rows' evidence
+        if has_factors and model.inflation is not None:
+            blurred = 1.0 if straight.inflation is None else straight.inflation[0, 0]
+            self._caution = model.inflation[0, 0] / blurred
         self._curves = None
         if plan.model_name == "curved" and indep_test is None and len(self.table.values):
-            self._curves, self.name = CurveTests(self.table), "splines"
+            self._curves, self.name = CurveTests(self.table), SPLINES
 
     def measure(self, v: int, others: Sequence[int], given: Sequence[int]) -> list[Measure | None]:
         """Test v against each of the others. None stands for a test that cannot be made."""
@@ -75,19 +83,12 @@ class Tester:
         for y in map(number.get, others):
             if y is not None and y not in found:
                 found[y] = self._measure_one(x, y, members)
-        ys = [number.get(u, -1) for u in others]
-        return [self._allowing_for_blur(found.get(y), x, y) for y in ys]
-
-    def _allowing_for_blur(self, measure: Measure | None, x: int, y: int) -> Measure | None:
-        """The correlations of latent variables are less sure than those of their readings."""
-        from scipy.special import chdtrc
-
-        inflation = self._model.inflation
-        if measure is None or inflation is None or inflation[x, y] <= 1:
-            return measure
-        statistic = measure.statistic / inflation[x, y]
-        log_p = math.log(max(chdtrc(measure.dof, statistic), sys.float_info.min))
-        return measure._replace(statistic=statistic, log_p=max(log_p, measure.log_p))
+        inflation = np.full(len(found), self._caution)
+        if self._blur:
+            inflation *= self._blur.of_residuals([x], members)
+            inflation *= self._blur.of_residuals(list(found), members)
+        found = dict(zip(found, map(_deflated, found.values(), inflation.tolist()), strict=True))
+        return [found[number[u]] if u in number else None for u in others]
 
     def _measure_one(self, x: int, y: int, given: list[int]) -> Measure | None:
         members = [x, y, *given]
@@ -108,3 +109,15 @@ class Tester:
         return partial_tests(
             block.T @ block / rows, rows, block, [0, 1], [*range(2, len(members))]
         )[0]
+
+
+def _deflated(measure: Measure | None, inflation: float) -> Measure | None:
+    """For a statistic that chance alone makes so many times larger than its test assumes."""
+    if measure is None or inflation <= 1:
+        return measure
+
+    from scipy.special import chdtrc
+
+    statistic = measure.statistic / inflation
+    log_p = math.log(max(chdtrc(measure.dof, statistic), sys.float_info.min))
+    return measure._replace(statistic=statistic, log_p=max(log_p, measure.log_p))
