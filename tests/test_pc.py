@@ -232,3 +232,16 @@ def test_a_hub_limits_no_other_variable_and_no_textbook_search(monkeypatch):
 
     assert largest_set() == (4, 1)
     assert largest_set(collider_rule="sepsets") == largest_set(max_depth=20) == (9, 0)
+
+
+def test_the_children_of_a_hub_are_not_judged_by_each_other(monkeypatch):
+    """Each child would do as a set for each pair, and one of so many does best by chance."""
+    asked = []
+    test = plain.fisher_z(star(25, rows=300))
+    counted = lambda *question: asked.append(question) or test(*question)  # noqa: E731
+    result = andrey.pc(np.zeros((1, 26)), indep_test=counted, alpha=1e-4, max_depth=1)
+    few = len(asked)
+    assert not result.structure.v_structures()
+    monkeypatch.setattr(passes, "_MOST_SETS_OF_A_PASS", 10**9)
+    andrey.pc(np.zeros((1, 26)), indep_test=counted, alpha=1e-4, max_depth=1)
+    assert few < len(asked) - few

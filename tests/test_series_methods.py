@@ -121,3 +121,13 @@ def test_granger_is_the_f_test_of_two_regressions():
         assert edge.p_value == pytest.approx(stats.f.sf((less / full - 1) * 189 / 2, 2, 189))
     with pytest.raises(InputError, match="Too few steps"):
         andrey.granger(frame[:30], lags=6)
+
+
+def test_pcmciplus_finishes_on_a_hub_and_names_it():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(1000, 41))
+    values[:, 1:] += values[:, :1]
+    result = andrey.pcmciplus(values, lags=1, alpha=0.001)
+    assert {frozenset(("x0", f"x{v}")) for v in range(1, 41)} <= result.structure.skeleton()
+    assert len(result.structure.edges()) < 45
+    assert any("many neighbours of 'x0'" in note for note in result.metadata["notes"])

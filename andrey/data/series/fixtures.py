@@ -71,11 +71,11 @@ def is_shared(values: np.ndarray, line: Timeline) -> np.ndarray:
 
 def _suspects(values: np.ndarray) -> list[int]:
     """Those with gaps, with many ties, or with evenly spaced values."""
-    ordered = np.sort(np.ascontiguousarray(values.T), axis=1)
-    gaps = np.diff(ordered[:, :_ROWS_SORTED], axis=1)
+    count = min(_ROWS_SORTED, len(values))
+    gaps = np.diff(np.sort(np.partition(values.T, count - 1, axis=1)[:, :count], axis=1), axis=1)
     is_even = np.abs(gaps - gaps[:, [gaps.shape[1] // 2]]) <= 1e-6 * gaps
     is_plain = (gaps > 0) & ~is_even
-    return np.flatnonzero((is_plain.mean(axis=1) < 0.7) | np.isnan(ordered[:, -1])).tolist()
+    return np.flatnonzero((is_plain.mean(axis=1) < 0.7) | np.isnan(values).any(axis=0)).tolist()
 
 
 def _forms(

@@ -16,7 +16,7 @@ from andrey.workers import Worker, run_briefly, run_here, run_team
 LONG_PASS = 10_000_000
 _WORTH_THREADS = 300_000
 _ALWAYS_TRIED = 1  # sets up to this size, whatever they cost
-_MOST_SETS_OF_A_PASS = 150  # for one pair; see `Passes.survey`
+_MOST_SETS_OF_A_PASS = 30  # for one pair; see `Passes.survey`
 
 
 def complete_skeleton(rules: np.ndarray, seen: np.ndarray) -> Skeleton:
@@ -63,8 +63,9 @@ class Passes:
     def survey(self, skeleton: Skeleton, triples: np.ndarray, extra: int | None) -> Survey:
         """Try each pair's smallest separating sets, and any of up to `extra` more neighbours.
 
-        Where the smallest are among very many, as they are for the children of a hub, they are only
-        looked for if no set of the remaining neighbours separates the pair.
+        Where the smallest are among many, as they are for the children of a hub, they are only
+        looked for if no set of the remaining neighbours separates the pair. Chance would also put
+        wrong ones among so many.
         """
         largest, of_pass, counts = _plan_survey(
             skeleton, triples, -ADJACENT if extra is None else extra, self.max_size

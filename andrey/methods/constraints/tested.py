@@ -17,7 +17,7 @@ from andrey.methods.constraints.passes import Passes, complete_skeleton
 from andrey.models import Model, model_for
 from andrey.models.choice import model_keywords
 from andrey.models.problem import Problem
-from andrey.notes import Topic, note
+from andrey.notes import Note, Topic, note
 from andrey.result import StructureOutput
 from andrey.statistics.bits import pack_rows
 from andrey.statistics.gaps import gap_counts
@@ -130,8 +130,7 @@ class TestedProblem:
         degrees = (skeleton.removed_at[hubs] == ADJACENT).sum(axis=1)
         hubs = hubs[degrees > skeleton.reach[hubs] + 1]
         if len(hubs):
-            hubs = hubs[np.argsort(skeleton.reach[hubs], kind="stable")]
-            notes.append(_hubs(self.problem.names()[hubs].tolist(), skeleton.reach[hubs].tolist()))
+            notes.append(hubs_note(self.problem.names()[hubs], skeleton.reach[hubs]))
         if kept := _pairs_without_verdict(skeleton, ADJACENT):
             notes.append(_edges_not_fully_tested(named_pairs(self.problem, kept), len(kept)))
 
@@ -172,6 +171,12 @@ def _pairs_without_verdict(skeleton: Skeleton, removed_at: int) -> Pairs:
         for x, y in index_pairs(skeleton.lacks_verdict)
         if x < y and skeleton.removed_at[x, y] == removed_at
     ]
+
+
+def hubs_note(names: np.ndarray, reach: np.ndarray) -> Note:
+    """For variables whose neighbours were tried only in sets of up to `reach`."""
+    order = np.argsort(reach, kind="stable")
+    return _hubs(names[order].tolist(), reach[order].tolist())
 
 
 @note(Topic.SEARCH)

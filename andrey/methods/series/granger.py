@@ -7,7 +7,7 @@ import numpy as np
 from andrey.advice import option
 from andrey.errors import InputError
 from andrey.graphs.lags import series_names
-from andrey.graphs.marks import ARROW, TAIL
+from andrey.graphs.marks import ARROW, TAIL, index_pairs
 from andrey.knowledge import FORBIDDEN, REQUIRED
 from andrey.methods.entry import method
 from andrey.methods.keywords import KnowledgeKeywords
@@ -59,8 +59,6 @@ def granger(
     >>> andrey.granger(data, lags=1).summary_edges()[0]
     SummaryEdge(source='x0', mark='-->', target='x0', lags=(1,))
     """
-    from scipy.special import fdtrc
-
     window, d = data, len(series_names(data.names))
     if has_gaps := bool(gap_counts(window)):
         window = window.take_rows(~np.isnan(window.values).any(axis=1))
@@ -76,27 +74,44 @@ def granger(
         problem.note_gaps(data, "rows", "The tests use only those.")
     alpha = float(alpha or _FALSE_CAUSES / d)
     owners, is_drawn = problem.columns % d, problem.rules == REQUIRED
-    p_values, strengths, inverses = {}, {}, {}
+    p_values, strengths = np.ones(is_drawn.shape), np.zeros(is_drawn.shape)
+    is_allowed = problem.is_given[:, None] & (problem.rules != FORBIDDEN)
+    effects: dict[bytes, list[int]] = {}  # those with the same past share one regression
     for y in np.flatnonzero(~problem.is_given).tolist():
-        past = np.flatnonzero(problem.is_given & (problem.rules[:, y] != FORBIDDEN))
-        if (key := past.tobytes()) not in inverses:
-            inverses = {key: np.linalg.pinv(correlation[np.ix_(past, past)], hermitian=True)}
-        inverse, freedom = inverses[key], problem.rows - len(past) - 1
-        slopes = inverse @ correlation[past, y]
-        variance = max(1 - slopes @ correlation[past, y], 1e-15) / freedom
-        alone = slopes**2 / (variance * inverse.diagonal())
-        for own in _by_series(owners[past]):
-            joint = slopes[own] @ np.linalg.solve(inverse[np.ix_(own, own)], slopes[own]) / variance
-            p_value = float(fdtrc(len(own), freedom, joint / len(own)))
-            if p_value <= alpha:
-                is_clear = fdtrc(1, freedom, alone[own]) <= alpha
-                is_drawn[past[own], y] |= is_clear | (alone[own] == alone[own].max())
-            for k in own[is_drawn[past[own], y]]:
-                p_values[past[k], y], strengths[past[k], y] = p_value, slopes[k]
+        effects.setdefault(is_allowed[:, y].tobytes(), []).append(y)
+    for ys in effects.values():
+        past = np.flatnonzero(is_allowed[:, ys[0]])
+        cells = np.ix_(past, np.array(ys))
+        passes, p_values[cells], strengths[cells] = _test(
+            correlation[np.ix_(past, past)], correlation[cells], owners[past], problem.rows, alpha
+        )
+        is_drawn[cells] |= passes
     marks = (TAIL * is_drawn + ARROW * is_drawn.T).astype(np.int8)
     result = problem.output(marks, "dag", "granger", {"alpha": alpha})
-    result = result.with_attribute("strength", problem.by_name(strengths))
-    return result.with_attribute("p_value", problem.by_name(p_values))
+    lagged = index_pairs(is_drawn & is_allowed)
+    for name, values in (("strength", strengths), ("p_value", p_values)):
+        result = result.with_attribute(name, problem.by_name({e: values[e] for e in lagged}))
+    return result
+
+
+def _test(
+    among: np.ndarray, with_effects: np.ndarray, owners: np.ndarray, rows: int, alpha: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From the correlations of the past. For each of its columns and each effect: whether it gets
+    an arrow, the p-value of its whole series, and its slope."""
+    from scipy.special import fdtrc
+
+    inverse, freedom = np.linalg.pinv(among, hermitian=True), rows - len(among) - 1
+    slopes = inverse @ with_effects
+    variances = np.maximum(1 - (slopes * with_effects).sum(axis=0), 1e-15) / freedom
+    alone = slopes**2 / (variances * inverse.diagonal()[:, None])
+    is_drawn, p_values = fdtrc(1, freedom, alone) <= alpha, np.ones(slopes.shape)
+    for own in _by_series(owners):
+        weighed = np.linalg.solve(inverse[np.ix_(own, own)], slopes[own])
+        joint = (slopes[own] * weighed).sum(axis=0) / variances
+        p_values[own] = fdtrc(len(own), freedom, joint / len(own))
+        is_drawn[own] |= alone[own] == alone[own].max(axis=0)
+    return is_drawn & (p_values <= alpha), p_values, slopes
 
 
 def _by_series(owners: np.ndarray) -> list[np.ndarray]:

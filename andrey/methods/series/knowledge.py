@@ -7,13 +7,7 @@ import numpy as np
 
 from andrey.errors import InputError
 from andrey.graphs.lags import past_of, split_name
-from andrey.knowledge import (
-    FORBIDDEN,
-    REQUIRED,
-    Knowledge,
-    for_columns,
-    from_stored,
-)
+from andrey.knowledge import FORBIDDEN, REQUIRED, Knowledge, for_columns, from_stored
 from andrey.tables.table import Table
 
 
@@ -53,11 +47,13 @@ class WindowKnowledge(Knowledge):
         series, lags = zip(*map(split_name, columns), strict=True)
         number = {name: k for k, name in enumerate(dict.fromkeys(series))}
         owners, is_past = np.array([number[name] for name in series]), np.array(lags) > 0
-        rules = self.of_series.rules(list(number))[np.ix_(owners, owners)]
-        at_any_lag = _without_required(self.of_series).rules(list(number))
-        rules[is_past] = at_any_lag[np.ix_(owners[is_past], owners)]
-        rules[:, is_past] = FORBIDDEN
-        is_shared = np.isin(series, self.shared)
+        in_step = at_any_lag = self.of_series.rules(list(number))
+        if self.of_series.required:
+            at_any_lag = _without_required(self.of_series).rules(list(number))
+        rules = np.full((len(columns),) * 2, FORBIDDEN, np.int8)
+        to_series = np.where(is_past[:, None], at_any_lag[owners], in_step[owners])
+        rules[:, ~is_past] = to_series[:, owners[~is_past]]
+        is_shared = np.array([name in self.shared for name in number])[owners]
         rules[:, is_shared] = np.where(rules[:, is_shared] == REQUIRED, REQUIRED, FORBIDDEN)
         index = {name: j for j, name in enumerate(columns)}
         for kind, rule in (("forbidden", FORBIDDEN), ("required", REQUIRED)):

@@ -3,16 +3,47 @@
 Column `lag * d + i` of the window is series i, so many steps earlier.
 """
 
-from dataclasses import dataclass
-from itertools import combinations
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, combinations, islice
+from typing import NamedTuple
 
 import numpy as np
 
+from andrey.graphs.marks import index_pairs
 from andrey.knowledge import FORBIDDEN, REQUIRED
+from andrey.messages import say
 from andrey.methods.series.testing import NOTHING, Answers, Tests
+from andrey.workers import Progress
 
 Question = tuple[int, int, tuple[int, ...]]  # x, y, and the conditions within the step
 _MOST_AT_ONCE = 20_000
+
+
+class Batch(NamedTuple):
+    """Questions, field by field."""
+
+    xs: np.ndarray
+    ys: np.ndarray
+    sets: tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    """How large the sets of each series' neighbours within the step may be."""
+
+    reach: np.ndarray
+    budget: float  # the tests for one series in one phase. Single neighbours are tried regardless
+
+    def fit(self, y: int, neighbours: int, askers: int) -> None:
+        """Lower the reach of y to what the budget allows, if so many pairs need each set."""
+        spent = 0
+        for size in range(2, min(neighbours, self.reach[y]) + 1):
+            spent += askers * math.comb(neighbours, size)
+            if spent > self.budget:
+                self.reach[y] = size - 1
+                return
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +52,7 @@ class Momentary:
 
     tests: Tests
     parents: np.ndarray  # a row for each series, filled up with `NOTHING`
+    progress: Progress = field(default_factory=Progress)
 
     def ask(self, xs: np.ndarray, ys: np.ndarray, within: np.ndarray) -> Answers:
         series = xs % len(self.parents)
@@ -28,15 +60,21 @@ class Momentary:
         shifted = np.where(own == NOTHING, NOTHING, own + (xs - series)[:, None])
         return self.tests(xs, ys, np.hstack([within, self.parents[ys], shifted]))
 
-    def ask_each(self, questions: list[Question]) -> Answers:
-        width = max((len(given) for _, _, given in questions), default=0)
-        filler, cells = (NOTHING,) * width, list[int]()
-        for x, y, given in questions:
-            cells += (x, y, *given, *filler)[: width + 2]
-        table = np.array(cells, int).reshape(-1, width + 2)
-        parts = np.array_split(table, len(table) // _MOST_AT_ONCE + 1)
-        found = [self.ask(part[:, 0].copy(), part[:, 1].copy(), part[:, 2:]) for part in parts]
-        return Answers(*map(np.concatenate, zip(*found, strict=True)))
+    def ask_each(
+        self, questions: Iterable[Question], stage: str
+    ) -> Iterator[tuple[Batch, Answers]]:
+        """A batch at a time, since a hub has millions."""
+        waiting, done = iter(questions), 0
+        while batch := list(islice(waiting, _MOST_AT_ONCE)):
+            xs, ys, sets = zip(*batch, strict=True)
+            sizes = np.fromiter(map(len, sets), int)
+            within = np.full((len(batch), sizes.max()), NOTHING)
+            within[np.arange(sizes.max()) < sizes[:, None]] = np.fromiter(chain(*sets), int)
+            asked = Batch(np.array(xs), np.array(ys), sets)
+            yield asked, self.ask(asked.xs, asked.ys, within)
+            done += len(batch)
+            if self.progress.is_due():
+                say(f"PCMCI+: {done:,} tests {stage}")
 
 
 def lagged_parents(tests: Tests, rules: np.ndarray, alpha: float) -> np.ndarray:
@@ -79,7 +117,10 @@ class Links:
     def neighbours(self) -> list[list[int]]:
         """Those of each series within the step."""
         d = self.is_linked.shape[1]
-        return [row.nonzero()[0].tolist() for row in self.is_linked[:d]]
+        found: list[list[int]] = [[] for _ in range(d)]
+        for x, y in index_pairs(self.is_linked[:d]):
+            found[x].append(y)
+        return found
 
     def record(self, xs: np.ndarray, ys: np.ndarray, answers: Answers) -> None:
         d = self.is_linked.shape[1]
@@ -91,8 +132,8 @@ class Links:
         self.strengths[xs[is_highest], ys[is_highest]] = strengths[is_highest]
 
 
-def skeleton(momentary: Momentary, rules: np.ndarray, alpha: float, most: int) -> Links:
-    """Test each link given every set of the effect's neighbours, of up to `most`, by size."""
+def skeleton(momentary: Momentary, rules: np.ndarray, alpha: float, limits: Limits) -> Links:
+    """Test each link given every set of the effect's neighbours, by size, within the limits."""
     d, parents = rules.shape[1], momentary.parents
     links = Links(np.zeros(rules.shape, bool), np.zeros(rules.shape), np.zeros(rules.shape))
     is_linked, is_required = links.is_linked, rules == REQUIRED
@@ -105,16 +146,24 @@ def skeleton(momentary: Momentary, rules: np.ndarray, alpha: float, most: int) -
     xs, ys = xs[xs > ys], ys[xs > ys]
     links.record(xs, ys, momentary.ask(xs, ys, np.empty((len(xs), 0), int)))
     is_linked &= (links.p_values <= alpha) | is_required
-    for size in range(1, most + 1):
-        neighbours = links.neighbours()
-        questions = [
-            (x, y, given)
-            for x, y in np.argwhere(is_linked).tolist()
-            for given in combinations([v for v in neighbours[y] if v != x], size)
-        ]
-        if not questions:
+    spent = np.zeros(d)
+    for size in range(1, limits.reach.max() + 1):
+        neighbours, asked = links.neighbours(), np.argwhere(is_linked).tolist()
+        if size > 1:
+            spent += is_linked.sum(axis=0) * [
+                float(math.comb(len(own), size)) for own in neighbours
+            ]
+            limits.reach[(spent > limits.budget) & (limits.reach >= size)] = size - 1
+        pools = [own if size <= limits.reach[y] else [] for y, own in enumerate(neighbours)]
+        if max(map(len, pools)) < size:
             break
-        xs, ys = np.array([question[:2] for question in questions]).T
-        links.record(xs, ys, momentary.ask_each(questions))
+        questions = (
+            (x, y, given)
+            for x, y in asked
+            for given in combinations(pools[y], size)
+            if x not in given
+        )
+        for batch, answers in momentary.ask_each(questions, f"given {size} of the same step"):
+            links.record(batch.xs, batch.ys, answers)
         is_linked &= (links.p_values <= alpha) | is_required
     return links

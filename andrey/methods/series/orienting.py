@@ -1,13 +1,14 @@
 """The directions within a step, as PCMCI+ finds them (Runge 2020, algorithms S2 and S3)."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, compress, pairwise
 
 import numpy as np
 
 from andrey.graphs.cycles import find_cycle
 from andrey.knowledge import FORBIDDEN
-from andrey.methods.series.momentary import Links, Momentary, Question
+from andrey.methods.series.momentary import Limits, Links, Momentary
 
 Arrow = tuple[int, int]
 Triple = tuple[int, int, int]  # x, z, y: only z is linked to both, and to y within the step
@@ -31,8 +32,8 @@ class Directions:
             if x != y and not self._links[y][x]
         ]
 
-    def find(self, momentary: Momentary, alpha: float, most: int) -> None:
-        self._add(set(self._colliders(momentary, alpha, most)))
+    def find(self, momentary: Momentary, alpha: float, limits: Limits) -> None:
+        self._add(set(self._colliders(momentary, alpha, limits)))
         rules = self._away_from_colliders, self._along_paths, self._between_colliders
         while sum(self._add(set(rule())) for rule in rules):
             pass
@@ -41,24 +42,29 @@ class Directions:
             self.arrows -= arrows
             self.conflicts |= arrows | {(b, a) for a, b in arrows}
 
-    def _colliders(self, momentary: Momentary, alpha: float, most: int) -> Iterator[Arrow]:
+    def _colliders(self, momentary: Momentary, alpha: float, limits: Limits) -> Iterator[Arrow]:
         """The majority rule (Colombo and Maathuis 2014), over the sets of each end's neighbours."""
         d = len(self._neighbours)
+        pairs = {(x, y) for x, _, y in self._triples if x > y}
+        for v, askers in Counter(v for pair in pairs for v in pair if v < d).items():
+            limits.fit(v, len(self._neighbours[v]), askers)
         subsets = [
             [given for size in range(min(len(own), most) + 1) for given in combinations(own, size)]
-            for own in self._neighbours
+            for own, most in zip(self._neighbours, limits.reach.tolist(), strict=True)
         ]
-        questions: list[Question] = [
+        questions = (
             (x, y, given)
-            for x, y in {(x, y) for x, _, y in self._triples if x > y}
+            for x, y in pairs
             for given in (subsets[y] if x >= d else {*subsets[y], *subsets[x]})
-        ]
+        )
         separators: dict[Arrow, list[tuple[int, ...]]] = {}
-        for k in np.flatnonzero(momentary.ask_each(questions).p_values > alpha).tolist():
-            separators.setdefault(questions[k][:2], []).append(questions[k][2])
+        for batch, answers in momentary.ask_each(questions, "to decide colliders"):
+            found = zip(batch.xs.tolist(), batch.ys.tolist(), batch.sets, strict=True)
+            for x, y, given in compress(found, (answers.p_values > alpha).tolist()):
+                separators.setdefault((x, y), []).append(given)
         for x, z, y in self._triples:
-            found = separators.get((max(x, y), min(x, y)), [])
-            lead = 2 * sum(z in given for given in found) - len(found)
+            sets = separators.get((x, y) if x > y else (y, x), [])
+            lead = 2 * len([given for given in sets if z in given]) - len(sets)
             if lead == 0:
                 self.undecided.add((x, z, y))
             elif lead < 0:

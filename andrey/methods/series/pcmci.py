@@ -1,5 +1,6 @@
 """PCMCI+ (Runge 2020)."""
 
+import math
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -10,9 +11,10 @@ from andrey.graphs.marks import ARROW, TAIL
 from andrey.independence.base import TestFunction, UserTest
 from andrey.independence.fisher_z import FisherZ
 from andrey.knowledge import FORBIDDEN
+from andrey.methods.constraints.tested import hubs_note
 from andrey.methods.entry import method
 from andrey.methods.keywords import KnowledgeKeywords
-from andrey.methods.series.momentary import Momentary, lagged_parents, skeleton
+from andrey.methods.series.momentary import Limits, Links, Momentary, lagged_parents, skeleton
 from andrey.methods.series.orienting import Directions
 from andrey.methods.series.testing import NOTHING, Tests, one_by_one, partial_correlation_tests
 from andrey.models import Model, model_for
@@ -24,6 +26,7 @@ from andrey.tables.table import Table
 
 _ALPHA = 0.01
 _MOST_WITHIN = 8  # the sets of a step's neighbours double with each one more
+_BUDGET = 200_000
 
 
 @method
@@ -49,7 +52,8 @@ def pcmciplus(
         As for `pc`. "fisherz" is here the t test of a partial correlation. A function gets
         positions in the window: `lag * columns + column`, for up to twice `lags`.
     max_depth : int, optional
-        The most series of the same step that a test conditions on. By default 8.
+        The most series of the same step that a test conditions on. By default 8, or fewer at a
+        series whose neighbours have too many sets, which a note then names.
     **shared
         The table and knowledge keywords of `andrey.fit`.
 
@@ -87,10 +91,11 @@ def pcmciplus(
     is_unused[deep.columns] = False
     rules[is_unused[: len(rules)]] = rules[:, is_unused[:d]] = FORBIDDEN
 
+    limits = Limits(np.full(d, min(most, d)), _BUDGET if max_depth is None else math.inf)
     momentary = Momentary(tests, lagged_parents(tests, rules, alpha))
-    links = skeleton(momentary, rules, alpha, most)
+    links = skeleton(momentary, rules, alpha, limits)
     directions = Directions(links, rules)
-    directions.find(momentary, alpha, most)
+    directions.find(momentary, alpha, limits)
 
     xs, ys = np.nonzero(links.is_linked)
     marks = np.zeros(problem.rules.shape, np.int8)
@@ -103,7 +108,8 @@ def pcmciplus(
         for a, b in sorted(directions.conflicts)
         if a < b
     ]
-    problem.notes += _notes(len(conflicts), max(map(len, links.neighbours())) > most + 1, most)
+    problem.notes += [_both_ways(len(conflicts))] if conflicts else []
+    problem.notes += _notes_on_untried(problem, links, limits.reach, most)
     params = {"alpha": alpha, "indep_test": name, "max_depth": max_depth}
     result = problem.output(marks, "pdag", "pcmciplus", params, conflicts=conflicts)
     pairs = [(names[x], names[y]) for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
@@ -130,8 +136,11 @@ def _chosen_tests(window: Table, indep_test: str | TestFunction | None, alpha: f
         return _Chosen(tests, "custom", False, Problem.of(window, columns, None))
     is_linear = indep_test in (None, LinearModel.default_test) and not any(window.levels)
     if is_linear and (correlation := shifted_correlation(window)) is not None:
-        model: Model = LinearModel(Problem.of(window, np.arange(len(variables)), None), correlation)
-    elif is_linear:
+        columns = np.arange(len(variables))
+        tests = partial_correlation_tests(correlation, columns, window.effective_rows, alpha)
+        return _Chosen(tests, LinearModel.default_test, True, Problem.of(window, columns, None))
+    model: Model
+    if is_linear:
         # The series have been checked, and their window may be wider than it is long.
         model = LinearModel.over(window, None, canonical=False, checks_dependence=False)
     else:
@@ -144,8 +153,12 @@ def _chosen_tests(window: Table, indep_test: str | TestFunction | None, alpha: f
     return _Chosen(one_by_one(test, variables), name, False, model.problem)
 
 
-def _notes(conflicts: int, is_cut_short: bool, most: int) -> list[Note]:
-    return [_both_ways(conflicts)] * bool(conflicts) + [_few_conditions(most)] * is_cut_short
+def _notes_on_untried(problem: Problem, links: Links, reach: np.ndarray, most: int) -> list[Note]:
+    is_cut_short = links.is_linked[: len(reach)].sum(axis=0) > reach + 1
+    notes = [_few_conditions(most)] if is_cut_short[reach == most].any() else []
+    if len(hubs := np.flatnonzero(is_cut_short & (reach < most))):
+        notes.append(hubs_note(problem.names()[hubs], reach[hubs]))
+    return notes
 
 
 @note(Topic.SEARCH)
