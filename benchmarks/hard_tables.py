@@ -98,7 +98,7 @@ def measured(name: str, shrink: int) -> Cells:
         "Its time": Time(plain) if plain else None,
         "Ratio": seconds / plain if plain else None,
         "Peak MB": round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6),
-        "Errors": andrey.metrics.score(results[-1], truth)["shd"],
+        "Errors": andrey.metrics.score(results[-1], truth)["shd_class"],
         "The empty graph's": len(truth.edges()),
     }
 

@@ -275,7 +275,8 @@ def test_check_keeps_its_level_where_pooled_rows_fail():
         dataset = simulate("experiments", d=9, n=1000, seed=seed)
         table = andrey.data.select(dataset.data, environment="environment", targets=dataset.targets)
         pooled = dataset.data.drop(columns="environment")
-        verdicts.append([andrey.check(dataset.truth, data).passed for data in (table, pooled)])
+        straight = andrey.check(dataset.truth, pooled, indep_test="fisherz")
+        verdicts.append([andrey.check(dataset.truth, table).passed, straight.passed])
     within, pooled = np.sum(verdicts, axis=0)
     assert within >= 17 > pooled
 

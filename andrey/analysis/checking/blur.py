@@ -29,7 +29,7 @@ class Blur:
     def of_residuals(self, variables: Sequence[int], given: Sequence[int]) -> np.ndarray:
         """The variance of each one's residual as read, over that of its latent residual."""
         own = self._first[list(variables)]
-        fixed = [k for v in given for k in range(self._first[v], self._first[v + 1])]
+        fixed = np.array([k for v in given for k in range(*self._first[v : v + 2])], int)
         shared = self._correlation[np.ix_(fixed, own)]
         slopes = np.linalg.lstsq(self._correlation[np.ix_(fixed, fixed)], shared)[0]
         left = np.maximum(1 - (slopes * shared).sum(axis=0), _LEAST_LEFT)
