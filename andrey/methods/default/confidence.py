@@ -12,10 +12,11 @@ import numpy as np
 
 from andrey.graphs.adjacency import skeleton_with
 from andrey.graphs.marks import ARROW, NONE
+from andrey.methods.orders.chain import Chain
 from andrey.methods.orders.sampling import edge_chances, edge_surpluses, sweep
 from andrey.methods.orders.state import Ordering, edges_of
 from andrey.methods.scored import ScoredProblem
-from andrey.models import ScoreSettings
+from andrey.models import Model, ScoreSettings
 from andrey.workers import Clock, Worker, run_team
 
 _CHAINS = 2  # fixed, so that the result does not depend on the threads
@@ -48,35 +49,37 @@ def weigh(
     looser = scored.with_settings(_for_posterior(scored, best, pairs))
     chains = [looser.new_chain(_CHAINS + number, clock) for number in range(_CHAINS)]
     sweeps = min(max(_RELOCATIONS // d, _FEWEST_SWEEPS), _MOST_SWEEPS)
-    xs, ys = pairs.T
-    counts = np.zeros((_CHAINS, 4, len(pairs)))
+    totals, draws = np.zeros((_CHAINS, 3, len(pairs))), np.zeros(_CHAINS)
 
     def task(worker: Worker) -> None:
         for number in range(worker.number, _CHAINS, worker.team):
-            chain, surpluses = chains[number], np.empty(len(pairs))
+            chain = chains[number]
             chain.start(worker, best)
             chain.admit_missed(worker)
-            s, score = chain.state, chain.score
             for _ in range(sweeps):
-                sweep(s, score, chain.saved, worker)
+                sweep(chain.state, chain.score, chain.saved, worker)
                 if worker.stop[0]:
                     return
-                g = skeleton_with(edges_of(s), d)
-                scored.model.mark_equivalents(g, s.order)
-                at_x, at_y = g.marks[xs, ys], g.marks[ys, xs]
-                is_open = (at_x != NONE) & (at_x != ARROW) & (at_y != ARROW)
-                edge_surpluses(s, score, pairs, surpluses)
-                chances = edge_chances(surpluses)
-                counts[number, :3] += chances * np.array([at_y == ARROW, at_x == ARROW, is_open])
-                counts[number, 3] += 1
+                totals[number] += _shares_in(chain, scored.model, pairs)
+                draws[number] += 1
 
     def report(done: int) -> str:
         return f"Weighing the edges: {done / (_CHAINS * sweeps * d):.0%}"
 
     run_team(task, min(threads, _CHAINS), report, clock=clock, total=_CHAINS * sweeps * d)
-    *found, drawn = counts.sum(axis=0)
     # Half a draw is held back, since no number of draws shows that a thing is certain.
-    return Shares(*(share / (drawn + 0.5) for share in found)) if drawn[0] else None
+    return Shares(*totals.sum(axis=0) / (draws.sum() + 0.5)) if draws.any() else None
+
+
+def _shares_in(chain: Chain, model: Model, pairs: np.ndarray) -> np.ndarray:
+    """The rows of `Shares`, for the class of the chain's present DAG."""
+    s, (xs, ys), surpluses = chain.state, pairs.T, np.empty(len(pairs))
+    g = skeleton_with(edges_of(s), len(s.order))
+    model.mark_equivalents(g, s.order)
+    at_x, at_y = g.marks[xs, ys], g.marks[ys, xs]
+    is_open = (at_x != NONE) & (at_x != ARROW) & (at_y != ARROW)
+    edge_surpluses(s, chain.score, pairs, surpluses)
+    return edge_chances(surpluses) * np.array([at_y == ARROW, at_x == ARROW, is_open])
 
 
 def _for_posterior(scored: ScoredProblem, best: Ordering, pairs: np.ndarray) -> ScoreSettings:
