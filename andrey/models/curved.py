@@ -28,7 +28,7 @@ from andrey.scores.additive import Basis
 from andrey.scores.bound import UNBOUND, bind
 from andrey.scores.curved import CurvedBic, Prices, curved_bic
 from andrey.scores.interface import Score
-from andrey.scores.memory import remembered
+from andrey.scores.memory import remembering
 from andrey.statistics.correlation import standardise
 from andrey.statistics.embedding import MOST_LEVELS
 from andrey.statistics.entropy import density_space, shape_gains, spacing_entropies
@@ -154,10 +154,9 @@ class CurvedModel(Model):
             )
 
         def new_score() -> Score:
-            score = self._score(settings, bind(categories()) if categories else UNBOUND)
-            return remembered(bind(score), len(self.series))
+            return self._score(settings, bind(categories()) if categories else UNBOUND)
 
-        return new_score
+        return remembering(new_score, len(self.series))
 
     def _score(self, settings: ScoreSettings, categories: Any) -> CurvedBic:
         log_rows = math.log(self.rows)

@@ -1,13 +1,15 @@
 """A dear score, with a memory of the families and scans that a search has asked for."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from andrey.compiled import implements, routine
 from andrey.scores import interface
-from andrey.scores.bound import BoundScore
+from andrey.scores.bound import BoundScore, bind
 from andrey.scores.derived import family_key, insert_sorted, removals_one_by_one, targets_one_by_one
+from andrey.scores.interface import Score
 
 _FAMILIES_KEPT = 2**18
 _MERITS_KEPT = 2**24
@@ -18,7 +20,9 @@ class Remembered(NamedTuple):
 
     score: BoundScore  # it is given its parents sorted, so that a cost depends on the set alone
     random: np.ndarray
-    family_keys: np.ndarray
+    # All threads share these two, without a lock. A check is its key mixed with the bits of its
+    # cost, so an entry that is half written fails it (Hyatt and Mann 2002).
+    family_checks: np.ndarray
     family_costs: np.ndarray
     scan_keys: np.ndarray
     scans: np.ndarray
@@ -26,23 +30,29 @@ class Remembered(NamedTuple):
     ranked: np.ndarray
 
 
-def remembered(score: BoundScore, d: int) -> Remembered:
+def remembering(make_score: Callable[[], Score], d: int) -> Callable[[], Remembered]:
+    """A maker of the same scores, for d variables. What one of them has rated, all know."""
     random = np.random.default_rng(0).integers(1, 2**63, (2, d), np.uint64)
+    families = np.zeros(_FAMILIES_KEPT, np.uint64), np.zeros(_FAMILIES_KEPT)
     slots = min(_MERITS_KEPT // max(d, 1), 1000 * d) + 1
-    families = np.zeros(_FAMILIES_KEPT, np.uint64), np.empty(_FAMILIES_KEPT)
-    scans = np.zeros(slots, np.uint64), np.empty((slots, d), np.float32)
-    return Remembered(score, random, *families, *scans, np.empty(d, int), np.empty(d, int))
+
+    def make() -> Remembered:
+        scans = np.zeros(slots, np.uint64), np.empty((slots, d), np.float32)
+        return Remembered(bind(make_score()), random, *families, *scans, *np.empty((2, d), int))
+
+    return make
 
 
 @implements(interface.family_cost, Remembered)
 def _family_cost(r: Remembered, y: int, parents: np.ndarray) -> float:
     key = family_key(r.random, y, parents)
     slot = key % np.uint64(_FAMILIES_KEPT)
-    if r.family_keys[slot] != key:
+    cost = r.family_costs[slot]
+    if r.family_checks[slot] != key ^ np.float64(cost).view(np.uint64):
         _sort(parents, r.ranked)
-        r.family_costs[slot] = interface.family_cost(r.score, y, r.ranked[: len(parents)])
-        r.family_keys[slot] = key
-    return r.family_costs[slot]
+        cost = interface.family_cost(r.score, y, r.ranked[: len(parents)])
+        r.family_checks[slot], r.family_costs[slot] = key ^ np.float64(cost).view(np.uint64), cost
+    return cost
 
 
 @implements(interface.scan_additions, Remembered)

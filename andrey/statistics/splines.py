@@ -39,19 +39,21 @@ def number_block(values: np.ndarray, is_straight: bool) -> Block:
     axis = (np.clip(lines[0], -_CLIP, _CLIP) + scores) / 2
     ranked = np.sort(axis)
     low, high = ranked[int(_TAIL * rows)], ranked[-1 - int(_TAIL * rows)]
-    done = list(np.linalg.qr(np.array(lines).T)[0].T * rows**0.5)
-    for parts in () if high <= low else (2, 4, 8, 16):
+    if high <= low:
+        return Block(np.array(series), len(lines), stops, bool(is_smooth))
+    done = np.linalg.qr(np.array(lines).T)[0].T * rows**0.5
+    from_lowest = _cubic(axis, low, high)
+    for parts in (2, 4, 8, 16):
         if parts > len(distinct) - 1 or parts * _ROWS_FOR_A_FUNCTION * max(parts / 2 - 2, 1) > rows:
             break
         for share in np.arange(1, parts, 2) / parts:
             knot = (ranked[round(share * (rows - 1))] + low + share * (high - low)) / 2
-            spline = _cubic(axis, low, high) - _cubic(axis, min(knot, high - 1e-9), high)
-            spline = _standard(spline)
-            for _ in range(2):
-                spline = spline - np.array(done) @ spline / rows @ np.array(done)
-            if spline.var() > _LEAST_NEW:
-                done.append(_standard(spline))
-                series.append(done[-1])
+            spline = _standard(from_lowest - _cubic(axis, min(knot, high - 1e-9), high))
+            for _ in range(2):  # the second pass takes out what rounding has left
+                spline -= done @ spline / rows @ done
+            if spline @ spline > _LEAST_NEW * rows:
+                series.append(_standard(spline))
+                done = np.vstack([done, series[-1]])
         stops.append(len(series))
     return Block(np.array(series), len(lines), stops, bool(is_smooth))
 
@@ -69,4 +71,5 @@ def _cubic(axis: np.ndarray, knot: float, last: float) -> np.ndarray:
 
 
 def _standard(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean()) / (values.std() or 1)
+    centred = values - values.sum() / len(values)
+    return centred / ((centred @ centred / len(values)) ** 0.5 or 1)

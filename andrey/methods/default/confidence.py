@@ -12,7 +12,7 @@ import numpy as np
 
 from andrey.graphs.adjacency import skeleton_with
 from andrey.graphs.marks import ARROW, NONE
-from andrey.methods.orders.chain import Chain
+from andrey.methods.orders.chain import BRIEF_VARIABLES, Chain
 from andrey.methods.orders.sampling import edge_chances, edge_surpluses, sweep
 from andrey.methods.orders.state import Ordering, edges_of
 from andrey.methods.scored import ScoredProblem
@@ -39,6 +39,14 @@ class Shares(NamedTuple):
         return self.forward + self.backward + self.open
 
 
+class _Draw(NamedTuple):
+    """For each pair: the marks in the class of one DAG, and what the edge earns in that."""
+
+    at_x: np.ndarray
+    at_y: np.ndarray
+    surplus: np.ndarray
+
+
 def weigh(
     scored: ScoredProblem, best: Ordering, pairs: np.ndarray, threads: int, clock: Clock
 ) -> Shares | None:
@@ -49,7 +57,7 @@ def weigh(
     looser = scored.with_settings(_for_posterior(scored, best, pairs))
     chains = [looser.new_chain(_CHAINS + number, clock) for number in range(_CHAINS)]
     sweeps = min(max(_RELOCATIONS // d, _FEWEST_SWEEPS), _MOST_SWEEPS)
-    totals, draws = np.zeros((_CHAINS, 3, len(pairs))), np.zeros(_CHAINS)
+    draws: list[list[_Draw]] = [[] for _ in chains]
 
     def task(worker: Worker) -> None:
         for number in range(worker.number, _CHAINS, worker.team):
@@ -60,26 +68,32 @@ def weigh(
                 sweep(chain.state, chain.score, chain.saved, worker)
                 if worker.stop[0]:
                     return
-                totals[number] += _shares_in(chain, scored.model, pairs)
-                draws[number] += 1
+                draws[number].append(_draw_of(chain, scored.model, pairs))
 
     def report(done: int) -> str:
         return f"Weighing the edges: {done / (_CHAINS * sweeps * d):.0%}"
 
-    run_team(task, min(threads, _CHAINS), report, clock=clock, total=_CHAINS * sweeps * d)
-    # Half a draw is held back, since no number of draws shows that a thing is certain.
-    return Shares(*totals.sum(axis=0) / (draws.sum() + 0.5)) if draws.any() else None
+    # In a small search, the threads would mostly wait for Python's lock.
+    team = 1 if scored.is_brief(BRIEF_VARIABLES) else min(threads, _CHAINS)
+    run_team(task, team, report, clock=clock, total=_CHAINS * sweeps * d)
+    drawn = [draw for own in draws for draw in own]
+    return _shares_of(drawn) if drawn else None
 
 
-def _shares_in(chain: Chain, model: Model, pairs: np.ndarray) -> np.ndarray:
-    """The rows of `Shares`, for the class of the chain's present DAG."""
+def _draw_of(chain: Chain, model: Model, pairs: np.ndarray) -> _Draw:
     s, (xs, ys), surpluses = chain.state, pairs.T, np.empty(len(pairs))
     g = skeleton_with(edges_of(s), len(s.order))
     model.mark_equivalents(g, s.order)
-    at_x, at_y = g.marks[xs, ys], g.marks[ys, xs]
-    is_open = (at_x != NONE) & (at_x != ARROW) & (at_y != ARROW)
     edge_surpluses(s, chain.score, pairs, surpluses)
-    return edge_chances(surpluses) * np.array([at_y == ARROW, at_x == ARROW, is_open])
+    return _Draw(g.marks[xs, ys], g.marks[ys, xs], surpluses)
+
+
+def _shares_of(drawn: list[_Draw]) -> Shares:
+    at_x, at_y, surpluses = map(np.array, zip(*drawn, strict=True))
+    is_open = (at_x != NONE) & (at_x != ARROW) & (at_y != ARROW)
+    totals = (edge_chances(surpluses) * [at_y == ARROW, at_x == ARROW, is_open]).sum(axis=1)
+    # Half a draw is held back, since no number of draws shows that a thing is certain.
+    return Shares(*totals / (len(drawn) + 0.5))
 
 
 def _for_posterior(scored: ScoredProblem, best: Ordering, pairs: np.ndarray) -> ScoreSettings:

@@ -16,7 +16,7 @@ from andrey.scores.categorical import categorical_scores
 from andrey.scores.changes import SAME, SET
 from andrey.scores.changing_counts import ChangingCounts, changing_counts, fit_counts
 from andrey.scores.interface import Score
-from andrey.scores.memory import remembered
+from andrey.scores.memory import remembering
 from andrey.statistics.codes import count_codes
 
 _LENIENCE = 0.5  # the share of the penalties at which all rows together propose a parent
@@ -46,10 +46,9 @@ class ChangingCategories(EnvironmentModel):
         screens = categorical_scores(counts, "bic", _LENIENCE * weight, _LENIENCE * edge_cost / 2)
 
         def new_score() -> Score:
-            score = self._score((weight, float(edge_cost)), bind(screens()))
-            return remembered(bind(score), len(self.codes) - 1)
+            return self._score((weight, float(edge_cost)), bind(screens()))
 
-        return new_score
+        return remembering(new_score, len(self.codes) - 1)
 
     def _score(self, penalties: tuple[float, float], screen: BoundScore) -> ChangingCounts:
         design = self.design

@@ -32,7 +32,6 @@ from andrey.models.environments.series import (
     standardise_in_place,
 )
 from andrey.models.environments.within import WithinModel
-from andrey.scores.bound import bind
 from andrey.scores.changes import RESCALED, SAME, SET
 from andrey.scores.changing_numbers import (
     ChangingBic,
@@ -44,7 +43,7 @@ from andrey.scores.changing_numbers import (
     gain_of_noise,
 )
 from andrey.scores.interface import Score
-from andrey.scores.memory import remembered
+from andrey.scores.memory import remembering
 from andrey.statistics.entropy import spacing_entropies
 from andrey.statistics.mixture import mixture_scores
 from andrey.statistics.ranks import hermite_terms
@@ -147,7 +146,7 @@ class ChangingNumbers(EnvironmentModel):
             if maker := scores_on_free_rows(self.series, is_target, penalty, max_parents):
                 return maker
         terms = self._terms(settings)
-        return lambda: remembered(bind(changing_bic(self.series, terms)), len(self.series.own))
+        return remembering(lambda: changing_bic(self.series, terms), len(self.series.own))
 
     @property
     def _is_plain(self) -> bool:
