@@ -15,6 +15,8 @@ _ROWS_FOR_A_LEVEL = 10  # with more, the levels' own bounds are quicker than tho
 UNTIED_TERMS = np.eye(_TERMS)[0]
 _MOST_CORRELATION = 0.98
 _LEAST_EIGENVALUE = 0.01
+_PAIRS_PER_BLOCK = 2048
+_SETTLED = 1e-9
 _CLEARLY_NOT_NORMAL = 4.5  # standard errors of skewness or kurtosis
 
 
@@ -91,22 +93,34 @@ def latent_correlations(observed: np.ndarray, terms: np.ndarray) -> np.ndarray:
     """The polychoric and polyserial correlations that give these correlations of scores.
 
     By Mehler's formula, an observed one is the sum over k of both columns' terms k, times the
-    latent one to the power k. That rises with the latent one, so bisection finds it.
+    latent one to the power k.
     """
-    is_coarse = terms[:, 0] < 1
-    xs, ys = np.nonzero(np.triu(is_coarse[:, None] | is_coarse, 1))
-    products, wanted = (terms[xs] * terms[ys]).T, observed[xs, ys]
-    limit = np.maximum(_MOST_CORRELATION, np.abs(wanted))
-    low, high = -limit, limit
-    for _ in range(30):
-        middle, total = (low + high) / 2, np.zeros(len(xs))
-        for product in products[::-1]:
-            total = (total + product) * middle
-        is_short = total < wanted
-        low, high = np.where(is_short, middle, low), np.where(is_short, high, middle)
-    latent = observed.copy()
-    latent[xs, ys] = latent[ys, xs] = (low + high) / 2
+    is_coarse, latent = terms[:, 0] < 1, observed.copy()
+    pairs = np.argwhere(np.triu(is_coarse[:, None] | is_coarse, 1))
+    for start in range(0, len(pairs), _PAIRS_PER_BLOCK):
+        xs, ys = pairs[start : start + _PAIRS_PER_BLOCK].T
+        latent[xs, ys] = latent[ys, xs] = _roots(terms.T[:, xs] * terms.T[:, ys], observed[xs, ys])
     return _positive_definite(latent, min(_LEAST_EIGENVALUE, np.linalg.eigvalsh(observed)[0]))
+
+
+def _roots(coefficients: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where each column's power series, which rises from 0 at 0, reaches what is `wanted`.
+
+    By Newton's method, with a bisection in place of any step that would leave the bounds.
+    """
+    high = np.maximum(_MOST_CORRELATION, np.abs(wanted))
+    low, roots = -high, np.clip(wanted / coefficients[0], -high, high)
+    unsettled, exponents = np.arange(len(wanted)), np.arange(1, _TERMS + 1)
+    while len(unsettled):
+        at = roots[unsettled]
+        parts = coefficients[:, unsettled] * np.vander(at, _TERMS, increasing=True).T
+        excess, slope = at * parts.sum(axis=0) - wanted[unsettled], exponents @ parts
+        low[unsettled[excess < 0]], high[unsettled[excess > 0]] = at[excess < 0], at[excess > 0]
+        lower, upper, step = low[unsettled], high[unsettled], at - excess / np.maximum(slope, 1e-9)
+        is_inside = ((lower < step) & (step < upper)) | (step == at)
+        roots[unsettled] = np.where(is_inside, step, (lower + upper) / 2)
+        unsettled = unsettled[np.abs(roots[unsettled] - at) > _SETTLED]
+    return roots
 
 
 def _positive_definite(matrix: np.ndarray, least: float) -> np.ndarray:
