@@ -15,7 +15,7 @@ SHAPES = [(8, 3), (15, 5), (30, 10), (30, 200), (60, 2000), (200, 30), (300, 290
 # These notes are true of any table whose distribution has a long tail.
 ON_TAILS = ("Strong skew", "Far outliers")
 _WIDEST_WITH_GAPS = 500  # beyond it, estimating the covariances takes many seconds a table
-_MOST_TABLES, _MOST_CELLS = 100, 400_000  # of one kind and shape
+_MOST_TABLES, _MOST_CELLS = 100, 1_000_000  # of one kind and shape
 
 
 def linked(rng: Rng, shape: Shape) -> np.ndarray:
@@ -101,12 +101,10 @@ def by_shape():
         tables = min(_MOST_TABLES, _MOST_CELLS // (shape[0] * shape[1]))
         kinds = [k for k in KINDS | LONG_TAILED if k != "gaps" or shape[1] <= _WIDEST_WITH_GAPS]
         found = {kind: alarms(kind, shape, tables) for kind in kinds}
-        by_rule = sum(found.values(), Counter[str]())
         worst = max(count for own in found.values() for count in [0, *own.values()])
         yield {
             "Rows by columns": f"{shape[0]:,} by {shape[1]:,}",
             "Tables": tables * len(kinds),
-            "Alarms": by_rule.total(),
-            "Of the commonest rule": max(by_rule.values(), default=0),
+            "Alarms": sum(own.total() for own in found.values()),
             "Most of one rule on one kind": f"{worst} of {tables}",
         }
