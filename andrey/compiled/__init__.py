@@ -1,83 +1,62 @@
 """The decorators for compiled code."""
 
+import functools
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numba
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.core.types import unliteral
-from numba.extending import overload, register_jitable
+from numba.core.types import Dispatcher, unliteral
+from numba.core.typing.templates import AbstractTemplate, infer_global
 
 from andrey.compiled.cache import KernelCache
 from andrey.compiled.fingerprint import IMPLEMENTATIONS
+from andrey.compiled.pipeline import Pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_LEAN_OPTIONS = {**OPTIONS, "_nrt": False}
+# Numba would take `fastmath` and `forceinline` from whichever caller came first.
+OPTIONS = {
+    "error_model": "numpy",
+    "fastmath": False,
+    "forceinline": False,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": Pipeline,
+}
+_ROUTINE_OPTIONS = {**OPTIONS, "_nrt": False, "no_cpython_wrapper": True}
 
-
-class _PartOfKernels(JITCodeLibrary):
-    """A routine's code, which every kernel that calls it copies, optimises and translates.
-
-    Numba would also do that for the routine alone, with all it calls, and never run the result.
-    """
-
-    codegen = SimpleNamespace(set_env=lambda name, environment: None)
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class _RoutineCompiler(Compiler):
-    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
-        super().__init__(typing, target, _PartOfKernels(target.codegen(), "routine"), *others)
-
-
-ROUTINE_OPTIONS = {**_LEAN_OPTIONS, "pipeline_class": _RoutineCompiler}
+# For each operation and class of named tuple, what gives the compiler of its implementation.
+_COMPILERS: dict[Callable[..., Any], dict[type, Callable[[], Any]]] = {}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It may allocate, and runs without the GIL."""
-    return _cached(function, _nrt=True, **OPTIONS)
+    return _cached(function, _nrt=True)
 
 
 def lean_kernel(function: Function) -> Function:
     """A kernel under the rules of a routine, for one that compiled code also calls often."""
-    return _cached(function, **_LEAN_OPTIONS)
+    return _cached(function, _nrt=False)
 
 
-def _cached(function: Function, **options: object) -> Function:
-    dispatcher = numba.njit(nogil=True, **options)(function)
-    # Called from compiled code with a constant, it would be compiled once more for that value.
-    resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
-    dispatcher._cache = KernelCache(function)
-    return dispatcher
-
-
-def routine(function: Function) -> Function:
+def routine(function: Function, **options: object) -> Function:
     """Compile a function that only compiled code calls.
 
     It must neither allocate nor return an array. In exchange it counts no references, which would
     otherwise cost more than most of these functions do.
     """
-    return register_jitable(**ROUTINE_OPTIONS)(function)
+    compiler = _lazy_compiler(function, **options)
+    _declare(function, lambda _: compiler())
+    return function
 
 
 def inlined(function: Function) -> Function:
-    """A routine that is copied into its callers, where passing its many arrays would cost most."""
-    return register_jitable(**ROUTINE_OPTIONS, forceinline=True)(function)
+    """A routine that is always copied into its callers, for one whose call would cost most."""
+    return routine(function, forceinline=True)
 
 
 def summing(function: Function) -> Function:
     """A routine whose sums may be taken in any order, so that its loops vectorise."""
-    return register_jitable(**ROUTINE_OPTIONS, fastmath=True)(function)
+    return routine(function, fastmath=True)
 
 
 def implements(operation: Callable[..., Any], tuple_class: type) -> Callable[[Function], Function]:
@@ -87,11 +66,46 @@ def implements(operation: Callable[..., Any], tuple_class: type) -> Callable[[Fu
     """
 
     def register(function: Function) -> Function:
-        @overload(operation, jit_options=ROUTINE_OPTIONS, strict=False)
-        def choose(*types: Any) -> Function | None:
-            return function if types[0].instance_class is tuple_class else None
-
+        if operation not in _COMPILERS:
+            _declare(operation, lambda kinds: compiler_of(operation, kinds[0].instance_class))
+        _COMPILERS.setdefault(operation, {})[tuple_class] = _lazy_compiler(function)
         IMPLEMENTATIONS[tuple_class].append(function)
         return function
 
     return register
+
+
+def compiler_of(operation: Callable[..., Any], tuple_class: type) -> Any:
+    """Numba's dispatcher for what `implements` has tied to these two."""
+    if tuple_class not in _COMPILERS[operation]:
+        raise TypeError(f"{tuple_class.__name__} does not implement {operation.__name__}.")
+    return _COMPILERS[operation][tuple_class]()
+
+
+def _cached(function: Function, **options: object) -> Function:
+    dispatcher = numba.njit(nogil=True, **OPTIONS, **options)(function)
+    # Called from compiled code with a constant, it would be compiled once more for that value.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
+    dispatcher._cache = KernelCache(function)
+    return dispatcher
+
+
+def _lazy_compiler(function: Callable[..., Any], **options: object) -> Callable[[], Any]:
+    """Most runs find their kernels in the cache, and never need it."""
+    return functools.cache(lambda: numba.njit(**_ROUTINE_OPTIONS | options)(function))
+
+
+def _declare(function: Callable[..., Any], compiler_for: Callable[[Any], Any]) -> None:
+    """Let compiled code call it. Numba's `overload` compiles again for each kind of caller."""
+
+    class Call(AbstractTemplate):
+        key = staticmethod(function)
+
+        def generic(self, args: Any, kws: Any) -> Any:
+            return Dispatcher(compiler_for(args)).get_call_type(self.context, args, kws)
+
+        def get_impl_key(self, sig: Any) -> Any:
+            return compiler_for(sig.args).get_overload(sig)
+
+    infer_global(function, numba.types.Function(Call))

@@ -23,12 +23,14 @@ IMPLEMENTATIONS: defaultdict[type, list[Callable[..., Any]]] = defaultdict(list)
 _LIBRARIES = ("builtins", "functools", "llvmlite", "math", "numba", "numpy")
 _PLAIN = (bool, int, float, complex, str, bytes, type(None), np.generic, np.dtype)
 _CACHED_FUNCTION: Any = type(functools.cache(print))
-_DECORATORS = Path(__file__).with_name("__init__.py")
+_COMPILER = ("__init__", "indexing", "linking", "lowering", "pipeline", "tuples", "variables")
 
 
 def fingerprint(function: Callable[..., Any], argument_types: Iterable[Any]) -> str:
     """Of the function, of all that it can reach, and of the named tuples that it is given."""
-    digest = hashlib.sha256(_file_digest(str(_DECORATORS)))
+    digest = hashlib.sha256()
+    for name in _COMPILER:
+        digest.update(_file_digest(str(Path(__file__).with_stem(name))))
     waiting: list[Any] = [function, *argument_types]
     seen: dict[int, int] = {}
     for thing in waiting:

@@ -5,26 +5,33 @@ waits for. So every search is given a `BoundScore`, which holds the address of t
 its four compiled operations.
 """
 
-import functools
 import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
-from andrey.compiled import ROUTINE_OPTIONS, implements, kernel
+from andrey.compiled import compiler_of, implements, lean_kernel
 from andrey.scores import interface
 from andrey.scores.interface import Score
 
 _INDICES, _NUMBERS = types.int64[::1], types.float64[::1]
 _MOST_BYTES = 4096  # of a score's fields; an array takes 56 or a few more
 
+# What each operation returns, and what it takes after the score.
+_SIGNATURES: dict[Callable[..., Any], Any] = {
+    interface.family_cost: types.float64(types.int64, _INDICES),
+    interface.scan_additions: types.none(types.int64, _INDICES, _NUMBERS),
+    interface.scan_removals: types.float64(types.int64, _INDICES, _NUMBERS),
+    interface.scan_targets: types.none(_INDICES, _NUMBERS),
+}
+
 
 class BoundScore(NamedTuple):
-    """Each operation takes the address of the score, y, the parents, and an array to fill."""
+    """The addresses of a score and of its operations, which take the score by reference."""
 
     address: int
     family_cost: int
@@ -48,126 +55,74 @@ def _release(score: Score) -> None:
     """Until this is called, the finaliser's reference keeps the score's arrays alive."""
 
 
-@kernel
+@lean_kernel
 def _addresses(score: Score, fields: np.ndarray) -> tuple[int, int, int, int, int]:
-    pointer = _store(score, fields)
-    return (
-        np.int64(fields.ctypes.data),  # type: ignore[return-value]
-        _address_of_cost(pointer),
-        _address_of_additions(pointer),
-        _address_of_removals(pointer),
-        _address_of_targets(pointer),
-    )
-
-
-def _cost_at(pointer: Any, y: int, parents: np.ndarray, out: np.ndarray) -> float:
-    return interface.family_cost(_load(pointer), y, parents)
-
-
-def _additions_at(pointer: Any, y: int, parents: np.ndarray, out: np.ndarray) -> float:
-    interface.scan_additions(_load(pointer), y, parents, out)
-    return 0.0
-
-
-def _removals_at(pointer: Any, y: int, parents: np.ndarray, out: np.ndarray) -> float:
-    return interface.scan_removals(_load(pointer), y, parents, out)
-
-
-def _targets_at(pointer: Any, y: int, parents: np.ndarray, out: np.ndarray) -> float:
-    interface.scan_targets(_load(pointer), parents, out)
-    return 0.0
+    return _store(score, fields)
 
 
 @implements(interface.family_cost, BoundScore)
 def _family_cost(score: BoundScore, y: int, parents: np.ndarray) -> float:
-    return _call(score.family_cost, score.address, y, parents, None)
+    return _call(interface.family_cost, score.family_cost, score.address, (y, parents))
 
 
 @implements(interface.scan_additions, BoundScore)
 def _scan_additions(score: BoundScore, y: int, parents: np.ndarray, merits: np.ndarray) -> None:
-    _call(score.scan_additions, score.address, y, parents, merits)
+    _call(interface.scan_additions, score.scan_additions, score.address, (y, parents, merits))
 
 
 @implements(interface.scan_removals, BoundScore)
 def _scan_removals(score: BoundScore, y: int, parents: np.ndarray, gains: np.ndarray) -> float:
-    return _call(score.scan_removals, score.address, y, parents, gains)
+    return _call(interface.scan_removals, score.scan_removals, score.address, (y, parents, gains))
 
 
 @implements(interface.scan_targets, BoundScore)
 def _scan_targets(score: BoundScore, parents: np.ndarray, costs: np.ndarray) -> None:
-    _call(score.scan_targets, score.address, 0, parents, costs)
+    _call(interface.scan_targets, score.scan_targets, score.address, (parents, costs))
 
 
 @intrinsic
 def _store(typing_context: Any, score: Any, fields: Any) -> Any:
-    """Copy the fields of a named tuple into an array, and give a pointer to them."""
+    """Copy a score into `fields` and compile its operations. Give the five addresses."""
+    operations = [_compiled(operation, score) for operation in _SIGNATURES]
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         if context.get_abi_sizeof(values[0].type) > _MOST_BYTES:
             raise TypeError(f"{score} has too many fields for a score.")
         memory = context.make_array(fields)(context, builder, values[1]).data
         builder.store(values[0], builder.bitcast(memory, values[0].type.as_pointer()))
-        return builder.bitcast(memory, context.get_value_type(signature.return_type))
+        context.add_linking_libs([compiled.library for compiled in operations])
+        code = [context.declare_function(builder.module, each.fndesc) for each in operations]
+        word = context.get_value_type(types.int64)
+        addresses = [builder.ptrtoint(pointer, word) for pointer in (memory, *code)]
+        return context.make_tuple(builder, signature.return_type, addresses)
 
-    return types.CPointer(score)(score, fields), generate
-
-
-@intrinsic
-def _load(typing_context: Any, pointer: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        stored = context.get_value_type(pointer.dtype).as_pointer()
-        return builder.load(builder.bitcast(values[0], stored))
-
-    return pointer.dtype(pointer), generate
+    return types.UniTuple(types.int64, 1 + len(operations))(score, fields), generate
 
 
-def _address_of(operation: Callable[..., float]) -> Any:
-    """What compiles `operation` for a pointer to a score, and gives the address of that code."""
-
-    @intrinsic
-    def address(typing_context: Any, pointer: Any) -> Any:
-        compiled = _compiled(operation, pointer)
-
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            context.add_linking_libs([compiled.library])
-            function = context.declare_function(builder.module, compiled.fndesc)
-            return builder.ptrtoint(function, context.get_value_type(types.int64))
-
-        return types.int64(pointer), generate
-
-    return address
-
-
-@functools.cache
-def _compiled(operation: Callable[..., float], pointer: Any) -> Any:
-    routine = numba.njit(no_cpython_wrapper=True, **ROUTINE_OPTIONS)(operation)
-    arguments = pointer, types.int64, _INDICES, _NUMBERS
-    routine.compile(types.float64(*arguments))
-    return routine.overloads[arguments]
-
-
-_address_of_cost, _address_of_additions = _address_of(_cost_at), _address_of(_additions_at)
-_address_of_removals, _address_of_targets = _address_of(_removals_at), _address_of(_targets_at)
+def _compiled(operation: Callable[..., Any], score: Any) -> Any:
+    compiler, expected = compiler_of(operation, score.instance_class), _SIGNATURES[operation]
+    compiler.compile(expected.return_type(score, *expected.args))
+    compiled = compiler.overloads[score, *expected.args]
+    if compiled.signature.return_type != expected.return_type:
+        raise TypeError(f"{operation.__name__} of {score} must return {expected.return_type}.")
+    return compiled
 
 
 @intrinsic
-def _call(typing_context: Any, operation: Any, score: Any, y: Any, parents: Any, out: Any) -> Any:
-    """Call the operation at an address, as Numba calls one of its own functions."""
-    if parents != _INDICES or out not in (_NUMBERS, types.none):
-        return None
+def _call(typing_context: Any, operation: Any, code: Any, score: Any, others: Any) -> Any:
+    """Call the operation whose `code` is at an address, as Numba calls one of its own functions."""
+    expected = _SIGNATURES[operation.typing_key]
+    result, kinds = expected.return_type, (types.voidptr, *expected.args)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kinds = types.voidptr, types.int64, _INDICES, _NUMBERS
-        function_type = context.call_conv.get_function_type(types.float64, kinds)
-        function = builder.inttoptr(values[0], function_type.as_pointer())
-        pointer = builder.inttoptr(values[1], context.get_value_type(types.voidptr))
-        array = context.get_constant_null(_NUMBERS) if out == types.none else values[4]
-        arguments = pointer, values[2], values[3], array
-        status, value = context.call_conv.call_function(
-            builder, function, types.float64, kinds, arguments
-        )
+        convention = context.call_conv
+        function_type = convention.get_function_type(result, kinds)
+        function = builder.inttoptr(values[1], function_type.as_pointer())
+        pointer = builder.inttoptr(values[2], context.get_value_type(types.voidptr))
+        arguments = pointer, *cgutils.unpack_tuple(builder, values[3])
+        status, value = convention.call_function(builder, function, result, kinds, arguments)
         with builder.if_then(status.is_error, likely=False):
-            context.call_conv.return_status_propagate(builder, status)
+            convention.return_status_propagate(builder, status)
         return value
 
-    return types.float64(types.int64, types.int64, types.int64, parents, out), generate
+    return result(operation, types.int64, types.int64, types.Tuple(expected.args)), generate

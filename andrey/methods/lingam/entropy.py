@@ -4,20 +4,20 @@ It reads two means of a standardised series u: of ln cosh u, and of u exp(-u² /
 and `log` would keep a loop scalar, so polynomials stand in for them.
 """
 
+import functools
 import math
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
-from andrey.compiled import ROUTINE_OPTIONS, kernel, routine, summing
+from andrey.compiled import kernel, routine, summing
 
 EVEN_WEIGHT, ODD_WEIGHT, GAUSSIAN_LOG_COSH = 79.047, 7.4129, 0.37457
 
 # Series are padded with zeros, which add nothing to either sum, to whole vectors of this length.
 PADDING = 64
 
-_inlined = register_jitable(**ROUTINE_OPTIONS, fastmath={"contract", "nnan"}, forceinline=True)
+_inlined = functools.partial(routine, fastmath={"contract", "nnan"}, forceinline=True)
 
 _BLOCK = 960  # keeps single-precision sums accurate, and a product of factors up to 2 finite
 _LN_2 = math.log(2)

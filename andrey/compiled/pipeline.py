@@ -1,0 +1,51 @@
+"""Numba's compiler, without the steps that a function has no use for."""
+
+import gc
+from collections.abc import Callable
+from types import CodeType
+from typing import Any
+
+from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import register_pass
+from numba.core.typed_passes import AnnotateTypes, NativeLowering, NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
+
+from andrey.compiled.linking import KernelLibrary, RoutineLibrary
+from andrey.compiled.lowering import ShortLowering
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _ShortLoweringPass(NativeLowering):
+    _name = "andrey_lowering"
+    lowering_class = ShortLowering
+
+
+class Pipeline(Compiler):
+    def compile_extra(self, func: Callable[..., Any]) -> Any:
+        is_routine = self.state.flags.no_cpython_wrapper
+        library_class = RoutineLibrary if is_routine else KernelLibrary
+        self.state.library = library_class(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library.enable_object_caching()
+        # The compiler makes millions of objects, which the collector would visit again and again.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(func)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+    def define_pipelines(self) -> list[Any]:
+        useless = [AnnotateTypes]
+        if not any(isinstance(value, CodeType) for value in self.state.func_id.code.co_consts):
+            useless.append(InlineClosureLikes)
+        if not self.state.flags.nrt:  # it fuses arithmetic on whole arrays, which allocates
+            useless.append(NopythonRewrites)
+        [steps] = super().define_pipelines()
+        steps.passes = [
+            (_ShortLoweringPass if step is NativeLowering else step, description)
+            for step, description in steps.passes
+            if step not in useless
+        ]
+        steps.finalize()
+        return [steps]
