@@ -114,9 +114,11 @@ class ScoredProblem:
         return self.model.is_quick and len(self.rules) <= variables
 
     def check_parent_limit(self, arrows: np.ndarray, who: str) -> None:
-        for y in np.flatnonzero(arrows.sum(axis=0) > self.max_parents):
+        sizes = arrows.sum(axis=0)
+        if (sizes > self.max_parents).any():
+            y = sizes.argmax()
             raise InputError(
-                f"{who} {arrows[:, y].sum()} parents for {self.problem.names()[y]!r}, "
+                f"{who} {sizes[y]} parents for {self.problem.names()[y]!r}, "
                 f"but max_parents is {self.max_parents}."
             )
 

@@ -175,11 +175,8 @@ class Model(ABC):
                 raise InputError(
                     f"{tags.setting} is a setting of the score {owner!r}, not of {name!r}."
                 )
-        lambda_value, edge_cost, sample_size = (
-            asked.get("lambda_value"),
-            asked.get("edge_cost"),
-            None,
-        )
+        lambda_value, edge_cost = asked.get("lambda_value"), asked.get("edge_cost")
+        sample_size = None
         if SCORES[name].setting == "equivalent_sample_size":
             sample_size = float(asked.get("equivalent_sample_size") or _DEFAULT_SAMPLE_SIZE)
         elif SCORES[name].setting == "lambda_value" and lambda_value is None:

@@ -133,10 +133,8 @@ class CurvedModel(Model):
             for values, is_category in zip(self.series, self.is_category, strict=True)
         ]
         first = np.cumsum([0, *(len(block.series) for block in blocks)])
-        series, is_stop = (
-            np.empty((first[-1], int(self.rows)), np.float32),
-            np.zeros(first[-1], bool),
-        )
+        series = np.empty((first[-1], int(self.rows)), np.float32)
+        is_stop = np.zeros(first[-1], bool)
         for block, start in zip(blocks, first, strict=False):
             series[start : start + len(block.series)] = block.series
             is_stop[start + np.array(block.stops) - 1] = True
@@ -241,8 +239,6 @@ def obstacle_to_curves(table: Table) -> str | None:
         for v, levels in zip(table.names, table.levels, strict=True)
         if len(levels or ()) > MOST_LEVELS
     ]
-    return (
-        f"takes no category of over {MOST_LEVELS} levels, such as {quoted(wide, 3)}"
-        if wide
-        else None
-    )
+    if wide:
+        return f"takes no category of over {MOST_LEVELS} levels, such as {quoted(wide, 3)}"
+    return None

@@ -92,10 +92,8 @@ class LinearModel(Model):
         return standardise(repeated(self.problem.table), self.problem.columns)
 
     def scores(self, settings: ScoreSettings, max_parents: int) -> Callable[[], Score]:
-        penalty, scarcity = (
-            self.parameter_penalty(settings) + (settings.edge_cost or 0),
-            self.scarcity,
-        )
+        penalty = self.parameter_penalty(settings) + (settings.edge_cost or 0)
+        scarcity = self.scarcity
         return lambda: gaussian_bic(self.correlation, self.rows, penalty, max_parents, scarcity)
 
     def strengths(self, dag: Families) -> dict[tuple[int, int], float]:

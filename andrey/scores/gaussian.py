@@ -98,8 +98,9 @@ def _scan_targets(score: GaussianBic, parents: np.ndarray, costs: np.ndarray) ->
 @routine
 def _cost(score: GaussianBic, residual: float, y: int, parents: np.ndarray) -> float:
     cost = score.rows * math.log(residual) + score.penalty * len(parents)
-    for i in range(len(parents) if len(score.surcharge) else 0):
-        cost += score.surcharge[y, parents[i]]
+    if len(score.surcharge):
+        for parent in parents:
+            cost += score.surcharge[y, parent]
     return cost
 
 

@@ -109,8 +109,11 @@ class _Team:
             if self._clock.is_limited:
                 return f"{line}; {duration(self._clock.seconds_left())} left in this search"
             left = restarts_due * self._restart_seconds - (working_time() - started)
-            line += f"; at least {duration(left)} left" * (left >= 1)
-            return line + f". {option('time_limit')} bounds it" * is_offered("time_limit")
+            if left >= 1:
+                line += f"; at least {duration(left)} left"
+            if is_offered("time_limit"):
+                line += f". {option('time_limit')} bounds it"
+            return line
 
         run_team(task, self._threads, report, clock=self._clock)
         if restarts_due:

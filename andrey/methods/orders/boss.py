@@ -61,7 +61,7 @@ def search_orders(scored: ScoredProblem, restarts: int) -> Ordering:
 
     def task(worker: Worker) -> None:
         chain.search(worker)
-        for _ in range(restarts if d else 0):
+        for _ in range(restarts):
             if worker.stop[0]:
                 return
             chain.restart(worker, max(d, KICKS_AT_LEAST))

@@ -87,7 +87,10 @@ class Chain:
 
         Each falls on one of the variables `spots`, or else on any.
         """
-        spots = np.arange(len(self.state.order)) if spots is None else spots
+        if len(self.state.order) < 2:
+            return
+        if spots is None:
+            spots = np.arange(len(self.state.order))
         give_up, before = _GIVE_UP * self._penalty, self.cost
         save(self.state, self.saved, BEST)
         for heat in (_HEAT * self._penalty, 0.0):

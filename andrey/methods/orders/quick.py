@@ -31,7 +31,7 @@ def find_dag(
         else:
             chain.start(worker, ordering_of(start, problem, limit))
         chain.descend(worker, _GIVE_UP)
-        for _ in range(restarts if d > 1 else 0):
+        for _ in range(restarts):
             chain.restart(worker, max(d, KICKS_AT_LEAST))
 
     is_brief = model.is_quick and d <= BRIEF_VARIABLES

@@ -37,7 +37,7 @@ def screen(model: Model, clock: Clock) -> np.ndarray | None:
     estimate its Markov blanket: its parents, its children and their other parents.
     """
     problem, d = model.problem, len(model.problem.columns)
-    if d < _FEWEST_VARIABLES or model.blocks is None:
+    if np.count_nonzero(~problem.is_given) < _FEWEST_VARIABLES or model.blocks is None:
         return None
     if model in _SCREENS:
         return _SCREENS[model]

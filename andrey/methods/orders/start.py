@@ -60,7 +60,9 @@ def _place_past(s: Ordering, score: Score, waiting_for: np.ndarray, worker: Work
             placed += 1
             for y in range(d):
                 waiting_for[y] -= s.rules[x, y] == REQUIRED
-    for y in range(d if placed else 0):
+    if placed == 0:
+        return 0
+    for y in range(d):
         if s.place[y] == d and waiting_for[y] == 0 and not must_stop(worker.stop):
             refit(s, score, y)
     return placed
