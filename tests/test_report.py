@@ -9,11 +9,12 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from odd_table import A, B, C, D, odd_table
+from scipy.stats import binomtest
 
 import andrey
 from andrey import GraphStructure
 from andrey.analysis.checking.curvature import curved_edges
-from andrey.analysis.checking.rivals import disputes
+from andrey.analysis.rivals import disputes
 from andrey.data import as_table
 from andrey.reporting.links import links_of
 from andrey.reporting.outcome import Outcome
@@ -71,9 +72,8 @@ def test_a_sure_effect_of_the_outcome_is_no_candidate_though_an_open_path_leads_
     graph = GraphStructure.from_edges(edges, kind="pag", validate=False)
     result = andrey.StructureOutput(graph, None, {})
     table = as_table(pd.DataFrame(np.random.default_rng(0).normal(size=(50, 4)), columns=[*"yabc"]))
-    assert Outcome.of(table, "y", None).candidates(links_of(result, result, None, None), None) == [
-        "b"
-    ]
+    links = links_of(result, result, graph.edges(), None, None)
+    assert Outcome.of(table, "y", None).candidates(links, None) == ["b"]
 
 
 def test_the_lead_counts_what_the_sentences_state():
@@ -287,3 +287,11 @@ def test_bad_input_is_refused_and_nothing_is_written(run, tmp_path, arguments, r
     done = run("report", "farm.csv", *arguments.split())
     assert (done.returncode, reason in done.stderr) == (2, True)
     assert [path.name for path in tmp_path.iterdir()] == ["farm.csv"]
+
+
+def test_the_share_of_a_small_group_that_agrees_has_an_interval():
+    data = {"group": ["few"] * 6 + ["many"] * 40, "event": [0] * 6 + [0, 1, 1, 1] * 10}
+    groups = relation_of(as_table(pd.DataFrame(data)), "group", "event").groups
+    for group, events in zip(groups, (0, 30), strict=True):
+        expected = binomtest(events, group.rows).proportion_ci(method="wilson")
+        assert (group.low, group.high) == pytest.approx(expected, abs=1e-4)

@@ -2,8 +2,7 @@ from typing import Any
 
 import click
 
-from andrey.cli.fitting import check_place
-from andrey.cli.options import check_output, convention_option
+from andrey.cli.options import check_output, check_place, convention_option
 from andrey.errors import InputError
 from andrey.files import write_atomically
 from andrey.suffixes import FORMATS, PICTURE_FORMATS, format_of

@@ -2,9 +2,9 @@ from typing import Any
 
 import click
 
-from andrey.cli.fitting import check_place, compile_ahead, fitting_options, scheduler_option
+from andrey.cli.fitting import compile_ahead, fitting_options, scheduler_option
 from andrey.cli.interruption import HEADING, beside, unfinished, wrapping_up
-from andrey.cli.options import format_option, parse_parameters
+from andrey.cli.options import check_place, format_option, parse_parameters
 from andrey.cli.source import Source
 from andrey.messages import say_notes
 from andrey.methods.registry import find_method

@@ -1,11 +1,8 @@
-"""What `fit` and `report` share: the options that choose a method, and the check of `--out`."""
-
-from collections.abc import Iterable
-from pathlib import Path
+"""What the commands that fit a graph share: the options that choose a method, and compiling."""
 
 import click
 
-from andrey.cli.options import Command, check_output, parameter_options
+from andrey.cli.options import Command, parameter_options
 from andrey.cli.source import table_options
 from andrey.methods.registry import DEFAULT_METHOD, METHODS, Method, find_method
 
@@ -33,8 +30,3 @@ def compile_ahead(method: Method, threads: int | None) -> None:
         from andrey.warming.processes import helped_to_compile
 
         click.get_current_context().with_resource(helped_to_compile(threads))
-
-
-def check_place(path: str | None, inputs: Iterable[str | None]) -> None:
-    """`check_output`, for a name whose ending has been checked already."""
-    check_output(path, (Path(path or "").suffix.lower(),), inputs)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from andrey.cli.fitting import compile_ahead
 from andrey.cli.options import Command, convention_option, parameter_options, parse_parameters
 from andrey.errors import quoted
 from andrey.messages import say, say_notes
@@ -80,9 +81,9 @@ class GraphSource:
     def read(self, table: "Table", **shared: Any) -> "StructureOutput":
         """`shared` are keywords for the fit, where its method has them."""
         if self.path is None:
-            keywords = find_method(self.method).keywords()
-            params = {key: value for key, value in shared.items() if key in keywords}
-            return fit(table, method=self.method, **params, **self.known)
+            method = find_method(self.method)
+            compile_ahead(method, shared.get("threads"))
+            return fit(table, method=method.name, **method.taken(shared), **self.known)
         from andrey.graphs.lags import series_names
 
         graph = self._loaded

@@ -11,6 +11,8 @@ from andrey.parameters import check_parameters, parameter_of
 
 Command = Callable[..., Any]
 
+_METAVARS: dict[object, str] = {int: "N", float: "X"}
+
 format_option = click.option(
     "--format",
     "output_format",
@@ -31,11 +33,9 @@ def parameter_options(names: Iterable[str], scope: str = "") -> Callable[[Comman
 
     def decorate(command: Command) -> Command:
         for name in reversed(list(names)):
-            flag = "--" + name.replace("_", "-")
-            metavar = {int: "N", float: "X"}.get(parameter_of(name, scope).parse, "VALUE")  # type: ignore[call-overload]
-            command = click.option(flag, metavar=metavar, help=parameter_of(name, scope).help)(
-                command
-            )
+            flag, parameter = "--" + name.replace("_", "-"), parameter_of(name, scope)
+            metavar = _METAVARS.get(parameter.parse, "VALUE")
+            command = click.option(flag, metavar=metavar, help=parameter.help)(command)
         return command
 
     return decorate
@@ -56,6 +56,11 @@ def parse_parameters(options: dict[str, str | None], scope: str = "") -> dict[st
                 ) from None
     check_parameters(scope, **params)
     return params
+
+
+def check_place(path: str | None, inputs: Iterable[str | None]) -> None:
+    """`check_output`, for a name whose ending has been checked already."""
+    check_output(path, (Path(path or "").suffix.lower(),), inputs)
 
 
 def check_output(

@@ -42,6 +42,10 @@ class Method:
     def keywords(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.options)) + KNOWLEDGE_KEYWORDS * self.takes_knowledge
 
+    def taken(self, offered: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of the offered keywords that it has."""
+        return {key: value for key, value in offered.items() if key in self.keywords()}
+
     def check_rows(self, has_environments: bool) -> None:
         if has_environments and not self.takes_environments:
             able = [method.name for method in METHODS.values() if method.takes_environments]

@@ -82,17 +82,18 @@ def with_sureness(result: StructureOutput, graph: GraphStructure) -> StructureOu
 def links_of(
     result: StructureOutput,
     shown: StructureOutput,
+    drawn: list[Edge],
     check: GraphCheck | None,
     knowledge: Knowledge | None,
 ) -> list[Link]:
-    """The sure links first, and among those the clearest."""
+    """One for each edge that the picture has: the sure ones first, and of those the clearest."""
     graph, weights = shown.structure, result.edge_weights()
     evidence = {frozenset((e.source, e.target)): e for e in (check.edges if check else ())}
     index = {name: j for j, name in enumerate(graph.labels)}
     rules = knowledge.rules(graph.labels) if knowledge else None
-    links = []
-    for k, (best, edge) in enumerate(zip(graph.edges(), shown.shown_edges(), strict=True)):
-        a, mark, b = best
+    as_shown, links = dict(zip(graph.edges(), shown.shown_edges(), strict=True)), []
+    for k, best in enumerate(drawn):
+        (a, mark, b), edge = best, as_shown[best]
         link, direction, grounds = (
             shown.attributes.get(key, {}).get((a, b)) for key in ("link", "direction", "grounds")
         )

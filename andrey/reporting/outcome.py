@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 
 from andrey.analysis.effects.grounds import Grounds
-from andrey.analysis.effects.question import Question
+from andrey.analysis.effects.question import Question, level_counts, levels_of, refuse_unusable
 from andrey.analysis.effects.total import effect_in
-from andrey.errors import InputError
 from andrey.graphs.marks import ARROW, ENDS, Edge
 from andrey.knowledge import Knowledge, comes_after
 from andrey.reporting.links import Link
-from andrey.reporting.relations import levels_of
-from andrey.reporting.sizes import SizedEffect, level_counts, sized
+from andrey.reporting.sizes import SizedEffect, sized
 from andrey.tables.table import Table
 
 _FEWEST_ROWS_AT_A_BASELINE = 30
@@ -31,9 +29,8 @@ class Outcome:
     @classmethod
     def of(cls, table: Table, name: str, event: Any) -> "Outcome":
         """Of many levels, and with no `event`, the commonest is meant."""
-        if role := table.left_out.get(name):
-            raise InputError(f"The outcome {name!r} is kept out of the search: {role}.")
         y = table.names.index(name)
+        refuse_unusable(table, y)
         levels = levels_of(table, y)
         if event is None and len(levels) > 2:
             counts = level_counts(table, name, name)

@@ -13,15 +13,14 @@ import jinja2
 from markupsafe import Markup
 
 from andrey.advice import option
+from andrey.analysis.stability.bootstrap import fit_whole
 from andrey.data import select
 from andrey.errors import InputError, printable, suggestion
 from andrey.files import StrPath, write_atomically
 from andrey.listing import SURE, figure, percent
 from andrey.messages import say
-from andrey.methods.registry import find_method, fit
 from andrey.parameters import COLUMN_KEYWORDS, check_parameters
 from andrey.reporting.invocation import Invocation
-from andrey.reporting.outcome import Outcome
 from andrey.reporting.sections import SECTIONS
 from andrey.reporting.study import Study
 from andrey.result import StructureOutput
@@ -120,17 +119,11 @@ def report(
         hint = suggestion(outcome, table.names)
         raise InputError(f"outcome: there is no variable {outcome!r}{hint}.")
 
-    method = find_method(fit_keywords.get("method"), fit_keywords.get("hidden", False))
     shared: dict[str, Any] = {"seed": seed, "threads": threads}
     say("Fitting the graph.")
-    result = fit(table, **fit_keywords, **{k: shared[k] for k in shared if k in method.keywords()})
-    study = Study(table, result, invocation)
+    study = Study(table, fit_whole(table, fit_keywords, **shared), invocation)
     if outcome is not None:
-        study.outcome = Outcome.of(study.in_units, outcome, event)
-        if study.table.recipe is not None:
-            if event is not None:
-                raise InputError(f"The response of a series takes no {option('event')}.")
-            study.watched, study.outcome = outcome, None
+        study.ask_about(outcome, event)
     study.resample(bootstrap, scheduler, **shared)
     study.examine(**shared)
 

@@ -1,10 +1,12 @@
 """How one column varies with another, as summaries of groups of rows. No single row shows."""
 
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from andrey.analysis.effects.question import levels_of
 from andrey.listing import figure
 from andrey.tables.table import Table
 
@@ -103,13 +105,6 @@ def relation_of(table: Table, across: str, along: str, event: str | None = None)
     return Relation(across, along, is_binned, event, shown_levels, tuple(groups), hidden)
 
 
-def levels_of(table: Table, j: int) -> tuple[str, ...]:
-    """Empty for amounts. A column of zeros and ones says yes or no, whatever its type."""
-    values = table.values[:, j]
-    is_flag = len(values) and np.isin(values[~np.isnan(values)], (0, 1)).all()
-    return table.levels[j] or (("0", "1") if is_flag else ())
-
-
 def _grouped(xs: np.ndarray, levels: tuple[str, ...]) -> tuple[np.ndarray, list[str], bool]:
     """Each row's group, the groups' labels, and whether they are ranges."""
     if levels:
@@ -146,8 +141,14 @@ def _summary(
         return 0.0, 0.0, 1.0, tuple(shares.tolist())
     mean = float(np.average(ys, weights=weights))
     if is_share:
-        rows = weights.sum() ** 2 / (weights @ weights)
-        margin = 1.96 * float(np.sqrt(max(mean * (1 - mean), 0.0) / rows))
-        return mean, max(mean - margin, 0.0), min(mean + margin, 1.0), ()
+        return mean, *_wilson_interval(mean, weights.sum() ** 2 / (weights @ weights)), ()
     low, high = np.quantile(ys, (0.25, 0.75), weights=weights, method="inverted_cdf").tolist()
     return mean, low, high, ()
+
+
+def _wilson_interval(share: float, rows: float) -> tuple[float, float]:
+    """At 95% (Wilson 1927). The textbook's has no width where all the rows of a group agree."""
+    pull = 1.96**2 / rows
+    middle = (share + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * max(share * (1 - share), 0.0) + pull**2 / 4) / (1 + pull)
+    return max(middle - margin, 0.0), min(middle + margin, 1.0)

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from andrey.analysis.effects.question import FEWEST_AT_A_LEVEL, level_counts
 from andrey.analysis.effects.result import Contrast, Effect, Estimate
-from andrey.reporting.relations import levels_of
 from andrey.tables.table import Table
 
-FEWEST_ROWS = 10  # at each of the two levels that a contrast compares
 _ALIKE = 0.1
 
 
@@ -66,16 +65,9 @@ def sized(effect: Effect, table: Table) -> SizedEffect:
     return SizedEffect(effect, sizes, _spread(effect, sizes, counts, table))
 
 
-def level_counts(table: Table, cause: str, outcome: str) -> dict[str, int]:
-    """Among the rows that have the outcome. Empty for a cause that holds amounts."""
-    x, y = table.names.index(cause), table.names.index(outcome)
-    codes = table.values[~np.isnan(table.values[:, y]), x]
-    return {level: int((codes == k).sum()) for k, level in enumerate(levels_of(table, x))}
-
-
 def _size(effect: Effect, contrast: Contrast, counts: dict[str, int]) -> Size:
     for level in (contrast.level, effect.baseline):
-        if level is not None and counts[level] < FEWEST_ROWS:
+        if level is not None and counts[level] < FEWEST_AT_A_LEVEL:
             return Size(contrast, None, (), (level, counts[level]), None)
     fitted = [e for e in contrast.estimates if e.adjustment is not None]
     before = [e for e in fitted if e.has_path] or fitted

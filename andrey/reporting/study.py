@@ -5,16 +5,22 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
+from andrey.advice import option
 from andrey.analysis.checking.graph import check
 from andrey.analysis.checking.result import GraphCheck
-from andrey.analysis.checking.rivals import MAX_DEPTH, Dispute, Rival, disputes, fit_rivals
 from andrey.analysis.effects.grounds import Grounds
 from andrey.analysis.inputs import claimed, graph_and_audited_table, series_for
 from andrey.analysis.plan import plan_of
+from andrey.analysis.rivals import (
+    Dispute,
+    Rival,
+    disputes,
+    fit_rivals,
+    fit_series_rivals,
+)
 from andrey.analysis.series.effects import response
 from andrey.analysis.series.inputs import Prepared
 from andrey.analysis.series.response import Response
-from andrey.analysis.series.rivals import fit_series_rivals
 from andrey.analysis.stability.bootstrap import bootstrap, default_resamples
 from andrey.data.ranks import in_own_units
 from andrey.errors import InputError
@@ -37,7 +43,7 @@ Found = TypeVar("Found")
 
 @dataclass
 class Study:
-    """Call `resample` and then `examine`. The properties are for after that."""
+    """Call `ask_about` for any outcome, then `resample` and `examine`. Read the rest after."""
 
     data: Table  # as it was given
     result: StructureOutput
@@ -55,6 +61,15 @@ class Study:
         self.graph, self.plan = claimed(self.result), plan_of(self.result)
         self.table = graph_and_audited_table(self.result, self.data)[1]
         self.in_units = in_own_units(self.table)
+
+    def ask_about(self, name: str, event: Any) -> None:
+        outcome = Outcome.of(self.in_units, name, event)
+        if self.table.recipe is None:
+            self.outcome = outcome
+        elif event is None:
+            self.watched = name
+        else:
+            raise InputError(f"The response of a series takes no {option('event')}.")
 
     def resample(self, resamples: int | None, scheduler: Any, **shared: Any) -> None:
         """What the user asked for by number or by scheduler must work, or stop the report."""
@@ -74,12 +89,13 @@ class Study:
         self.check = self.attempt("check", lambda: check(self.result, self.data))
         method, knowledge = self.result.metadata["algorithm"], self.plan.knowledge
         if ready := series_for(self.result, self.data):
-            self.rivals = fit_series_rivals(
-                ready, method, knowledge=knowledge, max_depth=MAX_DEPTH, **shared
-            )
+            self.rivals = fit_series_rivals(ready, method, knowledge=knowledge, **shared)
             self._follow_responses(ready)
-            return
-        self.rivals = fit_rivals(self.table, method, knowledge=knowledge, **shared)
+        else:
+            self.rivals = fit_rivals(self.table, method, knowledge=knowledge, **shared)
+            self._estimate_effects()
+
+    def _estimate_effects(self) -> None:
         if (outcome := self.outcome) is None:
             return
         say(f"Estimating the effects on {outcome.name!r}.")
@@ -159,10 +175,8 @@ class Study:
 
     @cached_property
     def links(self) -> list[Link]:
-        links = links_of(self.result, self.shown, self.check, self.plan.knowledge)
-        drawn = filter(self.joins_two, self.shown.structure.edges())
-        ids = {edge: f"e{k}" for k, edge in enumerate(drawn)}
-        return [link._replace(id=ids[link.best]) for link in links if link.best in ids]
+        drawn = list(filter(self.joins_two, self.shown.structure.edges()))
+        return links_of(self.result, self.shown, drawn, self.check, self.plan.knowledge)
 
     @cached_property
     def disputes(self) -> list[Dispute]:

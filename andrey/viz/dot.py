@@ -49,8 +49,10 @@ def to_dot(
         free = {"constraint": "false"} if is_upward else {}
         lines.append(f"{ids[a]} -> {ids[b]} {_list({'id': f'e{k}', **_line(line), **free})}")
     for k, tier in enumerate(scene.tiers, 1):
-        members = [ids[name] for name in tier] + [f"tier{k}"] * captions
-        lines += _caption(k) if captions else []
+        members = [ids[name] for name in tier]
+        if captions:
+            members.append(f"tier{k}")
+            lines += _caption(k)
         lines.append(f"{{rank=same; {'; '.join(members)}}}")
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
@@ -80,7 +82,8 @@ def _caption(tier: int) -> list[str]:
     """Unseen edges keep the captions, and so the tiers, in order."""
     look = {"label": f"Tier {tier}", "shape": "plain", "fontcolor": MUTED, "fontsize": 10}
     link = f"tier{tier - 1} -> tier{tier} [style=invis, weight=100]"
-    return [f"tier{tier} {_list(look | {'class': 'tier'})}", *[link] * (tier > 1)]
+    node = f"tier{tier} {_list(look | {'class': 'tier'})}"
+    return [node, link] if tier > 1 else [node]
 
 
 def _node(node: Node) -> dict[str, object]:

@@ -6,11 +6,10 @@ from andrey.viz.scene import MUTED, Scene
 
 
 def show_targets(scene: Scene, result: StructureOutput) -> None:
-    found = environments_in(result.metadata)
-    changed = (
-        {change.column for change in found.changes if change.kind != "same"} if found else set()
-    )
-    for name in changed & scene.nodes.keys():
-        scene.nodes[name].is_target = True
-    if changed & scene.nodes.keys():
+    if (found := environments_in(result.metadata)) is None:
+        return
+    changed = {change.column for change in found.changes if change.kind != "same"}
+    if drawn := changed & scene.nodes.keys():
+        for name in drawn:
+            scene.nodes[name].is_target = True
         scene.legend.append([("double border: the target of an experiment", MUTED)])

@@ -53,7 +53,7 @@ def _gain(table: Table, x: int, y: int, given: list[int], tests: int) -> float |
     if len(values):  # a line stays a line without the farthest x, which would decide alone
         low, high = np.quantile(values[:, 0], [_TRIMMED, 1 - _TRIMMED])
         values = values[(low <= values[:, 0]) & (values[:, 0] <= high)]
-    widths = [len(table.levels[j] or " ") for j in given]
+    widths = [len(table.levels[j] or ()) or 1 for j in given]
     if len(values) < sum(widths) + _SPARE_ROWS or not np.ptp(values[:, :2], axis=0).all():
         return None
     cause, effect = _standard(values[:, 0]), _standard(values[:, 1])

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from andrey.analysis.checking.partial_correlation import Measure
-from andrey.analysis.effects.curves import Spline, basis_beside, score_statistic
-from andrey.analysis.effects.span import Span
+from andrey.analysis.curves import Spline, basis_beside, score_statistic
+from andrey.analysis.span import Span
 from andrey.statistics.ranks import normal_scores
 from andrey.tables.table import Table
 

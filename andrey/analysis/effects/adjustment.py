@@ -75,8 +75,6 @@ class Search:
     def cases(self, members: Members) -> list[Case]:
         """One, unless open edges matter to the effect."""
         graph = members.graph
-        if self.is_ruled_out:
-            return [Case((), False, None)]
         if graph.kind in ("mag", "pag"):
             self._refuse_a_guessed_zero(graph)
             find = _direct_ancestral_case if self.is_direct else _ancestral_case
@@ -100,9 +98,8 @@ class Search:
         marks = graph.to_numpy()
         if self.is_learnt and marks[self.x, self.y] == ARROW:
             cause, outcome = graph.labels[self.x], graph.labels[self.y]
-            reverse = f", or to {outcome!r} causing {cause!r}" * bool(
-                marks[self.y, self.x] != ARROW
-            )
+            is_one_way = marks[self.y, self.x] != ARROW
+            reverse = f", or to {outcome!r} causing {cause!r}" if is_one_way else ""
             raise UnidentifiableError(
                 "The graph puts the link between the two down to a hidden common cause"
                 f"{reverse}. That would make the effect 0, but it rests on one arrowhead, and no "

@@ -10,7 +10,7 @@ import numpy as np
 
 from andrey.analysis.effects.question import Question
 from andrey.analysis.effects.regression import MOST_DENSE_LEVELS
-from andrey.analysis.effects.span import lengths, orthonormal
+from andrey.analysis.span import lengths, orthonormal
 
 _LEVEL = 0.1  # lenient, since a needless covariate costs only a little precision
 _ROWS_PER_COEFFICIENT = 10
@@ -49,7 +49,7 @@ def _chance_of_link(question: Question, j: int) -> float:
         return float(chdtrc(1, table.rows * (correlations**2).max()))
     column, is_category = table.values[:, j], bool(table.levels[j])
     return min(
-        _chance(table.values[:, question.x], len(question.levels or ()), column, is_category),
+        _chance(table.values[:, question.x], len(question.levels), column, is_category),
         _chance(question.outcomes, 0, column, is_category),
     )
 

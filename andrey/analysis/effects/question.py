@@ -10,9 +10,10 @@ import numpy as np
 from andrey.advice import option
 from andrey.errors import InputError, quoted, suggestion
 from andrey.tables.profile import profile_of
-from andrey.tables.table import Levels, Table
+from andrey.tables.table import Table
 
 MOST_LEVELS_OF_A_CAUSE = 30
+FEWEST_AT_A_LEVEL = 10  # rows, for an estimate that can be trusted
 _MIDDLE = (0.1, 0.9)  # a step fits between these quantiles
 _DEVIATIONS_IN_MIDDLE = 2.56  # of a Gaussian, for a table that has only covariances
 
@@ -22,7 +23,7 @@ class Question:
     table: Table
     x: int
     y: int
-    levels: Levels  # of the cause
+    levels: tuple[str, ...]  # of the cause; empty for amounts
     baseline: int | None  # the place of the level that the user chose to compare with
     event: str | None  # the level of the outcome whose chance is meant
 
@@ -31,8 +32,8 @@ class Question:
         x, y = table.names.index(cause), table.names.index(outcome)
         for j in (x, y):
             refuse_unusable(table, j)
-        levels, events = _levels(table, x), _levels(table, y)
-        if len(levels or ()) > MOST_LEVELS_OF_A_CAUSE:
+        levels, events = levels_of(table, x), levels_of(table, y)
+        if len(levels) > MOST_LEVELS_OF_A_CAUSE:
             raise InputError(
                 f"The cause {cause!r} has more than {MOST_LEVELS_OF_A_CAUSE} levels. Merge some."
             )
@@ -52,7 +53,7 @@ class Question:
         values = self.table.values[:, self.y]
         if self.event is None:
             return values
-        place = (_levels(self.table, self.y) or ()).index(self.event)
+        place = levels_of(self.table, self.y).index(self.event)
         return np.where(np.isnan(values), np.nan, values == place)
 
     @cached_property
@@ -74,23 +75,36 @@ class Question:
 
 
 def refuse_unusable(table: Table, j: int) -> None:
-    if role := table.left_out.get(table.names[j]):
-        raise InputError(f"{table.names[j]!r} is left out of every analysis: {role}.")
-    if not (
+    name = table.names[j]
+    if role := table.left_out.get(name):
+        # The audit's note on such a column says how to bring it back.
+        notes = (str(said) for said in table.notes if repr(name) in str(said))
+        why = next(notes, f"It holds {role}.")
+        raise InputError(f"{name!r} is kept out of every analysis. {why}")
+    spread = (
         profile_of(table).span[j] if table.covariance is None else table.covariance.matrix[j, j]
-    ):
-        raise InputError(f"{table.names[j]!r} does not vary.")
+    )
+    if not spread:
+        raise InputError(f"{name!r} does not vary.")
 
 
-def _levels(table: Table, j: int) -> Levels:
-    """A column of zeros and ones says yes or no, even where a search took it for numbers."""
+def levels_of(table: Table, j: int) -> tuple[str, ...]:
+    """Empty for amounts. A column of zeros and ones says yes or no, whatever its type."""
+    if levels := table.levels[j]:
+        return levels
     values = table.values[:, j]
-    if table.levels[j] is None and len(values) and np.isin(values[~np.isnan(values)], (0, 1)).all():
-        return "0", "1"
-    return table.levels[j]
+    is_flag = len(values) and ((values == 0) | (values == 1) | np.isnan(values)).all()
+    return ("0", "1") if is_flag else ()
 
 
-def _place(keyword: str, level: Any, name: str, levels: Levels) -> int:
+def level_counts(table: Table, cause: str, outcome: str) -> dict[str, int]:
+    """Among the rows that have the outcome. Empty for a cause that holds amounts."""
+    x, y = table.names.index(cause), table.names.index(outcome)
+    codes = table.values[~np.isnan(table.values[:, y]), x]
+    return {level: int((codes == k).sum()) for k, level in enumerate(levels_of(table, x))}
+
+
+def _place(keyword: str, level: Any, name: str, levels: tuple[str, ...]) -> int:
     if not levels:
         raise InputError(
             f"{option(keyword)} names a level, but {name!r} holds amounts. If they are codes, name "

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.analysis.effects.curves import Spline, basis_beside, chance_of_bends
+from andrey.analysis.curves import Spline, basis_beside, chance_of_bends
 from andrey.analysis.effects.factors import Factors
 from andrey.analysis.effects.question import Question
-from andrey.analysis.effects.span import Span, lengths
+from andrey.analysis.span import Span, lengths
 from andrey.errors import InputError, quoted
 from andrey.statistics.correlation import correlate
 
@@ -97,7 +97,7 @@ class Regressions:
         kept = slice(None) if is_complete.all() else is_complete  # a slice copies nothing
         absorbed = [j for j in given if len(table.levels[j] or ()) > MOST_DENSE_LEVELS]
         dense = [j for j in given if j not in absorbed]
-        width = sum(len(table.levels[j] or "  ") - 1 for j in (x, *dense))
+        width = sum(max(len(table.levels[j] or ()) - 1, 1) for j in (x, *dense))
         too_few = InputError(
             f"{rows:,} complete rows of {quoted(names)} do not suit a regression on so many "
             "numbers and levels."
@@ -118,7 +118,7 @@ class Regressions:
             span.add(roots * self._factors.values[kept])
         causes = roots * self._terms(x, question.levels, kept)
 
-        numeric = [j for j in dense if not table.levels[j]] + [x] * (not question.levels)
+        numeric = [j for j in dense if not table.levels[j]] + ([] if question.levels else [x])
         bends = {j: roots * self.numbers(j).bends[kept] for j in numeric}
         for j in _curved(span, causes, outcome, bends, x):
             if j == x:

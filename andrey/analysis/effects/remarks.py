@@ -1,20 +1,16 @@
 """The notes of an effect: what it assumes, and what in this table puts it in doubt."""
 
-import numpy as np
-
 from andrey.advice import is_offered, option
 from andrey.analysis.effects.adjustment import Search, descendants
 from andrey.analysis.effects.directions import case_against_the_graph
 from andrey.analysis.effects.estimation import Estimator
 from andrey.analysis.effects.grounds import Grounds
-from andrey.analysis.effects.question import Question
+from andrey.analysis.effects.question import FEWEST_AT_A_LEVEL, Question, level_counts
 from andrey.analysis.effects.result import Effect
 from andrey.errors import InputError, quoted
 from andrey.graphs.mixed import to_mixed
 from andrey.graphs.structure import GraphStructure
 from andrey.listing import figure
-
-_FEW_ROWS = 10
 
 
 def on_the_rows(found: Effect, question: Question, allows_hidden: bool) -> list[str]:
@@ -30,14 +26,12 @@ def on_the_rows(found: Effect, question: Question, allows_hidden: bool) -> list[
             f"Rows with a gap in the variables used are left out: {rows:,} of {table.rows:,} "
             "remain."
         )
-    if question.levels:
-        codes = table.values[~np.isnan(question.outcomes), question.x]
-        counts = {level: int((codes == k).sum()) for k, level in enumerate(question.levels)}
-        if rare := [level for level, count in counts.items() if count < _FEW_ROWS]:
-            notes.append(
-                f"Under {_FEW_ROWS} rows have {found.cause!r} at {quoted(rare)}, too few to trust "
-                "an interval for that."
-            )
+    counts = level_counts(table, found.cause, found.outcome)
+    if rare := [level for level, count in counts.items() if count < FEWEST_AT_A_LEVEL]:
+        notes.append(
+            f"Under {FEWEST_AT_A_LEVEL} rows have {found.cause!r} at {quoted(rare)}, too few to "
+            "trust an interval for that."
+        )
     return notes
 
 
@@ -77,7 +71,7 @@ def on_a_reversal(
     except InputError:
         estimates = ()
     for estimate in estimates:
-        points = " percentage points" * (found.event is not None)
+        points = "" if found.event is None else " percentage points"
         size = figure(found.shown(estimate.value))
         note += f" If {found.cause!r} comes first after all, the effect is about {size}{points}."
     if is_offered("last"):

@@ -61,6 +61,14 @@ class Resampling:
     unidentified: int
     failed: int  # the graph or the regression could not be fitted
 
+    def __str__(self) -> str:
+        parts = [f"of which {self.without_path or 'none'} show no link"]
+        if self.unidentified:
+            parts.append(f"{self.unidentified} leave the effect unidentifiable")
+        if self.failed:
+            parts.append(f"{self.failed} could not be fitted")
+        return f"This allows for {self.resamples} resampled graphs, {', '.join(parts)}."
+
 
 @dataclass(frozen=True)
 class Effect:
@@ -121,14 +129,7 @@ class Effect:
         for contrast in self.contrasts:
             lines += self._lines_of(contrast)
         if self.resampling:
-            count, without_path, unidentified, failed = asdict(self.resampling).values()
-            lines.append(
-                f"This allows for {count} resampled graphs"
-                + f", of which {without_path or 'none'} show no link"
-                + f", {unidentified} leave the effect unidentifiable" * (unidentified > 0)
-                + f", {failed} could not be fitted" * (failed > 0)
-                + "."
-            )
+            lines.append(str(self.resampling))
         return "\n".join(lines)
 
     def shown(self, value: float) -> float:
@@ -169,21 +170,21 @@ class Effect:
         if estimate.adjustment is None:
             wider = f" ({self._interval(interval)})" if interval != (0, 0) else ""
             return f"0{wider}, as {self.cause!r} does not come first"
-        return (
-            f"{self._size(self.shown(estimate.value))}{' on average' * bool(estimate.curve)} "
-            f"({self._interval(interval)}), adjusting for "
-            f"{self._adjusted(estimate.adjustment)}"
-            + "; no link was detected"
-            * (self.status == "open" and not estimate.has_path)
-        )
+        size = self._size(self.shown(estimate.value)) + (" on average" if estimate.curve else "")
+        adjusted = self._adjusted(estimate.adjustment)
+        amount = f"{size} ({self._interval(interval)}), adjusting for {adjusted}"
+        is_unlinked = self.status == "open" and not estimate.has_path
+        return f"{amount}; no link was detected" if is_unlinked else amount
 
     def _adjusted(self, columns: tuple[str, ...]) -> str:
         hidden = f"{self.factors} hidden factor{'s' * (self.factors > 1)}" if self.factors else ""
         return ", and for ".join(filter(None, [quoted(columns, 12), hidden])) or "nothing"
 
     def _curve(self, estimate: Estimate, indent: str) -> list[str]:
+        if not estimate.curve:
+            return []
         scale = 1 if self.event is None else 100
-        return [f"{indent}The effect is curved:"] * bool(estimate.curve) + [
+        return [f"{indent}The effect is curved:"] + [
             f"{indent}  from {figure(s.start)} to {figure(s.end)}: {self._size(scale * s.value)} "
             f"({figure(scale * s.low)} to {figure(scale * s.high)})"
             for s in estimate.curve
@@ -205,7 +206,8 @@ class Effect:
             return f"{self.cause!r} comes first ({listed})" if is_first else listed
 
         options = [condition(arrows) for arrows in estimate.assuming[:3]]
-        return ", or if ".join(options) + ", or in other cases" * (len(estimate.assuming) > 3)
+        listed = ", or if ".join(options)
+        return f"{listed}, or in other cases" if len(estimate.assuming) > 3 else listed
 
     def _only_contrast(self) -> Contrast:
         if len(self.contrasts) > 1:

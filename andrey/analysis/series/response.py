@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from andrey.listing import figure
+from andrey.notes import note_lines
 
 
 class AtStep(NamedTuple):
@@ -59,7 +60,7 @@ class Response:
         return asdict(self) | {"steps": [at._asdict() for at in self.steps]}
 
     def __str__(self) -> str:
-        return "\n".join([self.describe(), *(f"Note: {note}" for note in self.notes)])
+        return "\n".join([self.describe(), *note_lines(self.notes)])
 
     def describe(self) -> str:
         """The finding. `str` adds the notes."""

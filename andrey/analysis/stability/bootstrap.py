@@ -31,7 +31,7 @@ from andrey.result import StructureOutput
 from andrey.tables.table import Table
 from andrey.workers import thread_budget
 
-_CURVED_PAIR, _CURVED_COLUMN = 20, 1000  # for each row: the search, and making the splines
+_CHEAP, _COSTLY = 5e6, 5e7  # the work of one half, in cells counted
 
 
 def bootstrap(
@@ -102,7 +102,7 @@ def bootstrap(
     require_observations(data, "Resampling")
 
     with nullcontext() if scheduler is None else connected(scheduler) as client:
-        result = first if is_result else _fit_whole(data, fit_keywords, seed=seed, threads=threads)
+        result = first if is_result else fit_whole(data, fit_keywords, seed=seed, threads=threads)
         refitter = Refitter(result, _table_to_halve(result, data), seed)
         if client is None:
             outcomes = refit_on_threads(refitter, resamples, thread_budget(threads))
@@ -111,14 +111,18 @@ def bootstrap(
     return _summarise(result, refitter, outcomes)
 
 
-def default_resamples(table: Table, result: StructureOutput | None = None) -> int:
-    """Fewer for a large table. The size decides and not the clock, so that a report repeats."""
-    pairs = len(table.names) ** 2
-    # Correlations are computed once for each fit, but categories are counted at every step.
-    work = pairs * (table.rows if any(table.levels) else 300 + table.rows / 1000)
-    if result is not None and plan_of(result).model_name == "curved":
-        work = table.rows * max(_CURVED_PAIR * pairs, _CURVED_COLUMN * len(table.names))
-    return 200 if work <= 5e6 else 50 if work <= 5e7 else 20
+def default_resamples(table: Table, result: StructureOutput) -> int:
+    """Fewer where a half costs more. The size decides, not the clock, so that a report repeats."""
+    d, plan = len(table.names), plan_of(result)
+    if plan.model_name == "curved":  # the search, or else making the splines
+        work = table.rows * max(20 * d * d, 1000 * d)
+    elif any(table.levels):  # categories are counted at every step
+        work = table.rows * d * d
+    else:  # correlations are computed once
+        work = (300 + table.rows // 1000) * d * d
+    if work > _COSTLY:
+        return 20
+    return 200 if work <= _CHEAP and not plan.factors else 50
 
 
 def _table_to_halve(result: StructureOutput, data: Any) -> Table:
@@ -127,9 +131,10 @@ def _table_to_halve(result: StructureOutput, data: Any) -> Table:
     return searched_rows(graph_and_audited_table(result, data)[1], plan_of(result))
 
 
-def _fit_whole(data: Any, keywords: dict[str, Any], **shared: Any) -> StructureOutput:
+def fit_whole(data: Any, keywords: dict[str, Any], **shared: Any) -> StructureOutput:
+    """`shared` serve the steps that follow too, so the method need not have them."""
     method = find_method(keywords.get("method"), keywords.get("hidden", False))
-    return fit(data, **keywords, **{k: v for k, v in shared.items() if k in method.keywords()})
+    return fit(data, **keywords, **method.taken(shared))
 
 
 def _summarise(

@@ -37,7 +37,7 @@ class Refitter:
         """The graph of that half, or why it has none."""
         method = METHODS[self.method]
         own = {"threads": 1, "seed": (self.halves.seed + number) % 2**63}
-        params = self.params | {key: own[key] for key in own if key in method.keywords()}
+        params = self.params | method.taken(own)
         try:
             graph = claimed(method.load()(self._half(number), **params))
         except InputError as error:
@@ -80,9 +80,7 @@ def _settings_for_a_half(plan: Plan, rows: int) -> tuple[str, dict[str, Any]]:
     if plan.chosen.get("indep_test") == "custom":
         raise InputError("A test of your own does not read the table, so it cannot be resampled.")
     recorded = plan.chosen | dict(method.for_halves) | {"knowledge": plan.knowledge}
-    params: dict[str, Any] = {
-        k: v for k, v in recorded.items() if k in method.keywords() and v is not None
-    }
+    params = method.taken({key: value for key, value in recorded.items() if value is not None})
     method.check(params)
     if params.get("outliers") == "drop" and plan.series is None:
         params["outliers"] = "keep"  # the whole table's are out before it is halved

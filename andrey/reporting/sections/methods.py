@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from andrey.analysis.checking.rivals import MAX_DEPTH
+from andrey.analysis.rivals import MAX_DEPTH
 from andrey.methods.registry import METHODS
 from andrey.reporting.study import Study
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.analysis.effects.span import Span
+from andrey.analysis.span import Span
 
 _FEWEST_ROWS = 100
 _MOST_BENDS = 10

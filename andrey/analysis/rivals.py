@@ -1,20 +1,24 @@
 """Running the other methods that suit a table, and finding where they contradict a graph."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from andrey.analysis.inputs import claimed
+from andrey.analysis.series.inputs import Prepared
 from andrey.errors import InputError
 from andrey.graphs.marks import ARROW, ENDS, TAIL, Edge
 from andrey.graphs.structure import GraphStructure
 from andrey.messages import say
 from andrey.methods.lingam.normality import normality_p_values
-from andrey.methods.registry import METHODS
+from andrey.methods.registry import METHODS, Method
 from andrey.tables.table import Table
 
 # Unbounded, a search by tests can take hours at one variable with many neighbours.
 MAX_DEPTH = 3
+_FOR_SERIES = ("auto", "pcmciplus")
 _MOST_FOR_LINGAM = 100
 _CLEARLY_NOT_GAUSSIAN = 0.002
 
@@ -32,24 +36,39 @@ class Dispute(NamedTuple):
 
 def fit_rivals(table: Table, method: str, **shared: Any) -> list[Rival]:
     """One method from each other family. `shared` are keywords for those that take them."""
-    if (found := table.environments) is not None:
-        names = ["auto", *["gies"] * (len(found.targets) == len(found.names))]
-    elif METHODS[method].kind == "pag":
-        names = ["gfci", "fci", "auto"]
-    else:
-        names = ["auto", "pc", "gfci", *["direct_lingam"] * _suits_lingam(table)]
     rivals = []
-    for name in (name for name in names if name != method):
-        say(f"Comparing with {name}.")
-        offered = {"max_depth": MAX_DEPTH, **shared}
+    for name in _suited_to(table, METHODS[method]):
+        own = dict(shared)
         if METHODS[name].kind == "pag":  # left to choose curves, its tests could take an hour
-            offered["model"] = "rank" if table.findings and table.findings.skewed else "linear"
-        params = {k: v for k, v in offered.items() if k in METHODS[name].keywords()}
-        try:
-            rivals.append(Rival(name, claimed(METHODS[name].load()(table, **params))))
-        except InputError as error:
-            rivals.append(Rival(name, None, str(error)))
+            own["model"] = "rank" if table.findings and table.findings.skewed else "linear"
+        if name != method:
+            rivals.append(_rival(METHODS[name], lambda: table, own))
     return rivals
+
+
+def fit_series_rivals(ready: Prepared, method: str, **shared: Any) -> list[Rival]:
+    others = [METHODS[name] for name in _FOR_SERIES if name != method]
+    return [_rival(one, partial(ready.window, one.window_depth), shared) for one in others]
+
+
+def _rival(method: Method, table: Callable[[], Table], offered: dict[str, Any]) -> Rival:
+    """The table is made here, since a series may be too short for this method's window."""
+    say(f"Comparing with {method.name}.")
+    try:
+        result = method.load()(table(), **method.taken({"max_depth": MAX_DEPTH, **offered}))
+        return Rival(method.name, claimed(result))
+    except InputError as error:
+        return Rival(method.name, None, str(error))
+
+
+def _suited_to(table: Table, method: Method) -> list[str]:
+    if (found := table.environments) is not None:
+        are_all_named = len(found.targets) == len(found.names)
+        return ["auto", "gies"] if are_all_named else ["auto"]
+    if method.kind == "pag":
+        return ["gfci", "fci", "auto"]
+    names = ["auto", "pc", "gfci"]
+    return [*names, "direct_lingam"] if _suits_lingam(table) else names
 
 
 def _suits_lingam(table: Table) -> bool:
