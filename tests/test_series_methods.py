@@ -12,6 +12,7 @@ from andrey import InputError, Knowledge
 from andrey.data import simulate
 from andrey.graphs.lags import lagged_name, links_of, window_labels
 from andrey.methods.registry import METHODS
+from andrey.methods.series.testing import partial_correlation_tests
 
 LAGGED = {link for link in SHOP_LINKS if link[2]}
 every_method = pytest.mark.parametrize("name", [v for v, m in METHODS.items() if m.takes_time])
@@ -131,3 +132,28 @@ def test_pcmciplus_finishes_on_a_hub_and_names_it():
     assert {frozenset(("x0", f"x{v}")) for v in range(1, 41)} <= result.structure.skeleton()
     assert len(result.structure.edges()) < 45
     assert any("many neighbours of 'x0'" in note for note in result.metadata["notes"])
+
+
+def test_tests_that_share_a_factor_agree_with_one_inverse_each():
+    rng = np.random.default_rng(0)
+    correlation = np.corrcoef(rng.normal(size=(9, 40)))
+    xs, ys = np.array([rng.choice(9, 2, replace=False) for _ in range(500)]).T.copy()
+    given = rng.integers(-1, 9, (500, 6))
+    for k, kept in enumerate(rng.integers(7, size=499), 1):
+        given[k, :kept] = given[k - 1, :kept]
+    found = partial_correlation_tests(correlation, np.arange(9), 40, 0.05)(xs, ys, given).strengths
+    for x, y, row, r in zip(xs, ys, given, found, strict=True):
+        members = [x, y, *set(row) - {x, y, -1}]
+        inverse = np.linalg.inv(correlation[np.ix_(members, members)])
+        assert r == pytest.approx(-inverse[0, 1] / np.sqrt(inverse[0, 0] * inverse[1, 1]))
+
+
+@pytest.mark.parametrize("name", ["pcmciplus", "granger", "var_lingam"])
+def test_a_word_for_each_unit_is_left_out_and_a_walk_is_named(name):
+    frame = panel(1)
+    frame["region"] = np.where(frame.shop < "shop 15", "north", "south")
+    result = andrey.fit(frame, method=name, time="month", unit="shop", lags=2)
+    assert between(result) >= LAGGED
+    assert "wander" not in str(result)
+    walk = shop_frame().assign(stock=np.random.default_rng(0).normal(size=400).cumsum())
+    assert "to return to: 'stock'." in str(andrey.fit(walk, method=name, lags=2))

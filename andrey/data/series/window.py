@@ -19,6 +19,7 @@ from andrey.data.series.trends import growing, wandering, with_trend
 from andrey.errors import InputError, quoted
 from andrey.graphs.lags import lagged_name, past_of, window_labels
 from andrey.statistics.correlation import correlate
+from andrey.tables.profile import profile_of, remember_profile, take_with_profile
 from andrey.tables.table import Findings, Table, check_size
 from andrey.tables.types import as_numbers
 from andrey.tables.words import is_number
@@ -29,6 +30,7 @@ _UNITS_PER_COLUMN = 4  # with so many, first values can stand in for most of a l
 _FEWEST_UNITS_FOR_DATES = 4
 _LEAST_SHARE_COMPLETE = 0.8  # with fewer complete windows, the models deal with the gaps
 _NOTHING_LEFT = 1e-7  # of a column's deviation
+_LEAST_SERIAL_OF_A_WALK = 0.9
 _OUTDATED_NOTES = ("serial_rows", "repeated_rows", "far_outliers")
 
 
@@ -41,8 +43,10 @@ class Series:
             raise InputError(f"Rename {quoted(taken)}: such names are kept for the lags.")
         table = audited(replace(table, timing=timing_of(table)), finds_codes=finds_codes)
         assert table.timing is not None
+        self.as_given = table
         table = table.at_rows(np.lexsort((table.timing.steps, table.timing.units)))
         self.table = replace(table, values=np.asfortranarray(table.values))
+        remember_profile(self.table, profile_of(table))
         assert self.table.timing is not None
         self.timing = self.table.timing
         self.line = Timeline(self.timing.steps, self.timing.units)
@@ -57,10 +61,10 @@ class Series:
         recipe = recipe.changed(
             categorical=[v for v, own in zip(table.names, table.levels, strict=True) if own]
         )
-        columns = [j for j in self._varying(table, recipe) if not table.levels[j]]
+        columns = self._numbers(recipe)
         names, values = np.array(table.names, object)[columns], table.values[:, columns]
         if len(columns) > 1:  # logarithms and changes would hide a derived column
-            numbers = table.take(columns)
+            numbers = take_with_profile(table, columns)
             check_dependence(numbers, correlate(numbers))
         recipe = self._with_levels(names, values, recipe)
         if columns:
@@ -70,8 +74,7 @@ class Series:
             if not recipe.date_levels:
                 recipe = with_trend(values, line, with_seasons(values, line, recipe))
             recipe = with_own_terms(values, line, recipe)
-            can_spare_a_step = line.length >= 2 * _FEWEST_STEPS_FOR_LEVELS
-            if rescales and can_spare_a_step and (wanders := wandering(values, line, recipe)).any():
+            if rescales and (wanders := self._wandering(values, recipe)).any():
                 recipe = recipe.changed(differenced=names[wanders].tolist())
                 values[:, wanders] = line.changes(values[:, wanders])
                 if not recipe.date_levels:
@@ -81,6 +84,22 @@ class Series:
             return recipe.changed(lags=table.lags)
         effects = [y for y, name in enumerate(names) if name not in recipe.shared]
         return recipe.changed(lags=chosen_depth(values, effects, line, recipe))
+
+    def wanderers(self, recipe: Recipe) -> list[str]:
+        """The series with a unit root, for a recipe that leaves them as they are."""
+        columns = self._numbers(recipe)
+        if not (profile_of(self.table).serial[columns] > _LEAST_SERIAL_OF_A_WALK).any():
+            return []
+        wanders = self._wandering(self.table.values[:, columns], recipe)
+        return [self.table.names[j] for j in np.compress(wanders, columns)]
+
+    def _wandering(self, values: np.ndarray, recipe: Recipe) -> np.ndarray:
+        if self.line.length < 2 * _FEWEST_STEPS_FOR_LEVELS:  # it cannot spare a step
+            return np.zeros(values.shape[1], bool)
+        return wandering(values, self.line, recipe)
+
+    def _numbers(self, recipe: Recipe) -> list[int]:
+        return [j for j in self._varying(self.table, recipe) if not self.table.levels[j]]
 
     def window(self, recipe: Recipe, depth: int | None = None) -> Table:
         """With `depth` lags, if a method needs more than those of the recipe."""

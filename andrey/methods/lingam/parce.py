@@ -1,11 +1,13 @@
 """Bottom-up ParceLiNGAM (Tashiro et al. 2014): sinks first, up to what hidden causes confound."""
 
+import functools
+import heapq
 import math
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
-from andrey.independence.hsic import embed, residual_hsic_test
+from andrey.independence.hsic import Embedding, embed, residual_hsic_test
 from andrey.messages import say
 from andrey.methods.entry import method
 from andrey.methods.keywords import TableKeywords
@@ -17,13 +19,6 @@ from andrey.result import StructureOutput
 from andrey.workers import Progress
 
 _DEFAULT_ALPHA = 0.1
-
-
-class Trial(NamedTuple):
-    """The test of whether one variable is a sink among those that remain."""
-
-    log_p_value: float
-    neighbours: list[int]  # the verdict stands until one of these is removed
 
 
 @method
@@ -86,52 +81,80 @@ def bottom_up_parce_lingam(
 
 
 def _take_sinks(sample: Sample, alpha: float) -> tuple[list[int], list[int], list[float]]:
-    remaining = list(range(len(sample.series)))
-    sinks: list[int] = []
-    p_values = []
-    trials: dict[int, Trial] = {}
+    d = len(sample.series)
+    remaining, sinks, p_values = list(range(d)), list[int](), list[float]()
+    trials: dict[int, _Trial] = {}
     progress = Progress()
     while len(remaining) > 1:
-        for v in remaining:
-            if v not in trials:
-                trials[v] = _try_as_sink(sample, v, remaining)
+        trials = {v: trials.get(v) or _Trial(sample, v, remaining) for v in remaining}
+        level = alpha / (len(remaining) - 1)
+        # A trial's p-value only falls, so the first to be complete while in the lead has won.
+        race = [(trial.rank, v) for v, trial in trials.items()]
+        heapq.heapify(race)
+        while (leader := trials[race[0][1]]).p_value >= level and not leader.is_complete:
+            leader.test_next_blend()
+            heapq.heapreplace(race, (leader.rank, race[0][1]))
             if progress.is_due():
-                say(
-                    f"ParceLiNGAM: {len(sinks):,} of {len(sample.series):,} variables are in order."
-                )
-        # Rounded, so that a tie falls to the canonical order and not to the last digits.
-        sink = max(remaining, key=lambda v: round(trials[v].log_p_value, 7))
-        p_value = math.exp(trials[sink].log_p_value)
-        if p_value < alpha / (len(remaining) - 1):
+                say(f"ParceLiNGAM: {len(sinks):,} of {d:,} variables are in order.")
+        if leader.p_value < level:
             break
+        sink = race[0][1]
         remaining.remove(sink)
         sinks.append(sink)
-        p_values.append(p_value)
+        p_values.append(leader.p_value)
         trials = {v: trial for v, trial in trials.items() if sink not in trial.neighbours}
     return remaining, sinks, p_values
 
 
-def _try_as_sink(sample: Sample, v: int, remaining: list[int]) -> Trial:
-    """A sink's residual is independent of every blend of the others. Test the revealing ones.
+class _Trial:
+    """Whether v is a sink among those that remain. It stands until a neighbour is removed.
 
-    Only a neighbour, which helps to predict v, can be its child or share its hidden cause. And a
-    neighbour as it stands is a nearly Gaussian sum of many noises, which hides the dependence.
+    A sink's residual is independent of every blend of the others, and the revealing ones are tested
+    in turn. Only a neighbour, which helps to predict v, can be its child or share its hidden cause.
+    And a neighbour as it stands is a nearly Gaussian sum of noises, which hides the dependence.
     """
-    neighbours = select_predictors(sample, v, np.array([u for u in remaining if u != v]))
-    if len(neighbours) == 0:
-        return Trial(0.0, [])
-    series = sample.series[neighbours]
-    variances, axes = np.linalg.eigh(sample.correlation[np.ix_(neighbours, neighbours)])
+
+    def __init__(self, sample: Sample, v: int, remaining: list[int]) -> None:
+        self.neighbours = select_predictors(sample, v, np.array([u for u in remaining if u != v]))
+        self._series, self._v = sample.series, v
+        self._blends = _revealing_blends(sample.correlation, v, self.neighbours)
+        self._tested, self._log_p_value = 0, 0.0
+
+    @property
+    def is_complete(self) -> bool:
+        return self._tested == len(self._blends)
+
+    @property
+    def p_value(self) -> float:
+        return math.exp(self._log_p_value)
+
+    @property
+    def rank(self) -> float:
+        """Rounded, so that a tie falls to the canonical order and not to the last digits."""
+        return -round(self._log_p_value, 7)
+
+    def test_next_blend(self) -> None:
+        verdict = residual_hsic_test(embed(self._blend(self._tested)), self._residual)
+        corrected = _least_of(len(self._blends), verdict.log_p_value)
+        self._tested, self._log_p_value = self._tested + 1, min(self._log_p_value, corrected)
+
+    @functools.cached_property
+    def _residual(self) -> Embedding:
+        return embed(self._series[self._v] - self._blend(0))
+
+    def _blend(self, number: int) -> np.ndarray:
+        return self._blends[number] @ self._series[self.neighbours]
+
+
+def _revealing_blends(correlation: np.ndarray, v: int, neighbours: np.ndarray) -> np.ndarray:
+    """Rows of weights: the prediction of v, each neighbour's residual on the other neighbours, and
+    the neighbours decorrelated."""
+    if len(neighbours) < 2:
+        return correlation[v, neighbours][:, None]
+    variances, axes = np.linalg.eigh(correlation[np.ix_(neighbours, neighbours)])
     variances = np.maximum(variances, LEAST_VARIANCE)
-    own_parts = axes / variances @ axes.T @ series  # each one's residual on the other neighbours
-    prediction = sample.correlation[v, neighbours] @ own_parts
-    blends = [prediction]
-    if len(neighbours) > 1:
-        decorrelated = axes / np.sqrt(variances) @ axes.T @ series
-        blends += [*own_parts, *decorrelated]
-    residual = embed(sample.series[v] - prediction)
-    least = min(residual_hsic_test(embed(blend), residual).log_p_value for blend in blends)
-    return Trial(_least_of(len(blends), least), neighbours.tolist())
+    own_parts, decorrelated = axes / variances @ axes.T, axes / np.sqrt(variances) @ axes.T
+    return np.vstack([correlation[v, neighbours] @ own_parts, own_parts, decorrelated])
 
 
 def _least_of(count: int, log_p_value: float) -> float:

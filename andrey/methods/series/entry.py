@@ -12,7 +12,7 @@ from andrey.data.series.account import notes_on, summary_of
 from andrey.data.series.detection import as_found_series
 from andrey.data.series.timing import has_time_index
 from andrey.data.series.window import Series
-from andrey.errors import InputError
+from andrey.errors import InputError, quoted
 from andrey.graphs.lags import depth_of, past_of
 from andrey.methods.registry import Method
 from andrey.models.choice import finds_codes
@@ -50,11 +50,16 @@ def window_if_series(method: Method, table: Table, keywords: Mapping[str, Any]) 
 def _window(method: Method, table: Table, keywords: Mapping[str, Any], *, is_told: bool) -> Table:
     takes_codes = "categorical" in method.data_types and finds_codes(_named_test(keywords))
     series = Series(table, finds_codes=takes_codes)
-    if "categorical" not in method.data_types:
-        require_continuous(series.table)
-    recipe = series.recipe(rescales=not method.needs_time).changed(is_told=is_told)
+    rescales = not method.needs_time
+    recipe = series.recipe(rescales=rescales).changed(is_told=is_told)
+    if "categorical" not in method.data_types and recipe.categorical:
+        used = [j for j, name in enumerate(series.table.names) if name not in recipe.left_out]
+        require_continuous(series.as_given.take(used))
     window = series.window(recipe, recipe.lags * method.window_depth)
-    return replace(window, notes=(*window.notes, *notes_on(recipe, window)))
+    notes = notes_on(recipe, window)
+    if not rescales and (wanderers := series.wanderers(recipe)):
+        notes.append(_wandering_series(wanderers))
+    return replace(window, notes=(*window.notes, *notes))
 
 
 def _named_test(keywords: Mapping[str, Any]) -> str | None:
@@ -85,4 +90,13 @@ def _unusable_times(fault: str) -> str:
     return (
         f"The rows seem to be in time order, but were taken as independent. {fault} To go by the "
         f"order of the rows alone, give {option('lags', 'auto')} and no times."
+    )
+
+
+@note(Topic.DEPENDENT_ROWS)
+def _wandering_series(columns: list[str]) -> str:
+    return (
+        f"These series grow or wander, with no level to return to: {quoted(columns, 10)}. This "
+        "method reads them as they are, which can make false links. The default method reads their "
+        "changes."
     )

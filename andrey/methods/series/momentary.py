@@ -58,7 +58,7 @@ class Momentary:
         series = xs % len(self.parents)
         own = self.parents[series]
         shifted = np.where(own == NOTHING, NOTHING, own + (xs - series)[:, None])
-        return self.tests(xs, ys, np.hstack([within, self.parents[ys], shifted]))
+        return self.tests(xs, ys, np.hstack([self.parents[ys], shifted, within]))
 
     def ask_each(
         self, questions: Iterable[Question], stage: str
@@ -142,13 +142,13 @@ def skeleton(momentary: Momentary, rules: np.ndarray, alpha: float, limits: Limi
     np.fill_diagonal(is_linked, False)
     is_required[:d] |= is_required[:d].T.copy()
 
-    xs, ys = np.nonzero(is_linked)
+    ys, xs = np.nonzero(is_linked.T)
     xs, ys = xs[xs > ys], ys[xs > ys]
     links.record(xs, ys, momentary.ask(xs, ys, np.empty((len(xs), 0), int)))
     is_linked &= (links.p_values <= alpha) | is_required
     spent = np.zeros(d)
     for size in range(1, limits.reach.max() + 1):
-        neighbours, asked = links.neighbours(), np.argwhere(is_linked).tolist()
+        neighbours, asked = links.neighbours(), np.argwhere(is_linked.T).tolist()
         if size > 1:
             spent += is_linked.sum(axis=0) * [
                 float(math.comb(len(own), size)) for own in neighbours
@@ -159,7 +159,7 @@ def skeleton(momentary: Momentary, rules: np.ndarray, alpha: float, limits: Limi
             break
         questions = (
             (x, y, given)
-            for x, y in asked
+            for y, x in asked
             for given in combinations(pools[y], size)
             if x not in given
         )

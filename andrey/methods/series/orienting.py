@@ -45,7 +45,7 @@ class Directions:
     def _colliders(self, momentary: Momentary, alpha: float, limits: Limits) -> Iterator[Arrow]:
         """The majority rule (Colombo and Maathuis 2014), over the sets of each end's neighbours."""
         d = len(self._neighbours)
-        pairs = {(x, y) for x, _, y in self._triples if x > y}
+        pairs = sorted({(y, x) for x, _, y in self._triples if x > y})
         for v, askers in Counter(v for pair in pairs for v in pair if v < d).items():
             limits.fit(v, len(self._neighbours[v]), askers)
         subsets = [
@@ -54,7 +54,7 @@ class Directions:
         ]
         questions = (
             (x, y, given)
-            for x, y in pairs
+            for y, x in pairs
             for given in (subsets[y] if x >= d else {*subsets[y], *subsets[x]})
         )
         separators: dict[Arrow, list[tuple[int, ...]]] = {}

@@ -26,7 +26,7 @@ from andrey.tables.table import Table
 
 _ALPHA = 0.01
 _MOST_WITHIN = 8  # the sets of a step's neighbours double with each one more
-_BUDGET = 200_000
+_BUDGET = 50_000
 
 
 @method

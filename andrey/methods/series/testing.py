@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.compiled import kernel
+from andrey.compiled import inlined, kernel
 from andrey.independence.base import Given, IndependenceTest, Pair
 from andrey.messages import say
-from andrey.statistics.cholesky import add_row
+from andrey.statistics.cholesky import FLOOR
+from andrey.statistics.sums import dot
 from andrey.workers import Progress
 
 NOTHING = -1  # fills up the rows of conditioning sets
@@ -73,6 +74,18 @@ def one_by_one(test: IndependenceTest, variables: np.ndarray) -> Tests:
     return tests
 
 
+class _Factor(NamedTuple):
+    """A Cholesky factor, with a row for every variable. Dates are the numbers of tests."""
+
+    members: np.ndarray  # by place
+    scales: np.ndarray  # by place: one over what is left of the member's deviation, or 0
+    since: np.ndarray  # by place: the date at which the member came
+    rows: np.ndarray  # [v, place]
+    left: np.ndarray  # [v, size]: what so many members leave of its variance
+    lengths: np.ndarray  # per variable: how far its row was computed
+    dates: np.ndarray  # and when. It holds for the members that have not changed since
+
+
 @kernel
 def _partial_correlations(
     correlation: np.ndarray,
@@ -81,11 +94,17 @@ def _partial_correlations(
     ys: np.ndarray,
     given: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """And the size of each set, which is without any repeats, constants, `x` and `y`."""
+    """And the size of each set, which is without any repeats, constants, `x` and `y`.
+
+    A test keeps as much of the last one's Cholesky factor as their sets begin alike.
+    """
     found, sizes = np.zeros(len(xs)), np.zeros(len(xs), np.int64)
-    members = np.empty(given.shape[1] + 2, np.int64)
-    lower = np.empty((len(members), len(members)))
-    last_seen = np.full(len(correlation), -1)
+    d, width = len(correlation), given.shape[1] + 1
+    members, scales, since = np.empty(width, np.int64), np.empty(width), np.empty(width, np.int64)
+    rows, left = np.empty((d, width)), np.empty((d, width))
+    lengths, dates = np.zeros(d, np.int64), np.zeros(d, np.int64)
+    factor = _Factor(members, scales, since, rows, left, lengths, dates)
+    last_seen, standing = np.full(d, -1), 0
     for k in range(len(xs)):
         x, y, size = variables[xs[k]], variables[ys[k]], 0
         if x == NOTHING or y == NOTHING:
@@ -93,13 +112,33 @@ def _partial_correlations(
         last_seen[x] = last_seen[y] = k
         for column in given[k]:
             v = NOTHING if column == NOTHING else variables[column]
-            if v != NOTHING and last_seen[v] != k:
-                add_row(correlation, members[:size], v, lower)
-                members[size], last_seen[v] = v, k
-                size += 1
-        add_row(correlation, members[:size], x, lower)
-        members[size] = x
-        left = add_row(correlation, members[: size + 1], y, lower)
-        shared = lower[size + 1, size]
-        found[k], sizes[k] = shared / math.sqrt(shared * shared + left), size
+            if v == NOTHING or last_seen[v] == k:
+                continue
+            if size >= standing or members[size] != v:
+                own = _extend_row(correlation, factor, v, size, k)
+                members[size], since[size], standing = v, k, size + 1
+                scales[size] = 1 / math.sqrt(own) if own > FLOOR else 0.0
+            last_seen[v], size = k, size + 1
+        of_x = _extend_row(correlation, factor, x, size, k)
+        of_y = _extend_row(correlation, factor, y, size, k)
+        if of_x > FLOOR:
+            shared = (correlation[x, y] - dot(rows[x, :size], rows[y])) / math.sqrt(of_x)
+            found[k] = shared / math.sqrt(max(of_y, shared * shared + FLOOR))
+        sizes[k] = size
     return found, sizes
+
+
+@inlined
+def _extend_row(correlation: np.ndarray, f: _Factor, v: int, size: int, date: int) -> float:
+    """Bring the row of v up to the first `size` members. Return the variance that they leave."""
+    valid = min(f.lengths[v], size)
+    while valid and f.since[valid - 1] > f.dates[v]:
+        valid -= 1
+    row, left = f.rows[v], f.left[v]
+    left[0] = 1.0
+    for j in range(valid, size):
+        member = f.members[j]
+        row[j] = (correlation[v, member] - dot(row[:j], f.rows[member])) * f.scales[j]
+        left[j + 1] = left[j] - row[j] ** 2
+    f.lengths[v], f.dates[v] = size, date
+    return left[size]
