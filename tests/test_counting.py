@@ -15,6 +15,7 @@ from andrey.models.mixed import MixedModel
 from andrey.scores.bound import bind
 from andrey.scores.categorical import categorical_scores
 from andrey.scores.interface import family_cost, scan_additions, scan_removals
+from andrey.scores.screened import candidates_of, screened
 from andrey.statistics.canonical import canonical_codes
 from andrey.statistics.codes import count_codes
 from andrey.statistics.groups import less_means
@@ -82,6 +83,18 @@ def test_a_long_table_is_searched_in_part_but_scored_whole():
     whole = andrey.graph_score(dataset.truth, dataset.table, **settings)
     assert result.metadata["score"] == pytest.approx(whole)
     assert andrey.fit(dataset.data[::-1], threads=1).structure == result.structure
+
+
+def test_a_scan_of_some_candidates_leaves_the_rest_to_a_later_one():
+    counts = random_counts(np.random.default_rng(0), 700, [3] * 12)
+    whole, fresh = (categorical_scores(counts, "bic", 1.0, 2.0)() for _ in range(2))
+    few = screened(whole, candidates_of(np.array([[1, 0], [1, 7]]), 12))
+    some, later, at_once, gains = np.full((4, 12), np.nan)
+    for score, merits in ((few, some), (whole, later), (fresh, at_once)):
+        scan(score, 1, np.array([4]), merits, gains)
+    assert np.flatnonzero(~np.isnan(some)).tolist() == [0, 7]
+    assert (some[[0, 7]] == at_once[[0, 7]]).all()
+    assert (later == at_once).all()
 
 
 @given(st.integers(0, 10**6), st.integers(0, 3))

@@ -128,3 +128,21 @@ def test_a_poor_first_search_does_not_pass_for_hidden_factors(monkeypatch):
 
     monkeypatch.setattr(reading, "_first_dag", empty)
     assert andrey.fit(WIDE.data, restarts=0).metadata["model"]["factors"] == 0
+
+
+def pedigrees(count, rows=8000):
+    """A switch passes on one of two rare alleles, for which their sum is a tempting stand-in."""
+    rng, columns = np.random.default_rng(0), []
+    for _ in range(count):
+        first, second = (rng.random((2, rows)) < 0.005).astype(int)
+        switch = rng.integers(2, size=rows)
+        columns += [first, second, first + second, switch, np.where(switch, first, second)]
+    return np.column_stack(columns)
+
+
+def test_the_screen_of_categories_finds_parents_that_help_only_together(monkeypatch):
+    table = pedigrees(8)
+    among_all = andrey.fit(table)
+    monkeypatch.setattr(screening, "_FEWEST_VARIABLES", 1)
+    among_few = andrey.fit(table)
+    assert among_few.metadata["score"] <= among_all.metadata["score"] + 1

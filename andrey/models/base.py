@@ -110,6 +110,11 @@ class Model(ABC):
         """The model after any work that its score needs, and its test does not."""
         return self
 
+    @property
+    def can_be_screened(self) -> bool:
+        """Whether a search of a wide table may start from a few candidates for each variable."""
+        return self.blocks is not None
+
     def thinned(self) -> "Model | None":
         """Where a score's time grows with the rows: a part of many rows, to search first."""
         return None

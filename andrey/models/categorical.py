@@ -94,6 +94,10 @@ class CategoricalModel(Model):
             self.problem.notes.append(_gaps_out_of_time(share))
         return replace(self, counts=counts)
 
+    @property
+    def can_be_screened(self) -> bool:
+        return True
+
     def thinned(self) -> "CategoricalModel | None":
         rows = self.counts.codes.shape[1]
         if self.rows < (8_000 if len(self.problem.columns) >= 100 else 30_000):

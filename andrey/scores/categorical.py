@@ -9,17 +9,21 @@ import numpy as np
 from andrey.compiled import implements, routine
 from andrey.scores import interface
 from andrey.scores.derived import family_key, is_candidate, removals_one_by_one
+from andrey.statistics.bits import count_common
 from andrey.statistics.codes import Counts
 from andrey.statistics.counts import (
     COUNT,
+    SIDE,
     STRATUM,
     X_LEVEL,
     Tally,
     entropy_terms,
     fill_buckets,
+    mask_groups,
     new_tally,
     sort_rows,
     stratum_end,
+    suits_masks,
     tabulate,
 )
 from andrey.statistics.sweep import Sweep, count_levels, new_sweep, pack_levels
@@ -29,7 +33,7 @@ _BIC, _BDEU, _K2 = range(3)
 
 # Terms are rounded to multiples of this, so that their sum is exact in any order of the levels.
 _GRID = 2.0**-24
-_FAMILIES_KEPT = 2**17
+_FAMILIES_PER_VARIABLE, _MOST_FAMILIES = 2**10, 2**20  # that are kept
 _MERITS_KEPT = 2**25
 _MOST_STRATA = 1e200
 _FEW_CELLS = 24
@@ -51,7 +55,10 @@ class CategoricalScore(NamedTuple):
     # search touches little memory; the last slot says whose turn it is.
     scan_places: np.ndarray
     scan_keys: np.ndarray
-    scans: np.ndarray
+    scans: np.ndarray  # NaN for a variable that no search has asked about yet
+    # Those that a scan of y rates are `candidates[bounds[y, 0] : bounds[y, 1]]`; see `screened`.
+    candidates: np.ndarray
+    bounds: np.ndarray
     trial: np.ndarray
     sweep: Sweep
     in_stratum: np.ndarray  # per level of any variable: its rows so far in the stratum being swept
@@ -68,6 +75,7 @@ def categorical_scores(
     d, rows = len(counts.levels) - 1, counts.codes.shape[1]
     terms = entropy_terms(rows, worth, _GRID)
     slots, packed = min(_MERITS_KEPT // max(d, 1), 2000 * d) + 1, pack_levels(counts)
+    families = min(_FAMILIES_PER_VARIABLE * (d + 1), _MOST_FAMILIES)
     return lambda: CategoricalScore(
         new_tally(counts),
         SCORES.index(name),
@@ -76,11 +84,13 @@ def categorical_scores(
         float(worth),
         terms,
         np.random.default_rng(0).integers(1, 2**63, (2, d + 1), np.uint64),
-        np.zeros(_FAMILIES_KEPT, np.uint64),
-        np.empty(_FAMILIES_KEPT),
+        np.zeros(families, np.uint64),
+        np.empty(families),
         np.zeros(slots + 1, np.uint32),
         np.zeros(slots, np.uint64),
         np.empty((slots, d), np.float32),
+        np.arange(d),
+        np.tile((0, d), (d, 1)),
         np.empty(d, int),
         new_sweep(packed),
         np.zeros(len(counts.masks), np.uint32),
@@ -91,7 +101,7 @@ def categorical_scores(
 @implements(interface.family_cost, CategoricalScore)
 def _family_cost(score: CategoricalScore, y: int, parents: np.ndarray) -> float:
     key = family_key(score.random, y, parents)
-    slot = key % np.uint64(_FAMILIES_KEPT)
+    slot = key % np.uint64(len(score.family_keys))
     if score.family_keys[slot] != key:
         last = parents[-1] if len(parents) else len(score.trial)
         score.family_keys[slot] = key
@@ -103,39 +113,73 @@ def _family_cost(score: CategoricalScore, y: int, parents: np.ndarray) -> float:
 def _scan_additions(
     score: CategoricalScore, y: int, parents: np.ndarray, merits: np.ndarray
 ) -> None:
+    kept = score.scans[_place_of_scan(score, y, parents)]
+    candidates = score.candidates[score.bounds[y, 0] : score.bounds[y, 1]]
+    unrated = 0
+    for x in candidates:
+        merits[x] = kept[x]
+        unrated += np.isnan(kept[x])
+    if unrated:
+        _rate(score, y, parents, candidates, unrated, kept)
+        for x in candidates:
+            merits[x] = kept[x]
+
+
+@routine
+def _place_of_scan(score: CategoricalScore, y: int, parents: np.ndarray) -> int:
+    """Its row of `scans`. A new scan takes the oldest row, with every variable unrated."""
     key = family_key(score.random, y, parents)
-    slot = key % np.uint64(len(score.scan_keys))
-    places = score.scan_places
-    is_new = score.scan_keys[places[slot]] != key
-    if is_new:
+    slot, places = key % np.uint64(len(score.scan_keys)), score.scan_places
+    if score.scan_keys[places[slot]] != key:
         places[slot] = places[-1] = (places[-1] + 1) % len(score.scans)
         score.scan_keys[places[slot]] = key
-    kept = score.scans[places[slot]]
-    if is_new:
-        levels, strata = score.tally.counts.levels, _strata(score, parents)
-        first_level = score.tally.counts.first_mask
-        is_swept = score.kind == _BIC and _sweep_pays(score, strata * levels[y])
-        if is_swept:
-            _sweep(score, y, parents)
-            # The constant variable's one level comes last.
-            cost = _least_cost(score, y, strata, len(parents)) + score.misfits[-1]
-        else:
-            cost = interface.family_cost(score, y, parents)
+        kept = score.scans[places[slot]]
         for x in range(len(kept)):
-            with_x = _least_cost(score, y, strata * levels[x], len(parents) + 1)
-            if with_x < cost and is_swept and first_level[x] >= 0:
-                misfit = 0.0
-                for level in range(first_level[x], first_level[x] + levels[x]):
-                    misfit += score.misfits[level]
-                with_x += misfit
-            elif with_x < cost and is_candidate(x, y, parents):
-                with_x = _cost(score, y, parents, x)
-            kept[x] = cost - with_x
+            kept[x] = np.nan
         kept[y] = -np.inf
         for parent in parents:
             kept[parent] = -np.inf
-    for x in range(len(kept)):
-        merits[x] = kept[x]
+    return places[slot]
+
+
+@routine
+def _rate(
+    score: CategoricalScore,
+    y: int,
+    parents: np.ndarray,
+    candidates: np.ndarray,
+    unrated: int,
+    kept: np.ndarray,
+) -> None:
+    """Fill in the merits of the candidates that are still unrated."""
+    levels, strata = score.tally.counts.levels, _strata(score, parents)
+    first_level = score.tally.counts.first_mask
+    is_swept = score.kind == _BIC and _sweep_pays(score, strata * levels[y], unrated / len(kept))
+    groups = -1
+    if is_swept:
+        _sweep(score, y, parents)
+        # The constant variable's one level comes last.
+        cost = _least_cost(score, y, strata, len(parents)) + score.misfits[-1]
+    else:
+        cost = interface.family_cost(score, y, parents)
+        if score.kind == _BIC:
+            groups = mask_groups(score.tally, parents, y)
+    for x in candidates:
+        if not np.isnan(kept[x]):
+            continue
+        with_x = _least_cost(score, y, strata * levels[x], len(parents) + 1)
+        if with_x >= cost:
+            pass  # not even a perfect fit would pay
+        elif is_swept and first_level[x] >= 0:
+            misfit = 0.0
+            for level in range(first_level[x], first_level[x] + levels[x]):
+                misfit += score.misfits[level]
+            with_x += misfit
+        elif suits_masks(score.tally.counts, groups, x):
+            with_x += _misfit_by_masks(score.tally, groups, x, score.entropy_terms)
+        else:
+            with_x = _cost(score, y, parents, x)
+        kept[x] = cost - with_x
 
 
 @implements(interface.scan_removals, CategoricalScore)
@@ -156,7 +200,7 @@ def _remember_margins(score: CategoricalScore, y: int, parents: np.ndarray) -> N
         is_whole = out == len(parents)  # the first turn removes nothing
         size = 1 if is_whole else levels[parents[out]]
         less = key if is_whole else key - score.random[1, parents[out]]
-        slot = less % np.uint64(_FAMILIES_KEPT)
+        slot = less % np.uint64(len(score.family_keys))
         if score.family_keys[slot] != less:
             if not fill_buckets(score.tally, parents, y):
                 return
@@ -179,13 +223,13 @@ def _scan_targets(score: CategoricalScore, parents: np.ndarray, costs: np.ndarra
 
 
 @routine
-def _sweep_pays(score: CategoricalScore, groups: float) -> bool:
+def _sweep_pays(score: CategoricalScore, groups: float, share: float) -> bool:
     """Masks cost a pass for each group and level; a sweep one pass, but over whole rows.
 
-    The times are in nanoseconds, roughly.
+    `share` is that of the variables to be rated. The times are in nanoseconds, roughly.
     """
     levels, words = score.tally.counts.masks.shape
-    by_masks = groups * (levels - len(score.trial)) * (10 + words / 8)
+    by_masks = share * groups * (levels - len(score.trial)) * (10 + words / 8)
     rows, width = score.sweep.packed.shape
     return by_masks > rows * (4 + width / 6) + groups * levels and groups < rows / 4
 
@@ -213,6 +257,32 @@ def _sweep(score: CategoricalScore, y: int, parents: np.ndarray) -> None:
             for level in range(len(misfits)):
                 misfits[level] += terms[in_stratum[level]]
                 in_stratum[level] = 0
+
+
+@routine
+def _misfit_by_masks(t: Tally, count: int, x: int, terms: np.ndarray) -> float:
+    """The BIC's terms of `_cost`, from so many masked groups and without listing the cells."""
+    groups, masks = t.groups[t.state[SIDE]], t.masks[t.state[SIDE]]
+    first, last, margin = t.counts.first_mask[x], t.counts.levels[x] - 1, t.margins[1]
+    misfit = 0.0
+    for group in range(count):
+        is_first = group == 0 or groups[group - 1, STRATUM] != groups[group, STRATUM]
+        is_last = group == count - 1 or groups[group + 1, STRATUM] != groups[group, STRATUM]
+        if is_first and is_last:
+            continue  # y is certain here, whatever x is
+        left = groups[group, COUNT]
+        for level in range(last):
+            size = count_common(masks[group], t.counts.masks[first + level], None)
+            misfit -= terms[size]
+            margin[level] += size
+            left -= size
+        misfit -= terms[left]
+        margin[last] += left
+        if is_last:
+            for level in range(last + 1):
+                misfit += terms[margin[level]]
+                margin[level] = 0
+    return misfit
 
 
 @routine

@@ -6,6 +6,7 @@ import numpy as np
 
 from andrey.compiled import implements
 from andrey.scores import interface
+from andrey.scores.categorical import CategoricalScore
 from andrey.scores.gaussian import GaussianBic, factorise
 from andrey.scores.interface import Score
 from andrey.statistics.cholesky import FLOOR
@@ -51,6 +52,8 @@ def pairs_of(candidates: Candidates) -> np.ndarray:
 
 def screened(score: Score, candidates: Candidates) -> Score:
     """The same score, whose `scan_additions` may leave the merits of all others as they were."""
+    if isinstance(score, CategoricalScore):
+        return score._replace(candidates=candidates.members, bounds=candidates.bounds)
     return ScreenedBic(score, candidates) if isinstance(score, GaussianBic) else score
 
 

@@ -20,7 +20,7 @@ _PLACES_PER_ROW = 4  # a table with more takes longer to clear than the rows do 
 # Columns of `Tally.cells`, `Tally.groups` and `Tally.runs`.
 STRATUM, Y_LEVEL, COUNT, X_LEVEL = 0, 1, 2, 3
 # Entries of `Tally.state`.
-_GIVEN, _TARGET, _MASKED, _SIDE, _SORTED, _KEYED, _OCCUPIED = range(7)
+_GIVEN, _TARGET, _MASKED, SIDE, _SORTED, _KEYED, _OCCUPIED = range(7)
 _NOT_YET = -2
 
 
@@ -69,11 +69,7 @@ def tabulate(t: Tally, given: np.ndarray, y: int, x: int) -> int:
 
     Asking for another x with the same `given` and y reuses the grouping.
     """
-    _hold(t, given, y)
-    if t.state[_MASKED] == _NOT_YET:
-        t.state[_MASKED] = _mask_groups(t, given, y)
-    passes = t.state[_MASKED] * (t.counts.levels[x] - 1)
-    if t.state[_MASKED] >= 0 and t.counts.first_mask[x] >= 0 and passes <= _MOST_MASK_PASSES:
+    if suits_masks(t.counts, mask_groups(t, given, y), x):
         return _count_masks(t, x)
     buckets = fill_buckets(t, given, y)
     places = (buckets + 1) * (t.counts.levels[x] + 1)
@@ -81,6 +77,24 @@ def tabulate(t: Tally, given: np.ndarray, y: int, x: int) -> int:
         return _count_buckets(t, y, x)
     sort_rows(t, given, y)
     return _count_rows(t, x)
+
+
+@routine
+def mask_groups(t: Tally, given: np.ndarray, y: int) -> int:
+    """Put the rows in masks by stratum and then y, and count those. -1 if they are too many.
+
+    They are `t.masks[t.state[SIDE]]`, and `t.groups` describes them likewise.
+    """
+    _hold(t, given, y)
+    if t.state[_MASKED] == _NOT_YET:
+        t.state[_MASKED] = _split_masks(t, given, y)
+    return t.state[_MASKED]
+
+
+@routine
+def suits_masks(counts: Counts, groups: int, x: int) -> bool:
+    passes = groups * (counts.levels[x] - 1)
+    return groups >= 0 and counts.first_mask[x] >= 0 and passes <= _MOST_MASK_PASSES
 
 
 @routine
@@ -169,7 +183,7 @@ def stratum_end(t: Tally, start: int, count: int) -> int:
 
 
 @routine
-def _mask_groups(t: Tally, given: np.ndarray, y: int) -> int:
+def _split_masks(t: Tally, given: np.ndarray, y: int) -> int:
     counts = t.counts
     everyone, first = counts.masks[counts.first_mask[-1]], t.masks[0, 0]
     for word in range(len(first)):
@@ -190,13 +204,13 @@ def _mask_groups(t: Tally, given: np.ndarray, y: int) -> int:
                 if made > _MOST_GROUPS:
                     return -1
         side, groups = 1 - side, made
-    t.state[_SIDE] = side
+    t.state[SIDE] = side
     return groups
 
 
 @routine
 def _count_masks(t: Tally, x: int) -> int:
-    side, last, made = t.state[_SIDE], t.counts.levels[x] - 1, 0
+    side, last, made = t.state[SIDE], t.counts.levels[x] - 1, 0
     for group in range(t.state[_MASKED]):
         entry, rows = t.groups[side, group], t.masks[side, group]
         left = entry[COUNT]

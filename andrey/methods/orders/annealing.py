@@ -90,6 +90,9 @@ class _Team:
 
     def __init__(self, scored: ScoredProblem, threads: int, clock: Clock) -> None:
         self._chains = [scored.new_chain(number, clock) for number in range(_CHAINS)]
+        # Among hundreds of categories, some family can nearly always be improved a little.
+        is_wide = scored.model.counts_levels and self._chains[0].is_screened
+        self._least_gain = scored.penalty if is_wide else TIE
         self._threads = threads
         self._clock = clock
         self._cost = math.inf
@@ -124,7 +127,7 @@ class _Team:
         for chain in self._chains:
             if chain.cost > self.leader.cost + TIE:
                 chain.follow(self.leader)
-        is_better, self._cost = self.leader.cost < self._cost - TIE, self.leader.cost
+        is_better, self._cost = self.leader.cost < self._cost - self._least_gain, self.leader.cost
         return is_better
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from andrey.methods.orders.descent import BEST, descend, disturb
-from andrey.methods.orders.screening import missed_pairs, nearby_pairs
+from andrey.methods.orders.screening import missed_pairs, missed_stand_ins, nearby_pairs
 from andrey.methods.orders.start import start_from, start_greedily
 from andrey.methods.orders.state import (
     NOBODY,
@@ -50,6 +50,7 @@ class Chain:
         self.score = self._score_of_all = bind(score)
         self._unbound = score
         self._tiers = problem.tiers()
+        self._has_only_categories = all(problem.table.levels[j] for j in problem.columns)
         self._penalty = penalty
         self._screen = pairs
         if pairs is not None:
@@ -58,6 +59,10 @@ class Chain:
     @property
     def cost(self) -> float:
         return float(self.state.cost.sum())
+
+    @property
+    def is_screened(self) -> bool:
+        return self._screen is not None
 
     def start(self, worker: Worker, other: Ordering | None = None) -> None:
         """From a greedy order, or from the `other` order, which need not be of this score."""
@@ -113,6 +118,9 @@ class Chain:
         if self._screen is None:
             return False
         missed = missed_pairs(self.state, self._score_of_all, worker)
+        if self._has_only_categories:
+            stand_ins = missed_stand_ins(self.state, self._score_of_all, worker)
+            missed = np.concatenate([missed, stand_ins])
         if len(missed):
             self._screen = np.concatenate([self._screen, missed])
             self.start(worker, self.state)

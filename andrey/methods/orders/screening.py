@@ -12,6 +12,7 @@ from andrey.compiled import kernel
 from andrey.knowledge import REQUIRED
 from andrey.methods.orders.state import (
     Ordering,
+    copy_family,
     edges_of,
     grow_shrink,
     new_ordering,
@@ -37,7 +38,7 @@ def screen(model: Model, clock: Clock) -> np.ndarray | None:
     estimate its Markov blanket: its parents, its children and their other parents.
     """
     problem, d = model.problem, len(model.problem.columns)
-    if np.count_nonzero(~problem.is_given) < _FEWEST_VARIABLES or model.blocks is None:
+    if np.count_nonzero(~problem.is_given) < _FEWEST_VARIABLES or not model.can_be_screened:
         return None
     if model in _SCREENS:
         return _SCREENS[model]
@@ -45,7 +46,7 @@ def screen(model: Model, clock: Clock) -> np.ndarray | None:
     s = new_ordering(problem.without_knowledge(), most, 0)
     score = bind(model.scores(model.settings({}), most)())
     run_team(
-        lambda worker: _regress(s, score, np.full(d, d), worker),
+        lambda worker: _regress(s, score, np.full(d, d), np.arange(d), worker),
         1,
         lambda done: f"Screening the columns: {done / d:.0%}",
         clock=clock,
@@ -75,15 +76,37 @@ def missed_pairs(s: Ordering, score: BoundScore, worker: Worker) -> np.ndarray:
     """The edges that the families would gain if every earlier variable were a candidate."""
     d = len(s.order)
     trial = s._replace(candidates=everyone(d), parents=s.parents.copy(), size=s.size.copy())
-    _regress(trial, score, s.place, worker)
+    _regress(trial, score, s.place, np.arange(d), worker)
     edges = edges_of(trial)
     return edges[~np.isin(edges @ (d, 1), edges_of(s) @ (d, 1))]
 
 
+def missed_stand_ins(s: Ordering, score: BoundScore, worker: Worker) -> np.ndarray:
+    """The pairs, not yet candidates, with which a family would make up for losing any one parent.
+
+    A category may help only beside certain others, as a switch does between two sources. Then no
+    scan of the present family shows it.
+    """
+    d, found = len(s.order), [np.empty((0, 2), int)]
+    for slot in range(s.size.max(initial=0)):
+        trial = s._replace(candidates=everyone(d), parents=s.parents.copy(), size=s.size.copy())
+        lost = np.where(s.size > slot, s.parents[:, slot], np.arange(d))
+        _regress(trial, score, s.place, lost, worker)
+        found.append(edges_of(trial))
+    pairs = np.concatenate(found)
+    return pairs[~np.isin(pairs @ (d, 1), pairs_of(s.candidates) @ (d, 1))]
+
+
 @kernel
-def _regress(s: Ordering, score: Score, before: np.ndarray, worker: Worker) -> None:
-    """Improve the family of each y with the variables placed before `before[y]`, and no more."""
+def _regress(
+    s: Ordering, score: Score, before: np.ndarray, lost: np.ndarray, worker: Worker
+) -> None:
+    """Improve the family of each y with the variables placed before `before[y]`, and no more.
+
+    It must do without `lost[y]`, which may be y itself.
+    """
     for y in range(len(s.order)):
         if not s.is_given[y] and not must_stop(worker.stop):
-            s.size[y], _ = grow_shrink(s, score, y, s.parents[y], s.size[y], before[y], y)
+            size = copy_family(s.parents[y, : s.size[y]], s.parents[y], lost[y])
+            s.size[y], _ = grow_shrink(s, score, y, s.parents[y], size, before[y], lost[y])
         worker.done[0] += 1
