@@ -34,7 +34,6 @@ _FEW_COLUMNS = 100  # beyond, single precision is enough, and quicker
 _MOST_TIES = 0.5
 _MOST_CELLS_RANKED = 5_000_000
 _RIDGE, _SINGLE_RIDGE = 1e-9, 1e-3
-_EM_ROUNDS = 12
 _SMALL_TRIANGLE = 32
 
 # Each row's squared distance from the rows flagged as the bulk.
@@ -195,7 +194,7 @@ def _with_gaps(series: np.ndarray) -> _FromBulk:
     def from_bulk(is_bulk: np.ndarray) -> np.ndarray:
         nonlocal covariance
         centred = rows - is_bulk @ plain / np.maximum(is_seen[is_bulk].sum(axis=0), 1)
-        covariance = expected_covariance(centred[is_bulk], _EM_ROUNDS, covariance)
+        covariance = expected_covariance(centred[is_bulk], covariance, is_rough=True)
         covariance += _RIDGE * np.eye(len(series))
         filled = with_expected_gaps(centred, covariance)
         whitened = _inverse_factor(covariance) @ filled.T

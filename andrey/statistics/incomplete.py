@@ -13,18 +13,19 @@ from andrey.messages import say
 from andrey.statistics.sums import dot
 from andrey.workers import Progress
 
-_MOST_ROUNDS = 200
-_SHARE_OF_SAMPLING_ERROR = 0.02  # rounds end once no estimate moves by more
+# The most rounds, and a share of the sampling error: rounds end once no estimate moves by more.
+_FINE, _ROUGH = (200, 0.02), (12, 0.3)
 _LEAST_RIDGE = 1e-11
 _ROWS_PER_COLUMN = 3  # with fewer, the regressions that fill the gaps would fit noise
 _WORK_PER_BLOCK = 2**26
 
 
 def expected_covariance(
-    standard: np.ndarray, most_rounds: int = _MOST_ROUNDS, start: np.ndarray | None = None
+    standard: np.ndarray, start: np.ndarray | None = None, *, is_rough: bool = False
 ) -> np.ndarray:
     """`standard` has columns of about mean 0 and variance 1, with NaN in the gaps. Rounds begin at
     the covariances `start`, or else at none."""
+    most_rounds, share_of_error = _ROUGH if is_rough else _FINE
     rows, d = standard.shape
     gaps = _gaps_of(standard)
     seen_products, seen_sums = gaps.values.T @ gaps.values, gaps.values.sum(axis=0)
@@ -51,7 +52,7 @@ def expected_covariance(
         spreads, old_spreads = np.log(np.abs(precision.diagonal())), spreads
         shift = spreads if old_spreads is None else spreads - old_spreads
         change = max(np.abs(covariance - before).max(), np.abs(shift).max() / 10)
-        if change < _SHARE_OF_SAMPLING_ERROR / math.sqrt(rows):
+        if change < share_of_error / math.sqrt(rows):
             break
     return covariance
 
