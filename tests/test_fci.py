@@ -9,8 +9,11 @@ from causallearn.search.ConstraintBased.FCI import fci as peer_fci
 import andrey
 from andrey import GraphStructure, InputError, Knowledge
 from andrey.data import load_dataset, read_table, simulate
+from andrey.methods.constraints import tested
 from andrey.methods.fci import distant
+from andrey.methods.fci.separators import Separators
 from andrey.metrics import score
+from andrey.tables.conversion import as_table
 
 BOTH = pytest.mark.parametrize("method", [andrey.fci, andrey.gfci])
 RULES = ["maxp", "majority", "conservative", "sepsets"]
@@ -222,3 +225,18 @@ def test_gfci_ends_on_hubs():
     effects = hubs @ rng.uniform(0.5, 1, (2, 40)) + 2 * rng.normal(size=(2000, 40))
     notes = andrey.gfci(np.column_stack([hubs, effects])).metadata["notes"]
     assert any("No test conditioned" in note for note in notes)
+
+
+def test_a_pair_keeps_its_separator_when_edges_go_later():
+    arrows, seen = model("ab bc", 3)
+    params = {"alpha": 0.05, "collider_rule": "sepsets", "max_depth": None}
+    table = as_table(np.zeros((1, seen)))
+    problem = tested.TestedProblem.of(
+        "fci", table, {}, 1, indep_test=plain.oracle(arrows), **params
+    )
+    skeleton = problem.complete_skeleton()
+    problem.passes.thin(skeleton)
+    separators = Separators(problem, skeleton, None)
+    separators.remove_edge(0, 1, ())
+    separators.remove_edge(1, 2, ())
+    assert separators.minimal(0, 2) == {1}

@@ -18,10 +18,11 @@ from andrey.statistics.embedding import CONTRAST_NOISE, Embedding, with_own_spac
 from andrey.statistics.sums import add_products
 
 _NO_VARIANCE = 1e-12
+_AT_ONCE = 8  # bits
 
 
 class _Rows(NamedTuple):
-    values: np.ndarray  # [row, column], standardised, 0 in a gap; the last column is all 1
+    values: np.ndarray  # [column, row], standardised, 0 in a gap; the last column is all 1
     products: np.ndarray  # of those columns, summed over all rows
     seen: np.ndarray  # [variable]: the rows where it has a value, as bits; last, every row
     first: np.ndarray  # the columns of variable v are `first[v] : first[v + 1]`
@@ -50,19 +51,18 @@ def testwise_test(
     standard: np.ndarray, first: np.ndarray, is_contrast: np.ndarray, *, is_fisher_z: bool
 ) -> ChiSquareTest:
     rows, width = standard.shape
-    is_seen = np.ones((rows, width + 1), bool)
-    is_seen[:, :width] = ~np.isnan(standard)
-    values = np.ones((rows, width + 1))
-    values[:, :width] = standard
-    values[~is_seen] = 0.0
-    seen, products = pack_rows(is_seen.T[first]), values.T @ values
+    values = np.ones((width + 1, rows))
+    values[:width] = standard.T
+    is_gap = np.isnan(values)
+    values[is_gap] = 0.0
+    seen, products = pack_rows(~is_gap[first]), values @ values.T
     damping = np.where(is_contrast, (1 + CONTRAST_NOISE) ** -0.5, 1.0)
 
     def new_engine() -> CompleteNumbers | CompleteBlocks:
         own = with_own_space(Embedding(products, first.copy(), float(rows), first, values))
         size = len(own.members) + 1
         own = own._replace(correlation=np.empty((size, size)))
-        columns, listed = np.empty(size, np.uint64), np.empty(rows, np.uint64)
+        columns, listed = np.empty(size, np.uint64), np.empty(rows + _AT_ONCE, np.uint64)
         space = own, columns, np.arange(len(first)), seen[0].copy(), listed
         engine = CompleteNumbers if is_fisher_z else CompleteBlocks
         return engine(_Rows(values, products, seen, first, damping, *space))
@@ -108,11 +108,11 @@ def _correlate(e: _Rows, x: int, y: int, given: np.ndarray) -> int:
             bits &= e.seen[v, word]
         e.kept[word] = bits
         rows += bit_count(bits)
-    if count > len(own.members) or are_too_few(rows, count, len(e.values)):
+    if count > len(own.members) or are_too_few(rows, count, e.values.shape[1]):
         return 0
 
     # Add up the complete rows, or if the others are fewer, subtract those from the totals.
-    sums, columns, subtracts = own.correlation, e.columns, 2 * rows > len(e.values)
+    sums, columns, subtracts = own.correlation, e.columns, 2 * rows > e.values.shape[1]
     columns[count] = len(e.products) - 1
     for a in range(count + 1):
         for b in range(a + 1):
@@ -120,17 +120,14 @@ def _correlate(e: _Rows, x: int, y: int, given: np.ndarray) -> int:
     listed = 0
     for word in range(len(e.kept)):
         bits = e.kept[word] ^ e.seen[-1, word] if subtracts else e.kept[word]
-        while bits:
-            e.listed[listed] = 64 * word + lowest_bit(bits)
-            bits &= bits - np.uint64(1)
-            listed += 1
+        listed = _list_bits(bits, 64 * word, e.listed, listed)
     add_products(e.values, e.listed[:listed], columns[:count], -1.0 if subtracts else 1.0, sums)
 
     x_varies = y_varies = False
     for a in range(count):
         mean = sums[count, a] / rows
         variance = sums[a, a] - sums[count, a] * mean
-        varies = variance > _NO_VARIANCE * len(e.values)
+        varies = variance > _NO_VARIANCE * e.values.shape[1]
         x_varies |= varies and a >= own.first[k + 1]
         y_varies |= varies and own.first[k] <= a < own.first[k + 1]
         sums[a, count] = e.damping[columns[a]] / math.sqrt(variance) if varies else 0.0
@@ -138,3 +135,19 @@ def _correlate(e: _Rows, x: int, y: int, given: np.ndarray) -> int:
             covariance = sums[a, b] - sums[count, b] * mean
             sums[a, b] = sums[b, a] = covariance * sums[a, count] * sums[b, count]
     return rows if x_varies and y_varies else 0
+
+
+@inlined
+def _list_bits(bits: np.uint64, offset: int, listed: np.ndarray, count: int) -> int:
+    """Put their places after the first `count` entries, and return the new count.
+
+    Writing a few too many costs far less than a branch on each bit, which cannot be foreseen.
+    """
+    total = count + bit_count(bits)
+    while True:
+        for k in range(_AT_ONCE):
+            listed[np.uint64(count + k)] = offset + lowest_bit(bits)
+            bits &= bits - np.uint64(1)
+        count += _AT_ONCE
+        if count >= total:
+            return total

@@ -24,7 +24,8 @@ def add_products(
     """Add the products of these columns over these rows, times `weight`, to the lower triangle of
     `sums`, and the columns' own sums to the row below it.
 
-    The columns are taken three by three, so that a tile's sums stay in the processor's registers.
+    `values` is columns by rows. The columns are taken three by three, so that a tile's sums stay
+    in the processor's registers.
     """
     count = len(columns)
     for top in range(0, count, 3):
@@ -48,7 +49,7 @@ def add_products(
 def _diagonal_tile(values: np.ndarray, rows: np.ndarray, own: Three) -> tuple[Sums, Sums]:
     of_a = of_b = of_c = aa = ba = bb = ca = cb = cc = 0.0
     for row in rows:
-        a, b, c = values[row, own[0]], values[row, own[1]], values[row, own[2]]
+        a, b, c = values[own[0], row], values[own[1], row], values[own[2], row]
         of_a, of_b, of_c = of_a + a, of_b + b, of_c + c
         aa, bb, cc = aa + a * a, bb + b * b, cc + c * c
         ba, ca, cb = ba + b * a, ca + c * a, cb + c * b
@@ -59,8 +60,8 @@ def _diagonal_tile(values: np.ndarray, rows: np.ndarray, own: Three) -> tuple[Su
 def _square_tile(values: np.ndarray, rows: np.ndarray, own: Three, others: Three) -> Sums:
     ax = ay = az = bx = by = bz = cx = cy = cz = 0.0
     for row in rows:
-        a, b, c = values[row, own[0]], values[row, own[1]], values[row, own[2]]
-        x, y, z = values[row, others[0]], values[row, others[1]], values[row, others[2]]
+        a, b, c = values[own[0], row], values[own[1], row], values[own[2], row]
+        x, y, z = values[others[0], row], values[others[1], row], values[others[2], row]
         ax, ay, az = ax + a * x, ay + a * y, az + a * z
         bx, by, bz = bx + b * x, by + b * y, bz + b * z
         cx, cy, cz = cx + c * x, cy + c * y, cz + c * z
