@@ -44,6 +44,7 @@ _COLUMN_PRICE, _EXTRA_PRICE = 0.6, 2.0  # times ln(rows)
 _LEAST_GAIN = 0.006  # for each row
 _TOO_SHARP = 0.15  # nats of a column's shape that the smoothed histogram cannot see
 _ROUNDS_FOR_GAPS = 3
+_FEW_GAPS = 0.01  # of each column. So few hardly move a graph, and one round is enough
 _MOST_PARENTS_FOR_GAPS = 6
 
 
@@ -107,9 +108,10 @@ class CurvedModel(Model):
             return replace(model, has_drawn_gaps=True) if model is not self else self
         treatment = "The score reads rows whose gaps were drawn by structural EM."
         self.problem.note_gaps(self.problem.table, "score", treatment)
-        for number in range(_ROUNDS_FOR_GAPS):
+        rounds = 1 if self.gaps.mean(axis=1).max() < _FEW_GAPS else _ROUNDS_FOR_GAPS
+        for number in range(rounds):
             if clock.is_due():
-                say(f"Filling the gaps: round {number + 1} of {_ROUNDS_FOR_GAPS}")
+                say(f"Filling the gaps: round {number + 1} of {rounds}")
             dag = find_dag(model, model.settings({}), _MOST_PARENTS_FOR_GAPS, clock)
             model = model.with_gaps_drawn(dag, number)
         return model
