@@ -16,6 +16,9 @@ from andrey.methods.orders import screening
 from andrey.scores.gaussian import gaussian_bic
 from andrey.scores.interface import scan_additions
 from andrey.scores.screened import candidates_of, pairs_of, screened
+from andrey.statistics.ranks import looks_normal
+from andrey.tables.conversion import as_table
+from andrey.tables.profile import profile_of
 
 WIDE = simulate("linear_gauss_er", d=300, n=1500, degree=4, seed=5)
 CORRELATION = np.corrcoef(WIDE.table.values.T)
@@ -146,3 +149,8 @@ def test_the_screen_of_categories_finds_parents_that_help_only_together(monkeypa
     monkeypatch.setattr(screening, "_FEWEST_VARIABLES", 1)
     among_few = andrey.fit(table)
     assert among_few.metadata["score"] <= among_all.metadata["score"] + 1
+
+
+def test_chance_alone_makes_no_column_of_a_wide_table_look_skewed():
+    table = as_table(np.random.default_rng(0).standard_normal((300, 20_000)))
+    assert looks_normal(profile_of(table)).all()

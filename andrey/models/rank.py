@@ -31,6 +31,7 @@ _LEAST_SHARE_OFF_MODE, _LEAST_ROWS_OFF_MODE = 0.05, 20
 _FINE = 0.99  # a column correlated so closely with its latent variable is that variable
 _MOST_PARENTS = 12  # in the searches that compare the readings
 _MARGIN = 2.0  # in edges: by so much a latent reading must fit better
+_MOST_COLUMNS_WITH_LATENT = 3000  # that reading takes time in proportion to their cube
 _SLACK = 0.03
 _RIDGE = 0.05
 _DAMPING = 1 - 1e-7  # one column may be a monotone function of another
@@ -99,7 +100,7 @@ class RankModel(Wrapped):
 
     def _best_reading(self, find_dag: FindDag, clock: Clock) -> "RankModel":
         table, as_read = self.problem.table, self.as_read()
-        if self.blocks is None:
+        if self.blocks is None or len(self.problem.columns) > _MOST_COLUMNS_WITH_LATENT:
             return as_read
         # All readings are compared with the flags as numbers, and so on one set of variables.
         flags = tuple(j for j in self.problem.columns.tolist() if _is_common_flag(table, j))
@@ -122,17 +123,19 @@ class RankModel(Wrapped):
     def _coarse_columns(self) -> tuple[int, ...]:
         """Those that may be readings of a latent variable."""
         assert self.blocks is not None
-        (matrix, first), scored, found = self.blocks, self.inner.problem.table, []
-        explained = 1 - 1 / np.linalg.inv(matrix).diagonal()
+        (matrix, first), scored = self.blocks, self.inner.problem.table
+        closeness = {}
         for v in np.flatnonzero(self.is_number).tolist():
-            j = int(self.problem.columns[v])
-            values = scored.values[:, j]
-            closeness = hermite_terms(values, scored.weights)[0]
-            # The others cannot explain more of a reading than its latent variable does.
-            least = explained[first[v]] - len(matrix) / self.rows - _SLACK
-            if least < closeness**2 < _FINE**2 and _is_spread_out(values):
-                found.append(j)
-        return tuple(sorted(found))
+            values = scored.values[:, self.problem.columns[v]]
+            if (own := hermite_terms(values, scored.weights)[0]) < _FINE and _is_spread_out(values):
+                closeness[v] = own
+        if not closeness:
+            return ()
+        # The others cannot explain more of a reading than its latent variable does.
+        explained = 1 - 1 / np.linalg.inv(matrix).diagonal()
+        least = explained - len(matrix) / self.rows - _SLACK
+        coarse = [v for v, own in closeness.items() if least[first[v]] < own**2]
+        return tuple(sorted(self.problem.columns[coarse].tolist()))
 
     def _corrected(self, latent: tuple[int, ...]) -> "RankModel":
         """With these columns read as latent."""

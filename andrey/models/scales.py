@@ -13,6 +13,7 @@ from andrey.tables.table import Table
 from andrey.tables.types import as_numbers
 
 _MOST_ROWS = 20_000
+_COLUMNS_PER_BLOCK = 64
 _LINKED = 20.0  # beyond its degrees of freedom, a chi-square this large is a link
 _MOST_OFF_THE_SCALE = 0.15  # of what a scale's levels say of other columns
 _MOST_CODES_AMONG_SCALES = 0.2  # in a table with no measurement
@@ -68,25 +69,40 @@ def _are_scales(table: Table, coded: list[int]) -> list[bool | None]:
         table = canonical_sample(
             table, np.array(sorted(varied, key=table.names.__getitem__)), _MOST_ROWS
         )
-    is_ordered = [not table.levels[j] or j in coded for j in varied]
-    ordered, others = varied[is_ordered], varied[np.logical_not(is_ordered)]
+    is_ordered = np.isin(varied, coded) | [not table.levels[j] for j in varied]
+    ordered, others = varied[is_ordered], varied[~is_ordered]
     scores = [normal_scores(table.values[:, j]) for j in ordered]
     series = np.vstack([*scores, blocks_of(table, others)[0].T])
     series = np.nan_to_num(series - np.nanmean(series, axis=1, keepdims=True))
     series /= np.maximum(np.linalg.norm(series, axis=1, keepdims=True), 1e-300)
 
     verdicts: list[bool | None] = []
-    for j in coded:
-        own = int(np.searchsorted(ordered, j))
-        is_level = table.values[:, j] == np.arange(len(table.levels[j] or ()))[:, None]
-        sums = is_level.astype(float) @ series.T
-        whole = table.rows * (sums**2 / np.maximum(is_level.sum(axis=1), 1)[:, None]).sum(axis=0)
-        along = table.rows * (series @ series[own]) ** 2
-        freedom = len(is_level) - 1
-        is_linked = whole > freedom + _LINKED
-        is_linked[own] = False
-        off = (whole - along - (freedom - 1))[is_linked].sum()
-        by_chance = 4 * np.sqrt(2 * (freedom - 1) * is_linked.sum()) + _LINKED / 2
-        is_off = off > max(_MOST_OFF_THE_SCALE * whole[is_linked].sum(), by_chance)
-        verdicts.append(not is_off if is_linked.any() else None)
+    for start in range(0, len(coded), _COLUMNS_PER_BLOCK):
+        block = coded[start : start + _COLUMNS_PER_BLOCK]
+        owns = ordered.searchsorted(block)
+        is_level = [
+            table.values[:, j] == np.arange(len(table.levels[j] or ()))[:, None] for j in block
+        ]
+        ends = np.cumsum([len(levels) for levels in is_level])
+        sums = np.split(np.vstack(is_level).astype(float) @ series.T, ends[:-1])
+        along = table.rows * (series[owns] @ series.T) ** 2
+        for k, own in enumerate(owns):
+            sizes = np.maximum(is_level[k].sum(axis=1, keepdims=True), 1)
+            whole = table.rows * (sums[k] ** 2 / sizes).sum(axis=0)
+            whole[own] = 0.0
+            verdicts.append(_is_scale(whole, along[k], len(sizes) - 1))
     return verdicts
+
+
+def _level_masks(table: Table, j: int) -> np.ndarray:
+    return table.values[:, j] == np.arange(len(table.levels[j] or ()))[:, None]
+
+
+def _is_scale(whole: np.ndarray, along: np.ndarray, freedom: int) -> bool | None:
+    """From the chi-squares of the other columns on its levels, and on a line along those."""
+    is_linked = whole > freedom + _LINKED
+    if not is_linked.any():
+        return None
+    off = (whole - along - (freedom - 1))[is_linked].sum()
+    by_chance = 4 * np.sqrt(2 * (freedom - 1) * is_linked.sum()) + _LINKED / 2
+    return bool(off <= max(_MOST_OFF_THE_SCALE * whole[is_linked].sum(), by_chance))

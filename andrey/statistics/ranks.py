@@ -18,6 +18,7 @@ _LEAST_EIGENVALUE = 0.01
 _PAIRS_PER_BLOCK = 2048
 _SETTLED = 1e-9
 _CLEARLY_NOT_NORMAL = 4.5  # standard errors of skewness or kurtosis
+_FEW_COLUMNS = 100
 
 
 def normal_scores(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
@@ -62,11 +63,13 @@ def _density(z: np.ndarray) -> np.ndarray:
 
 def looks_normal(p: Profile) -> np.ndarray:
     """For each column, by its skewness and kurtosis. A constant one does."""
+    # Among more columns, some stray further by chance.
+    limit = math.sqrt(_CLEARLY_NOT_NORMAL**2 + 2 * math.log(max(len(p.span) / _FEW_COLUMNS, 1)))
     with np.errstate(all="ignore"):
         skew, tails = p.skewness / np.sqrt(6 / p.seen), (p.kurtosis - 3) / np.sqrt(24 / p.seen)
         # The kurtosis of few normal values has a long upper tail.
-        limit = _CLEARLY_NOT_NORMAL * (1 + 20 / np.sqrt(p.seen) * (tails > 0))
-    return ~((np.abs(skew) > _CLEARLY_NOT_NORMAL) | (np.abs(tails) > limit)) | (p.span == 0)
+        of_tails = limit * (1 + 20 / np.sqrt(p.seen) * (tails > 0))
+    return ~((np.abs(skew) > limit) | (np.abs(tails) > of_tails)) | (p.span == 0)
 
 
 def hermite_terms(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
