@@ -6,12 +6,13 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 import andrey
-from andrey.compiled.cache import WHEN_COMPILING
+from andrey.compiled.team import TEAM
 from andrey.warming import processes
 
 SOURCES = {
@@ -110,6 +111,14 @@ def test_a_damaged_entry_is_compiled_again(installed):
     assert installed.call() == (111, False)
 
 
+def test_a_kernel_finds_one_that_it_calls_after_that_is_compiled_again(installed):
+    installed.edit("callee", "routine", "lean_kernel")
+    assert [installed.call(), installed.call()] == [(111, True), (111, False)]
+    [entry] = installed.package.glob("__pycache__/value-*")
+    entry.unlink()
+    assert [installed.call(), installed.call()] == [(111, True), (111, False)]
+
+
 def test_two_processors_share_a_folder_without_sharing_code(installed):
     other = {"NUMBA_CPU_NAME": "generic"}
     assert [installed.call(), installed.call(**other)] == [(111, True), (111, True)]
@@ -129,19 +138,38 @@ def test_after_the_compile_command_ordinary_fits_compile_nothing(run, tmp_path):
 
 
 def test_helpers_start_only_if_something_must_be_compiled_and_end_with_the_command(monkeypatch):
-    started = []
+    started, exercising = [], processes.exercising
 
-    def start(exercises):
-        started.append(
-            (exercises, subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"]))
-        )
-        return started[-1][1]
+    @contextmanager
+    def watched(folder, exercises):
+        with exercising(folder, exercises) as process:
+            started.append((exercises, process))
+            yield process
 
-    monkeypatch.setattr(processes, "start", start)
-    with processes.helped_to_compile(3):
+    monkeypatch.setattr(processes, "exercising", watched)
+    table = andrey.data.simulate("linear", d=3).table
+    with processes.helped_to_compile(processes.FOR_A_FIT, table, 3):
         assert not started
-        WHEN_COMPILING.pop()()
-    assert sorted(name for names, _ in started for name in names) == sorted(
-        processes.FOR_THE_DEFAULT
-    )
+        TEAM.claim("one")
+        TEAM.claim("another")
+    assert sorted(name for names, _ in started for name in names) == sorted(processes.FOR_A_FIT)
     assert [process.poll() is None for _, process in started] == [False, False]
+
+
+def test_a_kernel_that_one_of_a_team_has_claimed_is_not_compiled_by_another(installed, tmp_path):
+    (tmp_path / "claims").mkdir()
+    joined = "import pathlib; from andrey.compiled.team import TEAM; "
+    joined += "TEAM.join(lambda: pathlib.Path('claims')); "
+    counted = f"{joined}{CALL}; print(len(call.stats.cache_misses))"
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "shared")}
+    team = [
+        subprocess.Popen(
+            [sys.executable, "-B", "-c", counted],
+            cwd=tmp_path,
+            env=environment,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        for _ in range(2)
+    ]
+    assert sorted(one.communicate()[0].split() for one in team) == [["111", "0"], ["111", "1"]]

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from andrey.compiled import implements, kernel, lean_kernel, routine
+from andrey.compiled import implements, kernel, lean_kernel, routine, table_kernel
 
 ENDS = st.integers(-9, 9)
 CUBE = np.arange(120.0).reshape(4, 5, 6)
@@ -65,6 +65,33 @@ def test_loops_visit_what_python_does(start, stop, step):
 def test_a_step_of_zero_is_refused():
     with pytest.raises(ValueError, match="must not be zero"):
         _visit(np.arange(14)[::-2], 0, 3, 0)
+
+
+@kernel
+def _extremes_and_zeros(number, whole, rows):
+    least, most = min(number, whole, 2), max(whole, number)
+    return least, most, max(whole, -1), np.zeros((rows, 2), np.int8), np.empty(rows).shape
+
+
+@given(number=st.floats(), whole=ENDS, rows=st.integers(0, 3))
+def test_extremes_and_new_arrays_are_those_of_python(number, whole, rows):
+    arguments = number, whole, rows
+    np.testing.assert_equal(
+        _extremes_and_zeros(*arguments), _extremes_and_zeros.py_func(*arguments)
+    )
+
+
+@table_kernel
+def _last_cell(values):
+    return values[-1, -2]
+
+
+def test_a_table_kernel_is_compiled_once_for_all_layouts():
+    locked = CUBE[0].copy()
+    locked.flags.writeable = False
+    for values in (CUBE[0], CUBE[0].T, CUBE[:, 1, ::2], locked) * 2:
+        assert _last_cell(values) == values[-1, -2]
+    assert len(_last_cell.signatures) == 1
 
 
 class Inner(NamedTuple):

@@ -47,18 +47,19 @@ def fit(
         raise click.UsageError("--scheduler only serves --bootstrap.")
     format_of(out or "", "json")
     check_place(out, [source.file, *options.values()])
-    compile_ahead(chosen, (params | resampling).get("threads"))
+    table = source.read()
+    compile_ahead(chosen, table, (params | resampling).get("threads"))
 
     if bootstrap is None:
         with wrapping_up() as early_end:
-            result = chosen.load()(source.read(), **params)
+            result = chosen.load()(table, **params)
             if early_end.is_asked:
                 result, out = unfinished(result), out and beside(out)
     else:
         from andrey.analysis.stability.bootstrap import bootstrap as resample
 
         resampling |= {"resamples": bootstrap, "scheduler": scheduler}
-        result = resample(source.read(), method=chosen.name, **resampling, **params)
+        result = resample(table, method=chosen.name, **resampling, **params)
     say_notes(result.metadata["notes"])
     # Saved first, because a closed pipe ends the command; printed even if saving fails.
     try:

@@ -1,10 +1,15 @@
 """What the commands that fit a graph share: the options that choose a method, and compiling."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from andrey.cli.options import Command, parameter_options
 from andrey.cli.source import table_options
 from andrey.methods.registry import DEFAULT_METHOD, METHODS, Method, find_method
+
+if TYPE_CHECKING:
+    from andrey.tables.table import Table
 
 _KEYWORDS = dict.fromkeys(name for method in METHODS.values() for name in method.keywords())
 
@@ -24,9 +29,13 @@ def fitting_options(command: Command) -> Command:
     )(command)
 
 
-def compile_ahead(method: Method, threads: int | None) -> None:
+def compile_ahead(
+    method: Method, table: "Table", threads: int | None, *, will_test: bool = False
+) -> None:
     """Until the command ends, other cores help with any compiling that this method will need."""
-    if method.name in (DEFAULT_METHOD, find_method(None, hidden=True).name):
-        from andrey.warming.processes import helped_to_compile
+    from andrey.warming.processes import FOR_A_FIT, FOR_TESTS, helped_to_compile
 
-        click.get_current_context().with_resource(helped_to_compile(threads))
+    is_for_hidden = method.name == find_method(None, hidden=True).name
+    if is_for_hidden or method.name == DEFAULT_METHOD:
+        exercises = FOR_TESTS if will_test or is_for_hidden else FOR_A_FIT
+        click.get_current_context().with_resource(helped_to_compile(exercises, table, threads))

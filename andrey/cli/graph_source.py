@@ -82,7 +82,7 @@ class GraphSource:
         """`shared` are keywords for the fit, where its method has them."""
         if self.path is None:
             method = find_method(self.method)
-            compile_ahead(method, shared.get("threads"))
+            compile_ahead(method, table, shared.get("threads"))
             return fit(table, method=method.name, **method.taken(shared), **self.known)
         from andrey.graphs.lags import series_names
 

@@ -35,12 +35,13 @@ def report(out: str, title: str | None, **options: Any) -> None:
     source = Source.take_from(options)
     params = parse_parameters(options)
     check_output(out, (".html", ".htm"), [source.file, *options.values()])
-    compile_ahead(find_method(own["method"], own["hidden"]), params.get("threads"))
+    table, method = source.read(), find_method(own["method"], own["hidden"])
+    compile_ahead(method, table, params.get("threads"), will_test=True)
 
     from andrey.reporting.page import report as write_report
 
     title = title or f"Causal report: {Path(source.file or str(source.dataset)).name}"
-    made = write_report(source.read(), out, title=title, command=command, **own, **params)
+    made = write_report(table, out, title=title, command=command, **own, **params)
     say_notes(made.result.metadata["notes"])
     say(f"Wrote {out}")
 

@@ -2,14 +2,14 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.types import Dispatcher, unliteral
+from numba.core.types import Dispatcher
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from andrey.compiled.cache import KernelCache
 from andrey.compiled.fingerprint import IMPLEMENTATIONS
+from andrey.compiled.kernels import Kernel
 from andrey.compiled.pipeline import Pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,6 +22,7 @@ OPTIONS = {
     "no_cfunc_wrapper": True,
     "pipeline_class": Pipeline,
 }
+_KERNEL_OPTIONS = {**OPTIONS, "_nrt": True, "nogil": True}
 _ROUTINE_OPTIONS = {**OPTIONS, "_nrt": False, "no_cpython_wrapper": True}
 
 # For each operation and class of named tuple, what gives the compiler of its implementation.
@@ -30,12 +31,17 @@ _COMPILERS: dict[Callable[..., Any], dict[type, Callable[[], Any]]] = {}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It may allocate, and runs without the GIL."""
-    return _cached(function, _nrt=True)
+    return cast(Function, Kernel(function, _KERNEL_OPTIONS))
+
+
+def table_kernel(function: Function) -> Function:
+    """A kernel whose first argument is a table's values, compiled once for all their layouts."""
+    return cast(Function, Kernel(function, _KERNEL_OPTIONS, takes_table=True))
 
 
 def lean_kernel(function: Function) -> Function:
-    """A kernel under the rules of a routine, for one that compiled code also calls often."""
-    return _cached(function, _nrt=False)
+    """A kernel under the rules of a routine, for one that other kernels call, and do not copy."""
+    return cast(Function, Kernel(function, _KERNEL_OPTIONS | {"_nrt": False}))
 
 
 def routine(function: Function, **options: object) -> Function:
@@ -80,15 +86,6 @@ def compiler_of(operation: Callable[..., Any], tuple_class: type) -> Any:
     if tuple_class not in _COMPILERS[operation]:
         raise TypeError(f"{tuple_class.__name__} does not implement {operation.__name__}.")
     return _COMPILERS[operation][tuple_class]()
-
-
-def _cached(function: Function, **options: object) -> Function:
-    dispatcher = numba.njit(nogil=True, **OPTIONS, **options)(function)
-    # Called from compiled code with a constant, it would be compiled once more for that value.
-    resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
-    dispatcher._cache = KernelCache(function)
-    return dispatcher
 
 
 def _lazy_compiler(function: Callable[..., Any], **options: object) -> Callable[[], Any]:

@@ -22,6 +22,7 @@ from numba.core.serialize import dumps
 from numba.core.sigutils import normalize_signature
 
 from andrey.compiled.fingerprint import fingerprint
+from andrey.compiled.team import TEAM
 from andrey.errors import InputError
 from andrey.files import write_atomically
 from andrey.messages import say
@@ -30,8 +31,6 @@ _CHECKSUM_BYTES = 32
 _SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "OPT", "SLP_VECTORIZE")
 
 _say_once = functools.cache(say)
-
-WHEN_COMPILING: list[Callable[[], None]] = []  # each is called once, at the next missing entry
 
 
 class KernelCache(NullCache):
@@ -45,22 +44,28 @@ class KernelCache(NullCache):
         # Loading needs only the runtime.
         rtsys.initialize(target_context)
         stored = self._load(sig, target_context.codegen())
-        return None if stored is None else CompileResult._rebuild(target_context, *stored)
+        if stored is None:
+            return None
+        callees, compiled = stored
+        for callee in callees:
+            callee.load()
+        return CompileResult._rebuild(target_context, *compiled)
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:  # addresses that hold in this process alone
-            return
-        self._save(sig, cres.codegen, dumps(cres._reduce()))
+            TEAM.release(self._entry_name(sig, cres.codegen))
+        else:
+            self._save(sig, cres.codegen, dumps((cres.library.callees, cres._reduce())))
 
     def _load(self, sig: Any, codegen: Any) -> Any:
         name = self._entry_name(sig, codegen)
-        for folder in _folders():
-            if (payload := _read_intact(folder / name)) is not None:
-                return pickle.loads(payload)
+        if (stored := _read(name)) is not None:
+            return stored
         _say_once("Compiling for this machine. That happens once; later runs start at once.")
-        while WHEN_COMPILING:
-            WHEN_COMPILING.pop()()
-        return None
+        TEAM.claim(name)
+        if (stored := _read(name)) is not None:  # another process had claimed it first
+            TEAM.release(name)
+        return stored
 
     def _save(self, sig: Any, codegen: Any, payload: bytes) -> None:
         name = self._entry_name(sig, codegen)
@@ -68,9 +73,11 @@ class KernelCache(NullCache):
             try:
                 folder.mkdir(parents=True, exist_ok=True)
                 write_atomically(folder / name, hashlib.sha256(payload).digest() + payload)
+                TEAM.release(name)
                 return
             except (OSError, InputError):
                 continue
+        TEAM.leave()
         _say_once(
             "Compiled code cannot be saved, so every run compiles again. Free some disk space, or "
             "set NUMBA_CACHE_DIR to a writable folder."
@@ -95,6 +102,13 @@ def _folders() -> Iterator[Path]:
     import platformdirs
 
     yield platformdirs.user_cache_path("andrey") / "kernels"
+
+
+def _read(name: str) -> Any:
+    for folder in _folders():
+        if (payload := _read_intact(folder / name)) is not None:
+            return pickle.loads(payload)
+    return None
 
 
 def _read_intact(path: Path) -> bytes | None:

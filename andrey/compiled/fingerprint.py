@@ -23,7 +23,7 @@ IMPLEMENTATIONS: defaultdict[type, list[Callable[..., Any]]] = defaultdict(list)
 _LIBRARIES = ("builtins", "functools", "llvmlite", "math", "numba", "numpy")
 _PLAIN = (bool, int, float, complex, str, bytes, type(None), np.generic, np.dtype)
 _CACHED_FUNCTION: Any = type(functools.cache(print))
-_COMPILER = ("__init__", "indexing", "linking", "lowering", "pipeline", "tuples", "variables")
+_COMPILER = "__init__ calls indexing kernels linking lowering pipeline tuples variables".split()
 
 
 def fingerprint(function: Callable[..., Any], argument_types: Iterable[Any]) -> str:

@@ -1,6 +1,7 @@
 """From LLVM's instructions to machine code, optimising each kernel once and as a whole.
 
-Numba would optimise and translate every routine alone as well, with all that it calls.
+Numba would optimise and translate every routine alone as well, with all that it calls. A kernel
+that calls another kernel calls its machine code, and so compiles none of it again.
 """
 
 from types import SimpleNamespace
@@ -22,7 +23,8 @@ class _Library(JITCodeLibrary):
         passes.add_simplify_cfg_pass()
         passes.run(ll_module, self._codegen._pass_builder())
 
-    def _link_callees(self, module: Any) -> None:
+    def _link_callees(self, module: Any) -> list[Any]:
+        """Copy in all that it reaches, but for other kernels, whose `Callee`s are returned."""
         reached = list(dict.fromkeys(self._linking_libraries))
         for library in reached:
             if isinstance(library, RoutineLibrary):
@@ -33,8 +35,9 @@ class _Library(JITCodeLibrary):
             module.link_in(library._final_module, preserve=True)
         # These come last, because LLVM takes from them only what has been asked for.
         for library in reached:
-            if library not in routines:
+            if library not in routines and not hasattr(library, "as_callee"):
                 module.link_in(library._get_module_for_linking(), preserve=True)
+        return [library.as_callee for library in reached if hasattr(library, "as_callee")]
 
 
 class RoutineLibrary(_Library):
@@ -58,7 +61,7 @@ class KernelLibrary(_Library):
     def finalize(self) -> None:
         module = self._final_module
         own = {function.name for function in _exported(module)}
-        self._link_callees(module)
+        self.callees = self._link_callees(module)
         for function in _exported(module):
             if function.name not in own:
                 function.linkage = "internal"  # so LLVM may fit it to its few callers

@@ -11,6 +11,7 @@ from numba import types
 from numba.core import cgutils, ir
 from numba.core.lowering import Lower
 
+from andrey.compiled.calls import lower_in_place, signature_in_place
 from andrey.compiled.indexing import ONE, ZERO, Array, is_one_cell, is_plain_array, is_plain_index
 from andrey.compiled.tuples import load_constant
 from andrey.compiled.variables import Variables
@@ -63,6 +64,11 @@ class ShortLowering(Lower):
                 return self._range(resty, expr.args)
             if called is len and resty == types.intp and self._is_plain_array(expr.args[0]):
                 return self._array(expr.args[0]).extent(0)
+            kinds = [self.typeof(argument.name) for argument in expr.args]
+            if signature := signature_in_place(self.context.typing_context, called, kinds):
+                values = list(map(self._cast_var, expr.args, signature.args))
+                result = lower_in_place(self.context, self.builder, called, signature, values)
+                return self.context.cast(self.builder, result, signature.return_type, resty)
         elif expr.op == "getiter" and resty == types.range_iter64_type:
             if self.typeof(expr.value.name) == types.range_state64_type:
                 return self._start_range(resty, self.loadvar(expr.value.name))

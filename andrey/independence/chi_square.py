@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from andrey.compiled import inlined, kernel, routine
+from andrey.compiled import inlined, kernel, lean_kernel, routine
 from andrey.independence.base import IndependenceTest
 from andrey.independence.skeleton import (
     ADJACENT,
@@ -70,7 +70,7 @@ class ChiSquareTest(IndependenceTest):
         return self._engines[worker]
 
 
-@kernel
+@lean_kernel
 def _measure(engine: Engine, x: int, y: int, given: np.ndarray) -> tuple[float, float, float]:
     return statistic(engine, x, y, given)
 
@@ -172,10 +172,10 @@ def _weighed_log_p(
     engine: Engine, skeleton: Skeleton, x: int, y: int, given: np.ndarray, log_alpha: float
 ) -> float:
     """The compiled `IndependenceTest.weighed_log_p`."""
-    log_p = statistic(engine, x, y, given)[2]
+    log_p = _measure(engine, x, y, given)[2]
     if log_p > log_alpha and skeleton.seen.size:
         share = kept_share(skeleton.seen, x, y, given)
-        if share < MUCH_FEWER and not would_show(statistic(engine, x, y, given[:0]), share):
+        if share < MUCH_FEWER and not would_show(_measure(engine, x, y, given[:0]), share):
             return math.nan
     return log_p
 

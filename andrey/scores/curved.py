@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.compiled import implements, kernel, routine
+from andrey.compiled import implements, lean_kernel, routine
 from andrey.scores import interface
 from andrey.scores.additive import (
     LEAST_RESIDUAL,
@@ -79,12 +79,6 @@ def curved_bic(
     return CurvedBic(basis, prices, is_straight, own_gains, categories, fit, *space)
 
 
-@kernel
-def describe_family(score: CurvedBic, y: int, parents: np.ndarray, scale: int) -> Described:
-    """Of a number, on one scale. `score.fit` and `score.noise.residual` are left as it has them."""
-    return _fit_on(score, y, parents, scale)
-
-
 @implements(interface.family_cost, CurvedBic)
 def _family_cost(score: CurvedBic, y: int, parents: np.ndarray) -> float:
     if score.basis.lines[y] == 0:
@@ -94,7 +88,7 @@ def _family_cost(score: CurvedBic, y: int, parents: np.ndarray) -> float:
     best = np.inf
     for scale in range(2):
         if score.own_gains[y, scale] < np.inf:
-            best = min(best, _fit_on(score, y, parents, scale).cost)
+            best = min(best, describe_family(score, y, parents, scale).cost)
     return best
 
 
@@ -168,8 +162,9 @@ def _worth(score: CurvedBic, x: int, scale: int, size: int, weight: float) -> fl
     return (gain if best == -np.inf else best) / prices.edge
 
 
-@routine
-def _fit_on(score: CurvedBic, y: int, parents: np.ndarray, scale: int) -> Described:
+@lean_kernel
+def describe_family(score: CurvedBic, y: int, parents: np.ndarray, scale: int) -> Described:
+    """Of a number, on one scale. `score.fit` and `score.noise.residual` are left as it has them."""
     b, f, prices, noise = score.basis, score.fit, score.prices, score.noise
     rows, price = len(noise.residual), np.inf if score.is_straight else prices.column
     size, variance = fit_mean(b, f, y, parents, scale, price)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.compiled import kernel
+from andrey.compiled import kernel, table_kernel
 from andrey.statistics.incomplete import expected_covariance
 from andrey.statistics.weights import repeated
 from andrey.tables.checks import refuse_non_finite, require_continuous
@@ -79,7 +79,7 @@ def standardise(table: Table, columns: np.ndarray) -> np.ndarray:
     return standard
 
 
-@kernel
+@table_kernel
 def _centre(
     values: np.ndarray,
     start: int,

@@ -41,7 +41,10 @@ class Profile(NamedTuple):
 def profile_of(table: Table) -> Profile:
     if table.profile is not None:
         return table.profile
-    fields, is_complete = _summarise(table.values)
+    # Compiled for each layout, which makes it a third faster, but not again for a writable one.
+    values = table.values.view()
+    values.flags.writeable = False
+    fields, is_complete = _summarise(values)
     return Profile._make([*fields, is_complete])
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from andrey.compiled import kernel, routine
+from andrey.compiled import routine, table_kernel
 from andrey.errors import InputError
 from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
@@ -83,7 +83,7 @@ def _spelt(numbers: np.ndarray) -> tuple[str, ...]:
     return tuple(map(spelling_of, numbers.tolist()))
 
 
-@kernel
+@table_kernel
 def _few_values(values: np.ndarray, most: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct values of each column of codes, then NaN; their count, or 0 for others.
 
@@ -130,7 +130,7 @@ def gather_codes(column: np.ndarray, found: np.ndarray, count: int) -> int:
     return count
 
 
-@kernel
+@table_kernel
 def _encoded(values: np.ndarray, found: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The transposed table, with each code replaced by its place in the sorted `found`."""
     rows, width = values.shape

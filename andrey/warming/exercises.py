@@ -1,8 +1,6 @@
-"""Small fits that between them call the kernels: `python -m andrey.warming.exercises NAME...`."""
+"""Small fits that between them call the kernels."""
 
 import contextlib
-import logging
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -36,7 +34,7 @@ def search() -> None:
 
 
 def curves() -> None:
-    andrey.fit(_numbers("curved"), model="curved")
+    andrey.fit(andrey.data.simulate("curved", d=6, n=300).table, model="curved")
 
 
 def categories() -> None:
@@ -49,6 +47,11 @@ def numbers() -> None:
     for regime in ("skewed", "likert", "factors", "outliers"):
         andrey.fit(_with_gaps(_numbers(regime)))
     andrey.fit(andrey.data.simulate("linear", d=120, n=600).table)
+
+
+def tests_of(data: Any) -> None:
+    """Which test a table needs depends on its kinds of column and on its gaps."""
+    andrey.check(andrey.pc(data, max_depth=2), data)
 
 
 def tests() -> None:
@@ -79,13 +82,7 @@ def series() -> None:
     andrey.fit(_numbers(), lags=1)
 
 
-def report() -> None:
+def analyses() -> None:
     with tempfile.TemporaryDirectory() as folder:
         _mixed().to_csv(path := Path(folder) / "table.csv", index=False)
         andrey.report(andrey.data.read_table(path), outcome="x2", bootstrap=2)
-
-
-if __name__ == "__main__":
-    logging.getLogger("andrey").setLevel(logging.ERROR)
-    for name in sys.argv[1:]:
-        globals()[name]()

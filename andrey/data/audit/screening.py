@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.compiled import kernel, routine
+from andrey.compiled import routine, table_kernel
 from andrey.tables.profile import Profile
 from andrey.tables.table import Table
 from andrey.tables.types import gather_codes
@@ -53,7 +53,7 @@ def serial_limit(rows: int) -> float:
     return max(_SERIAL, 6 / math.sqrt(rows))
 
 
-@kernel
+@table_kernel
 def _screen(values: np.ndarray, p: Profile, serial_limit: float) -> np.ndarray:
     rows, width = values.shape
     flags = np.zeros((_FEW + 1, width), np.bool_)

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from andrey.compiled import routine
+from andrey.compiled import lean_kernel, routine
 from andrey.knowledge import FORBIDDEN, NO_TIER, REQUIRED
 from andrey.methods.orders.state import (
     NOBODY,
@@ -27,7 +27,7 @@ _HOME = 0  # the stretch in which v starts
 _PASSED, _OWN = 0, 1  # the two families that `Ordering.families` keeps for each stretch
 
 
-@routine
+@lean_kernel
 def relocate(s: Ordering, score: Score, v: int, heat: float, give_up: float) -> None:
     """Move `v` to a place drawn with a chance in proportion to exp(-cost / heat).
 

@@ -152,7 +152,7 @@ def copy_family(source: np.ndarray, target: np.ndarray, without: int) -> int:
     return size
 
 
-@routine
+@lean_kernel
 def grow_shrink(
     s: Ordering, score: Score, y: int, family: np.ndarray, size: int, before: int, barred: int
 ) -> tuple[int, float]:
@@ -217,7 +217,7 @@ def is_screened(s: Ordering, y: int) -> bool:
     return s.candidates.bounds[y, 1] - s.candidates.bounds[y, 0] < len(s.order)
 
 
-@routine
+@lean_kernel
 def set_family(s: Ordering, score: Score, y: int, family: np.ndarray, cost: float) -> None:
     s.awake[y] = True
     for parent in s.parents[y, : s.size[y]]:
