@@ -46,7 +46,10 @@ def categories() -> None:
 def numbers() -> None:
     for regime in ("skewed", "likert", "factors", "outliers"):
         andrey.fit(_with_gaps(_numbers(regime)))
-    andrey.fit(andrey.data.simulate("linear", d=120, n=600).table)
+    andrey.fit(andrey.data.simulate("linear", d=260, n=400, degree=2).table)
+    values = _numbers().to_numpy()
+    for layout in (values.copy("C"), values.copy("F"), values[::2, ::2]):
+        andrey.fit(layout)
 
 
 def tests_of(data: Any) -> None:
@@ -59,6 +62,9 @@ def tests() -> None:
         for method in ("pc", "fci", "gfci"):
             andrey.fit(frame, method=method)
             andrey.fit(_with_gaps(frame), method=method)
+        andrey.pc(_with_gaps(frame).assign(weight=1 + frame.index % 3), weights="weight")
+        tests_of(frame)
+        tests_of(_with_gaps(frame))
     andrey.pc(_numbers(), indep_test="rcot")
 
 
@@ -68,6 +74,7 @@ def methods() -> None:
         # Those that need more than a table call the same kernels as others do.
         with contextlib.suppress(andrey.InputError):
             andrey.fit(frame, method=method.name)
+    andrey.direct_lingam(frame, prune="adaptive_lasso")
     andrey.cause_effect(frame.x0, frame.x1)
 
 
@@ -79,7 +86,8 @@ def experiments() -> None:
 
 
 def series() -> None:
-    andrey.fit(_numbers(), lags=1)
+    for method in ("auto", "pcmciplus"):
+        andrey.fit(_numbers(), method=method, lags=1)
 
 
 def analyses() -> None:
