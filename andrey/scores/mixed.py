@@ -60,7 +60,6 @@ def _family_cost(score: MixedBic, y: int, parents: np.ndarray) -> float:
 @implements(interface.scan_additions, MixedBic)
 def _scan_additions(score: MixedBic, y: int, parents: np.ndarray, merits: np.ndarray) -> None:
     e, code, prices = score.embedding, score.code, score.prices[y]
-    cost = _cost_of_numbers(score, y, parents, _NOBODY)
     coded = score.coded[: _gather_codes(score, parents)]
     if code[y] >= 0 and len(score.count_merits) > 1:
         interface.scan_additions(score.counts, code[y], coded, score.count_merits)
@@ -81,6 +80,10 @@ def _scan_additions(score: MixedBic, y: int, parents: np.ndarray, merits: np.nda
     if is_held:
         column = e.first[categories]
         _rate(e.rows, before[column:], after[column:], prices[categories:], merits[categories:])
+    is_plain = is_held and code[y] < 0  # then no merit needs the cost of the family
+    for x in range(categories):
+        is_plain &= e.first[x + 1] == e.first[x] + 1
+    cost = np.nan if is_plain else _cost_of_numbers(score, y, parents, _NOBODY)
     for x in range(categories if is_held else len(merits)):
         column = e.first[x]
         if code[x] >= 0 and code[y] >= 0:
