@@ -64,7 +64,9 @@ class KernelLibrary(_Library):
         self.callees = self._link_callees(module)
         for function in _exported(module):
             if function.name not in own:
-                function.linkage = "internal"  # so LLVM may fit it to its few callers
+                # LLVM may then fit it to its few callers. Were it "internal", it would keep its
+                # name, and the loader would give that altered code to later callers of the routine.
+                function.linkage = "private"
         self._optimize_final_module()
         self._finalize_final_module()
 
