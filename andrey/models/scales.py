@@ -80,9 +80,7 @@ def _are_scales(table: Table, coded: list[int]) -> list[bool | None]:
     for start in range(0, len(coded), _COLUMNS_PER_BLOCK):
         block = coded[start : start + _COLUMNS_PER_BLOCK]
         owns = ordered.searchsorted(block)
-        is_level = [
-            table.values[:, j] == np.arange(len(table.levels[j] or ()))[:, None] for j in block
-        ]
+        is_level = [_level_masks(table, j) for j in block]
         ends = np.cumsum([len(levels) for levels in is_level])
         sums = np.split(np.vstack(is_level).astype(float) @ series.T, ends[:-1])
         along = table.rows * (series[owns] @ series.T) ** 2
