@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from andrey.statistics.residuals import Families, Regressions, regressions
+from andrey.statistics.residuals import Families, Regressions, Regressor, regressions
 
 _LEAST_NOISE = 1e-4  # of a variable's variance
 _SETTLED = 0.3  # a gain of twice the log-likelihood
@@ -66,11 +66,11 @@ def improved(
 ) -> FactorFit:
     """Expectation-maximisation for the coefficients of a DAG and the loadings together."""
     weights, spread = factors_given_row(fit)
-    shared, cost = weights @ correlation, np.inf
+    regressor, shared, cost = Regressor(correlation, dag), weights @ correlation, np.inf
     for _ in range(rounds):
         # Maximisation, with the factors made standard again, which speeds it up (Liu et al. 1998).
         total = np.linalg.solve(np.linalg.cholesky(spread + shared @ weights.T), shared).T
-        slopes = regressions(correlation, dag, total)
+        slopes = regressor.fit(total)
         noise = np.maximum(slopes.left, _LEAST_NOISE)
         fit = FactorFit(total - slopes.times(total), total, slopes, noise, np.inf)
         # Expectation: the factors' covariances with the variables.

@@ -12,6 +12,7 @@ from andrey.statistics.cholesky import FLOOR
 Families = list[list[int]]  # the parents of each variable
 
 _RIDGE = 1e-13  # lets parents that determine each other be solved for
+_SIZES_PER_BATCH = 8
 _CELLS_PER_BLOCK = 2**16
 _MOST_CHILDREN = 500  # whose absent edges are examined
 
@@ -50,36 +51,52 @@ def edge_list(dag: Families) -> np.ndarray:
     return np.column_stack([np.fromiter(chain.from_iterable(dag), int), children])
 
 
-def regressions(
-    covariance: np.ndarray, dag: Families, loadings: np.ndarray | None = None
-) -> Regressions:
-    """With `loadings`, on the covariances that are left once those factors are taken out."""
+class _Batch(NamedTuple):
+    """Families that are solved together, each padded to the size of the largest."""
 
-    def between(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        found = covariance[rows[:, :, None], columns[:, None]]
-        if loadings is None:
-            return found
-        return found - loadings[rows] @ loadings[columns].transpose(0, 2, 1)
-
-    parents, children = edge_list(dag).T
-    everyone, slopes = np.arange(len(dag))[:, None], np.empty(len(parents))
-    left = between(everyone, everyone).ravel()
-    for ys, edges in _by_family_size(children):
-        xs = parents[edges]
-        shared = between(xs, ys[:, None])
-        solved = np.linalg.solve(between(xs, xs) + _RIDGE * np.eye(xs.shape[1]), shared)
-        slopes[edges] = solved[..., 0]
-        left[ys] -= (solved * shared).sum(axis=(1, 2))
-    return Regressions(children, parents, slopes, left)
+    members: np.ndarray  # for each: its parents, any padding, and the child
+    is_parent: np.ndarray
+    edges: np.ndarray  # the number of each parent's edge
+    covariances: np.ndarray  # among the members
 
 
-def _by_family_size(children: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The children that have equally many parents, and for each the numbers of its edges."""
-    sizes = np.bincount(children)
-    firsts = sizes.cumsum() - sizes
-    for size in sorted(set(sizes.tolist()) - {0}):
-        ys = np.flatnonzero(sizes == size)
-        yield ys, firsts[ys, None] + np.arange(size)
+class Regressor:
+    """The regressions of one DAG, ready to be fitted given any factors."""
+
+    def __init__(self, covariance: np.ndarray, dag: Families) -> None:
+        self._parents, self._children = edge_list(dag).T
+        self._batches = []
+        sizes = np.bincount(self._children, minlength=len(dag))
+        firsts, batch_of = sizes.cumsum() - sizes, np.maximum(sizes - 1, 0) // _SIZES_PER_BATCH
+        for batch in set(batch_of.tolist()):
+            ys = np.flatnonzero(batch_of == batch)
+            slots = np.arange(sizes[ys].max())
+            is_parent = slots < sizes[ys, None]
+            edges = (firsts[ys, None] + slots)[is_parent]
+            members = np.tile(ys[:, None], len(slots) + 1)
+            members[:, :-1][is_parent] = self._parents[edges]
+            among = covariance[members[:, :, None], members[:, None]]
+            self._batches.append(_Batch(members, is_parent, edges, among))
+        self._variables = len(dag)
+
+    def fit(self, loadings: np.ndarray | None = None) -> Regressions:
+        """On the covariances that are left once factors with these `loadings` are taken out."""
+        slopes, left = np.empty(len(self._parents)), np.empty(self._variables)
+        for members, is_parent, edges, among in self._batches:
+            if loadings is not None:
+                among = among - loadings[members] @ loadings[members].transpose(0, 2, 1)
+            identity = np.eye(is_parent.shape[1])
+            are_parents = is_parent[:, :, None] & is_parent[:, None]
+            of_parents = np.where(are_parents, among[:, :-1, :-1] + _RIDGE * identity, identity)
+            shared = among[:, -1, :-1] * is_parent
+            solved = np.linalg.solve(of_parents, shared[..., None])[..., 0]
+            slopes[edges] = solved[is_parent]
+            left[members[:, -1]] = among[:, -1, -1] - (solved * shared).sum(axis=1)
+        return Regressions(self._children, self._parents, slopes, left)
+
+
+def regressions(covariance: np.ndarray, dag: Families) -> Regressions:
+    return Regressor(covariance, dag).fit()
 
 
 def residuals(series: np.ndarray, fitted: Regressions) -> np.ndarray:
