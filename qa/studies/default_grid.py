@@ -8,7 +8,7 @@ from andrey.datasets.mechanisms import Mechanism
 from andrey.datasets.simulation import REGIMES, sample_regime
 
 FIRST_SEED, SEEDS = 100, 3
-MOST_CELLS_FOR_ALL_SEEDS, MOST_CELLS_FOR_ALL_REGIMES = 50_000, 500_000
+MOST_CELLS = 500_000  # beyond it, only the regimes in LARGE are run
 FAULTS = ["skewed", "heavy", "curved", "spread", "products", "distorted", "outliers", "likert"]
 FAULTS += ["counts", "mixed", "factors"]
 SIZES = [(5, 1000), (10, 100), (30, 300), (30, 100_000), (100, 1000), (500, 2000)]
@@ -54,10 +54,8 @@ def sizes():
     for name in ["linear", *FAULTS]:
         row = {"Rows by columns": f"`{name}`"}
         for heading, shape in shapes.items():
-            cells = shape["d"] * shape["n"]
-            if name in LARGE or cells <= MOST_CELLS_FOR_ALL_REGIMES:
-                seeds = SEEDS if cells <= MOST_CELLS_FOR_ALL_SEEDS else 1
-                row[heading] = wrong_pairs(REGIMES[name]._replace(**shape), seeds)
+            is_run = name in LARGE or shape["d"] * shape["n"] <= MOST_CELLS
+            row[heading] = wrong_pairs(REGIMES[name]._replace(**shape), SEEDS) if is_run else None
         yield row | {with_gaps: wrong_pairs(REGIMES[name], SEEDS, gaps=0.1)}
 
 
