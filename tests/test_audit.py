@@ -167,21 +167,6 @@ def test_codes_beside_large_values_and_in_one_column_only():
         assert np.isnan(select(frame, missing=missing).values).sum() == 1
 
 
-def test_a_difference_that_is_named_after_its_terms_is_set_aside():
-    frame = FARM.assign(price_less_rain=(FARM.price - FARM.rain).round(3))
-    for table in (frame, frame.iloc[:, ::-1]):
-        result = andrey.fit(table)
-        assert sorted(result.structure.edges()) == sorted(EDGES)
-        assert result.metadata["left_out"] == {
-            "price_less_rain": "computed from 'price' and 'rain'"
-        }
-    assert "left_out" not in andrey.fit(frame, exclude=["price"]).metadata
-    with pytest.raises(InputError, match="linearly dependent"):
-        andrey.fit(frame, continuous=["price_less_rain"])
-    noise = np.random.default_rng(0).normal(size=N) / 20
-    assert notes(frame.assign(price_less_rain=frame.price_less_rain + noise)) == ""
-
-
 def test_inspecting_refuses_the_keywords_of_a_fit():
     with pytest.raises(InputError, match=r"inspect fits nothing.*not 'model'"):
         andrey.inspect(FARM, model="rank")

@@ -10,7 +10,6 @@ from andrey.data.audit import (
     alien_rows,
     cautions,
     copies,
-    derived,
     environments,
     faults,
     indicators,
@@ -67,7 +66,8 @@ def _examine_rows(
 ) -> tuple[Table, list[str]]:
     """Once alien rows are gone, `kept` holds the positions that the others had."""
     suspects = screen(table, profile)
-    left_out, notes = _columns_to_leave_out(table, profile, suspects)
+    left_out = environments.fixed_columns(table, profile)
+    left_out |= roles.unusable_columns(table, profile, suspects.no_variable)
     if not any(suspects) and not any(table.levels) and not left_out:
         return remember_profile(replace(table, findings=Findings({})), profile), []
 
@@ -90,27 +90,16 @@ def _examine_rows(
     copied, on_copies = copies.problems_and_notes(table, bool(measured))
     untold, on_counts = tallies.problems_and_notes(raw, profile, left_out)
     row_numbers = range(1, raw.rows + 1) if kept is None else (kept + 1).tolist()
-    notes = on_copies + on_counts + notes + strays.near_twins(table, row_numbers)
+    named = {raw.names[j]: role for j, role in left_out.items()}
+    notes = on_copies + on_counts + roles.notes_on(named) + strays.near_twins(table, row_numbers)
     notes += cautions.notes_on(raw, profile, suspects, set(measured), row_numbers)
     skewed = cautions.skewed(raw, profile, _numbers(table, suspects.skewed, left_out))
-    named = {raw.names[j]: role for j, role in left_out.items()}
     checked = replace(
         table, notes=(*table.notes, *notes), findings=Findings(named, tuple(coded), skewed)
     )
     if table is raw or measured:
         remember_profile(checked, profile_of(table))
     return checked, problems or copied or untold
-
-
-def _columns_to_leave_out(
-    table: Table, profile: Profile, suspects: Suspects
-) -> tuple[dict[int, str], list[Note]]:
-    """What each is, by position, and the notes that say so."""
-    left_out = environments.fixed_columns(table, profile)
-    left_out |= roles.unusable_columns(table, profile, suspects.no_variable)
-    notes = roles.notes_on({table.names[j]: role for j, role in left_out.items()})
-    sums = derived.derived_columns(table, left_out)
-    return left_out | derived.roles_of(table, sums), notes + derived.notes_on(table, sums)
 
 
 def _numbers(table: Table, columns: Iterable[int], left_out: Container[int]) -> list[int]:
