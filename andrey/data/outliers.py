@@ -33,6 +33,7 @@ _MOST_COLUMNS = 600  # likewise with more
 _FEW_COLUMNS = 100  # beyond, single precision is enough, and quicker
 _MOST_TIES = 0.5
 _MOST_CELLS_RANKED = 5_000_000
+_CELLS_PER_BLOCK = 2**16
 _RIDGE, _SINGLE_RIDGE = 1e-9, 1e-3
 _SMALL_TRIANGLE = 32
 
@@ -79,7 +80,7 @@ def _outlying_rows(table: Table) -> np.ndarray:
     columns = [j for j in np.flatnonzero(p.span).tolist() if not table.levels[j]]
     is_odd = ~looks_normal(p)
     columns = [j for j in columns if not (is_odd[j] and _is_mostly_one_value(table.values[:, j]))]
-    if len(columns) < 2:
+    if len(columns) < 2 or _is_large_and_clean(table, np.array(columns)):
         return np.zeros(0, int)
     series = table.values.T[columns]
     series -= p.mean[columns, None]
@@ -91,6 +92,26 @@ def _outlying_rows(table: Table) -> np.ndarray:
             series[v] = normal_scores(series[v])
         found = _far_rows(_within_levels(table, series))
     return found[~_are_a_level(table, found)]
+
+
+def _is_large_and_clean(table: Table, columns: np.ndarray) -> bool:
+    """Where the distance ignores the correlations, most tables can be cleared without a copy."""
+    d, p = len(columns), profile_of(table)
+    is_large = d > _MOST_COLUMNS and d * table.rows > _MOST_CELLS_RANKED
+    if not is_large or not p.is_complete or any(table.levels) or table.environments:
+        return False
+    distances, step = np.empty(table.rows), _CELLS_PER_BLOCK // d + 1
+    means, deviations = p.mean[columns], p.deviation[columns]
+    for start in range(0, table.rows, step):
+        block = (table.values[start : start + step, columns] - means) / deviations
+        distances[start : start + step] = np.einsum("ij,ij->i", block, block)
+    return bool(distances.max() <= _far(distances, d))
+
+
+def _far(distances: np.ndarray, d: int) -> float:
+    """No Gaussian row lies so far out (Laurent and Massart 2000)."""
+    odds = math.log(len(distances) / _FALSE_ALARMS)
+    return float(np.median(distances)) * (1 + 2 * math.sqrt(odds / d) + 2 * odds / d)
 
 
 def _is_mostly_one_value(values: np.ndarray) -> bool:
@@ -127,11 +148,8 @@ def _are_a_level(table: Table, rows: np.ndarray) -> np.ndarray:
 
 def _far_rows(series: np.ndarray) -> np.ndarray:
     """Those beyond a gap, less any that one value alone puts there. Ranks can deal with those."""
-    d, rows = series.shape
     distances = _distances(series)
-    # No Gaussian row lies so far out (Laurent and Massart 2000).
-    odds = math.log(rows / _FALSE_ALARMS)
-    far = np.median(distances) * (1 + 2 * math.sqrt(odds / d) + 2 * odds / d)
+    far = _far(distances, len(series))
     found = _beyond_a_gap(distances, far) if distances.max() > far else np.zeros(0, int)
     if not len(found):
         return found
