@@ -18,9 +18,8 @@ from andrey.data.audit import (
     strays,
     tallies,
 )
-from andrey.data.audit.screening import Suspects, screen
+from andrey.data.audit.screening import screen
 from andrey.errors import InputError
-from andrey.notes import Note
 from andrey.tables.checks import require_rows
 from andrey.tables.covariance import square_part
 from andrey.tables.profile import Profile, profile_of, remember_profile
