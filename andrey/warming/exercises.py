@@ -66,6 +66,7 @@ def tests() -> None:
         tests_of(frame)
         tests_of(_with_gaps(frame))
     andrey.pc(_numbers(), indep_test="rcot")
+    andrey.pc(_numbers(), collider_rule="sepsets")
 
 
 def methods() -> None:

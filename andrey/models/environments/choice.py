@@ -15,7 +15,8 @@ from andrey.models.environments.counts import ChangingCategories
 from andrey.models.environments.design import Design
 from andrey.models.environments.gaps import Donors
 from andrey.models.environments.latent import Reading
-from andrey.models.environments.numbers import ChangingNumbers, read_series
+from andrey.models.environments.numbers import ChangingNumbers
+from andrey.models.environments.series import read_series
 from andrey.models.rank import RankModel, with_declared_scales
 from andrey.models.tags import DEFAULT_SCORE
 from andrey.statistics.sample import canonical_sample

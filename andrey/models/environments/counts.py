@@ -14,7 +14,7 @@ from andrey.models.environments.gaps import Density
 from andrey.scores.bound import UNBOUND, BoundScore, bind
 from andrey.scores.categorical import categorical_scores
 from andrey.scores.changes import SAME, SET
-from andrey.scores.changing_counts import ChangingCounts, changing_counts, fit_counts
+from andrey.scores.changing.counts import ChangingCounts, changing_counts, fit_counts
 from andrey.scores.interface import Score
 from andrey.scores.memory import remembering
 from andrey.statistics.codes import count_codes

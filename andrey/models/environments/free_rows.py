@@ -7,7 +7,7 @@ import numpy as np
 from andrey.graphs.interventions import signatures_of
 from andrey.scores.bound import bind
 from andrey.scores.by_variable import by_variable
-from andrey.scores.changing_numbers import Series
+from andrey.scores.changing.series import Series
 from andrey.scores.gaussian import gaussian_bic
 from andrey.scores.interface import Score
 

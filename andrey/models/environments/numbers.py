@@ -7,47 +7,34 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from andrey.graphs.adjacency import Graph
-from andrey.graphs.equivalence import extension_order
-from andrey.graphs.marks import ARROW, TAIL, index_pairs
-from andrey.graphs.meek import apply_meek_rules
 from andrey.models.base import Families, ScoreSettings
-from andrey.models.directions import best_of_class
+from andrey.models.environments.arrows import mark_by_shapes
 from andrey.models.environments.base import EnvironmentModel
-from andrey.models.environments.design import FEWEST_ROWS, Design
-from andrey.models.environments.drift import drifts_of, excess_of
+from andrey.models.environments.drift import restlessness
+from andrey.models.environments.equations import Equations
 from andrey.models.environments.free_rows import scores_on_free_rows
-from andrey.models.environments.gaps import Density, Donors
-from andrey.models.environments.latent import Gaussian, Reading, redraw
+from andrey.models.environments.gaps import Density
+from andrey.models.environments.latent import Reading, redraw
 from andrey.models.environments.series import (
     anchors_of,
-    curve_block,
-    layout_of,
-    line_block,
+    read_series,
     series_of,
-    standardise_in_place,
 )
 from andrey.models.environments.within import WithinModel
-from andrey.scores.changes import RESCALED, SAME, SET
-from andrey.scores.changing_numbers import (
-    ChangingBic,
-    Series,
-    Terms,
+from andrey.scores.changes import RESCALED
+from andrey.scores.changing.numbers import (
     changing_bic,
-    choose_members,
-    fit_column,
-    gain_of_noise,
 )
+from andrey.scores.changing.series import Series, Terms
 from andrey.scores.interface import Score
 from andrey.scores.memory import remembering
 from andrey.statistics.entropy import spacing_entropies
-from andrey.statistics.mixture import mixture_scores
 from andrey.statistics.ranks import hermite_terms
-from andrey.statistics.splines import category_block
 
 _COLUMN_PRICE, _DENSITY_PRICE = 0.6, 2.0  # times ln(rows)
 _LEAST_GAIN_OF_CURVES = 0.006  # for each row, since no curve is exact
@@ -58,20 +45,6 @@ _MANY_SUMS = 5000  # and from which a search starts from that of a `WithinModel`
 # The gains at which a parent is rated exactly, in edges: their lower and their upper bound, for a
 # table whose environments hardly differ and for any other.
 _UNREST, _DOUBTFUL = (0.02, 0.1), ((0.7, 0.3), (1.4, 6.0))
-
-
-class Equation(NamedTuple):
-    """Of one column. Its residual is the sum of the slopes times the members."""
-
-    members: np.ndarray
-    slopes: np.ndarray
-    kinds: np.ndarray
-    margins: np.ndarray
-    offsets: np.ndarray
-    variances: np.ndarray
-    usual_mean: float
-    usual_variance: float
-    cost: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,44 +172,15 @@ class ChangingNumbers(EnvironmentModel):
         return anchors_of(self.series, self.design, self.donors.seen > 0)
 
     @cached_property
-    def _fitter(self) -> ChangingBic:
-        """It also fits means and variances where the search takes the targets as fixed."""
-        terms = self._terms(self.settings({}))
-        if self.is_fixed:
-            terms = terms._replace(is_fixed=False)
-        return changing_bic(self.series, terms)
-
-    def equations(self, y: int, parents: Sequence[int]) -> list[Equation]:
-        score, s, found = self._fitter, self.series, []
-        count, f = max(choose_members(score, y, np.array(parents, int)), 0), score.fit
-        for k in range(s.own[y]):
-            cost, size = fit_column(score, y, k, count), count + k + 1
-            if self.design.is_target[y].all():  # it has no usual equation
-                f.slopes[:size], f.slopes[size - 1], f.usual[:2] = 0.0, 1.0, (0.0, 1.0)
-            arrays = f.members[:size], f.slopes[:size], f.kinds, f.margins, f.offsets
-            figures = f.squares / s.sizes, f.usual[0], f.usual[1], cost
-            found.append(Equation._make([*map(np.copy, arrays), *figures]))
-        return found
+    def _equations(self) -> Equations:
+        return Equations(self.series, self._terms(self.settings({})), self.design)
 
     def family(self, y: int, parents: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        found = self.equations(y, parents)
+        found = self._equations.of(y, parents)
         return np.max([e.kinds for e in found], axis=0), np.max([e.margins for e in found], axis=0)
 
-    def _gaussians(self, y: int, parents: Sequence[int]) -> list[Gaussian]:
-        s, found = self.series, []
-        for q in self.equations(y, sorted(parents)):
-            column, is_set = q.members[-1], q.kinds == SET
-            slopes = np.where(is_set[:, None], q.members == column, q.slopes)
-            means = np.where(q.kinds == SAME, q.usual_mean, q.offsets)
-            variances = np.where(q.kinds == RESCALED, q.variances, q.usual_variance)
-            means[is_set] = s.means[column, is_set]
-            variances[is_set] = np.exp(s.alone[column] / s.sizes - 1)[is_set]
-            variances = np.maximum(variances, s.floors[column])
-            found.append(Gaussian(q.members, slopes.T, means, variances))
-        return found
-
     def density(self, y: int, parents: Sequence[int]) -> Density:
-        codes, equations = self.design.codes, self._gaussians(y, parents)
+        codes, equations = self.design.codes, self._equations.gaussians(y, parents)
 
         def density(columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
             own = codes[rows]
@@ -255,7 +199,7 @@ class ChangingNumbers(EnvironmentModel):
         rng = np.random.default_rng(seed)
         for _ in range(_STEPS_FOR_READINGS if readings else 0):
             columns = model.series.centred + model.series.means[:, codes]
-            equations = [q for y, own in enumerate(dag) for q in model._gaussians(y, own)]
+            equations = [q for y, own in enumerate(dag) for q in model._equations.gaussians(y, own)]
             redraw(columns, readings, equations, codes, rng)
             model = model._with_columns(columns)
         return model
@@ -267,32 +211,17 @@ class ChangingNumbers(EnvironmentModel):
     def refined(self, dag: Families) -> Self:
         """Drift, heavy tails, and for curves the scale on which each noise is nearer Gaussian."""
         model = self if self.is_equivalent else self._on_better_scales(dag)
-        sizes, codes, tails = model.series.sizes, self.design.codes, np.ones(len(dag))
-        shifts, rows, spreads = ([np.zeros(0)] * (len(dag) + 1) for _ in range(3))
-        for y in np.flatnonzero(self.is_number).tolist():
-            q = model.equations(y, sorted(dag[y]))[0]
-            is_free = (q.kinds != SET) & (self.donors.seen[y] >= FEWEST_ROWS) & (q.variances > 0)
-            if np.count_nonzero(is_free) < 2:
-                continue
-            squares = (q.slopes @ model.series.centred[q.members]) ** 2
-            fourths = np.bincount(codes, squares**2)[is_free] / q.variances[is_free] ** 2
-            tails[y] = max((fourths.sum() / sizes[is_free].sum() - 1) / 2, 1.0)
-            # Neighbours in size are compared, so that no usual environment need be known.
-            pair_rows = 1 / (1 / sizes[is_free][1:] + 1 / sizes[is_free][:-1])
-            shifts[y] = np.diff(q.offsets[is_free]) ** 2 / q.usual_variance
-            spreads[y] = np.diff(np.log(q.variances[is_free])) ** 2 * pair_rows / (2 * tails[y])
-            rows[y] = pair_rows
-        wander = drifts_of(shifts, rows)[:-1] / 2
-        return replace(
-            model, wander=wander, unsteadiness=tails * excess_of(np.concatenate(spreads))
-        )
+        numbers = np.flatnonzero(self.is_number).tolist()
+        fitted = {y: model._equations.of(y, sorted(dag[y]))[0] for y in numbers}
+        wander, unsteadiness = restlessness(fitted, model.series, self.design, self.donors.seen)
+        return replace(model, wander=wander, unsteadiness=unsteadiness)
 
     def _on_better_scales(self, dag: Families) -> Self:
         """By the Gaussian likelihood of each family, with the entropies for the change of scale."""
 
         def misfits(model: Self) -> np.ndarray:
             s = model.series
-            costs = [model.equations(y, sorted(own))[0].cost for y, own in enumerate(dag)]
+            costs = [model._equations.of(y, sorted(own))[0].cost for y, own in enumerate(dag)]
             own = s.centred[s.first[:-1]] + s.means[s.first[:-1]][:, self.design.codes]
             return np.array(costs) / (2 * self.rows) - spacing_entropies(own)
 
@@ -305,72 +234,11 @@ class ChangingNumbers(EnvironmentModel):
         return replace(self, series=series, is_ranked=is_ranked)
 
     def mark_class(self, g: Graph, order: np.ndarray) -> str:
-        """A shape also directs an edge, if every DAG without that arrow is clearly worse."""
         kind = self.mark_equivalents(g, order)
         if self.is_equivalent and not self.reads_shapes:
             return kind
-        terms, before = self._fitter.terms, g.marks.copy()
-
-        def cost(y: int, parents: Sequence[int]) -> float:
-            found = self.equations(y, sorted(parents))
-            count = len(found[0].members) - 1
-            gain = gain_of_noise(self._fitter, y, np.array(sorted(parents), int), count)
-            return sum(q.cost + terms.column * len(q.members) for q in found) - gain
-
-        best = best_of_class(g.marks, order.argsort(), self.problem.rules, cost)
-        grounds = {
-            (x, y): "curve" if self._is_bent(y, best.dag[y]) else "noise"
-            for x, y in best.sure
-            if self.is_smooth[[x, y]].all()
-        }
-        for x, y in grounds:
-            g.marks[x, y], g.marks[y, x] = TAIL, ARROW
-        if not grounds or extension_order(g, self.problem.path_tiers()) is None:
-            g.marks[:] = before  # the knowledge outranks shapes
-            return kind
-        apply_meek_rules(g)
-        for y, x in index_pairs(g.marks != before):
-            self.problem.grounds[x, y] = grounds.get((x, y), "other arrows")
-        return "pdag"
-
-    def _is_bent(self, y: int, parents: Sequence[int]) -> bool:
-        members = self.equations(y, sorted(parents))[0].members
-        return len(members) > self.series.own[list(parents)].sum() + 1
+        has_more = mark_by_shapes(g, order, self.problem, self._equations, self.is_smooth)
+        return "pdag" if has_more else kind
 
     def strengths(self, dag: Families) -> dict[tuple[int, int], float]:
-        """The usual slopes of straight edges, in deviations within environments."""
-        s, found = self.series, {}
-        deviations = np.sqrt(np.einsum("ij,ij->i", s.centred, s.centred))
-        for y in np.flatnonzero((s.own == 1) & (deviations[s.first[:-1]] > 0)).tolist():
-            q = self.equations(y, sorted(dag[y]))[0]
-            slopes = -q.slopes * deviations[q.members] / deviations[s.first[y]]
-            for x in dag[y]:
-                is_own = (s.first[x] <= q.members) & (q.members < s.first[x + 1])
-                if np.count_nonzero(is_own) == 1:
-                    found[x, y] = float(slopes[is_own][0])
-        return found
-
-
-def read_series(
-    values: np.ndarray,
-    is_number: np.ndarray,
-    is_ranked: np.ndarray,
-    has_curves: bool,
-    design: Design,
-    donors: Donors,
-) -> Series:
-    """`values` has the variables by the design's rows, and is overwritten."""
-    codes = design.codes
-    for v, own in enumerate(values):
-        if is_ranked[v] and is_number[v]:
-            own[:] = mixture_scores(own, codes)
-        donors.fill(v, own)
-    standardise_in_place(values)
-    number_block = curve_block if has_curves else line_block
-    blocks = [
-        (number_block if flag else category_block)(own)
-        for own, flag in zip(values, is_number, strict=True)
-    ]
-    is_plain = is_number.all() and not has_curves
-    columns = values if is_plain else np.concatenate([block.series for block in blocks])
-    return series_of(columns, layout_of(blocks), design)
+        return self._equations.strengths(dag)

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from andrey.models.environments.design import Design
-from andrey.scores.changing_numbers import Series
-from andrey.statistics.splines import Block, number_block
+from andrey.models.environments.gaps import Donors
+from andrey.scores.changing.series import Series
+from andrey.statistics.mixture import mixture_scores
+from andrey.statistics.splines import Block, category_block, number_block
 
 _MOST_FUNCTIONS = 9  # of a curve
 _LEAST_VARIANCE = 1e-9
@@ -15,24 +17,49 @@ _CANDIDATES = 20
 _CLOSE = 0.3  # in deviations, and in their logarithms
 
 
-def line_block(values: np.ndarray) -> Block:
-    """For values that `standardise_in_place` has had."""
+def read_series(
+    values: np.ndarray,
+    is_number: np.ndarray,
+    is_ranked: np.ndarray,
+    has_curves: bool,
+    design: Design,
+    donors: Donors,
+) -> Series:
+    """`values` has the variables by the design's rows, and is overwritten."""
+    codes = design.codes
+    for v, own in enumerate(values):
+        if is_ranked[v] and is_number[v]:
+            own[:] = mixture_scores(own, codes)
+        donors.fill(v, own)
+    _standardise_in_place(values)
+    block_of_number = _curve_block if has_curves else _line_block
+    blocks = [
+        (block_of_number if flag else category_block)(own)
+        for own, flag in zip(values, is_number, strict=True)
+    ]
+    is_plain = is_number.all() and not has_curves
+    columns = values if is_plain else np.concatenate([block.series for block in blocks])
+    return series_of(columns, _layout_of(blocks), design)
+
+
+def _line_block(values: np.ndarray) -> Block:
+    """For values that `_standardise_in_place` has had."""
     return Block(values[None], 1, [1], True)
 
 
-def standardise_in_place(series: np.ndarray) -> None:
+def _standardise_in_place(series: np.ndarray) -> None:
     series -= series.mean(axis=1, keepdims=True)
     series /= np.maximum(series.max(axis=1), -series.min(axis=1))[:, None]  # no square overflows
     series /= np.sqrt(np.einsum("ij,ij->i", series, series) / series.shape[1])[:, None]
 
 
-def curve_block(values: np.ndarray) -> Block:
+def _curve_block(values: np.ndarray) -> Block:
     block = number_block(values, is_straight=False)
     stops = [stop for stop in block.stops if stop <= _MOST_FUNCTIONS]
     return block._replace(series=block.series[: stops[-1]], stops=stops)
 
 
-def layout_of(blocks: list[Block]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _layout_of(blocks: list[Block]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """`first`, `own` and `is_stop`, as in `Series`."""
     first = np.cumsum([0, *(len(block.series) for block in blocks)])
     own = np.array([1 if block.lines else len(block.series) for block in blocks], int)

@@ -1,0 +1,1 @@
+"""The scores of tables whose rows come from several environments."""
