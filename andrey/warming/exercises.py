@@ -75,7 +75,9 @@ def methods() -> None:
         # Those that need more than a table call the same kernels as others do.
         with contextlib.suppress(andrey.InputError):
             andrey.fit(frame, method=method.name)
-    andrey.direct_lingam(frame, prune="adaptive_lasso")
+    # These two columns tie as the first cause, which only double precision may decide.
+    pair = frame[["x0", "x1"]].to_numpy()
+    andrey.direct_lingam(np.vstack([pair, pair[:, ::-1]]), prune="adaptive_lasso")
     andrey.cause_effect(frame.x0, frame.x1)
 
 
@@ -92,6 +94,8 @@ def series() -> None:
 
 
 def analyses() -> None:
+    frame = _numbers()
+    andrey.fit(frame).structure.is_d_separated("x0", "x1", ["x2"])
     with tempfile.TemporaryDirectory() as folder:
         _mixed().to_csv(path := Path(folder) / "table.csv", index=False)
         andrey.report(andrey.data.read_table(path), outcome="x2", bootstrap=2)
