@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 import andrey
 from andrey import GraphStructure, InputError, Knowledge
@@ -178,3 +179,12 @@ def test_without_dask_the_error_says_how_to_get_it(weak, monkeypatch):
 def test_bad_input(weak, keywords, complaint):
     with pytest.raises(InputError, match=complaint):
         andrey.bootstrap(weak, **keywords)
+
+
+def test_a_half_is_not_read_as_a_series_where_the_whole_was_not():
+    rng = np.random.default_rng(0)
+    series = pd.DataFrame(lfilter([1], [1, -0.9], rng.normal(size=(2000, 4)), axis=0)).add_prefix(
+        "x"
+    )
+    result = andrey.fit(series.sample(frac=1, random_state=0))
+    assert andrey.bootstrap(result, series, resamples=4).structure == result.structure

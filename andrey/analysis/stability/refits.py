@@ -1,6 +1,7 @@
 """Running the method of a result again on halves of its rows."""
 
 import math
+from dataclasses import replace
 from statistics import NormalDist
 from typing import Any
 
@@ -49,6 +50,7 @@ class Refitter:
     def _half(self, number: int) -> Table:
         """It is not audited again, but a column may have too few values left in it."""
         half = self.table.take_rows(self.halves.rows(number))
+        half = replace(half, lags=half.lags or 0)  # or its rows might be taken for a series
         require_rows(half)
         unusable = unusable_columns(half, profile_of(half), range(len(half.names)))
         return half.with_columns(dict.fromkeys(unusable, (0.0, None)))
