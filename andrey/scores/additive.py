@@ -160,6 +160,14 @@ def add_multiple(total: np.ndarray, weight: float, series: np.ndarray) -> None:
         total[i] += single * series[i]
 
 
+@routine
+def standardise(centred: np.ndarray) -> None:
+    variance = mean_product(centred, centred)
+    scale = np.float32(1 / math.sqrt(variance) if variance > LEAST_RESIDUAL else 0.0)
+    for i in range(len(centred)):
+        centred[i] *= scale
+
+
 @summing
 def mean_product(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0

@@ -27,6 +27,7 @@ from andrey.scores.additive import (
     new_fit,
 )
 from andrey.scores.bound import BoundScore
+from andrey.scores.derived import bar_family
 from andrey.scores.noise import (
     Noise,
     density_gain,
@@ -120,9 +121,7 @@ def _scan_additions(score: CurvedBic, y: int, parents: np.ndarray, merits: np.nd
     for x in range(len(merits)):
         is_in_doubt = _DOUBTFUL < merits[x] < _CERTAIN
         merits[x] = np.nan if is_in_doubt else (merits[x] - 1) * prices.edge
-    merits[y] = -np.inf
-    for parent in parents:
-        merits[parent] = -np.inf
+    bar_family(y, parents, merits)
 
 
 @implements(interface.scan_removals, CurvedBic)

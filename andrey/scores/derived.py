@@ -1,4 +1,4 @@
-"""The scans of a score that has nothing faster than asking for one family after another."""
+"""What scores share, such as scans that ask for one family after another."""
 
 import numpy as np
 
@@ -26,6 +26,13 @@ def targets_one_by_one(score: Score, parents: np.ndarray, costs: np.ndarray) -> 
 @routine
 def is_candidate(x: int, y: int, parents: np.ndarray) -> bool:
     return x != y and not is_among(x, parents)
+
+
+@routine
+def bar_family(y: int, parents: np.ndarray, merits: np.ndarray) -> None:
+    merits[y] = -np.inf
+    for parent in parents:
+        merits[parent] = -np.inf
 
 
 @routine

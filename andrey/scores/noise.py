@@ -19,6 +19,7 @@ from andrey.scores.additive import (
     add_multiple,
     least_columns,
     mean_product,
+    standardise,
 )
 from andrey.statistics.entropy import density_space, shape_gain, sum_of_logs, sums_of_powers
 
@@ -59,19 +60,11 @@ def fill_level(n: Noise, target: np.ndarray) -> None:
     level, square = n.level[0], n.level[1]
     for i in range(len(level)):
         level[i] = target[i] - n.residual[i]
-    _standardise(level)
+    standardise(level)
     for i in range(len(level)):
         square[i] = level[i] * level[i] - np.float32(1)
     add_multiple(square, -mean_product(square, level), level)
-    _standardise(square)
-
-
-@routine
-def _standardise(centred: np.ndarray) -> None:
-    variance = mean_product(centred, centred)
-    scale = np.float32(1 / math.sqrt(variance) if variance > LEAST_RESIDUAL else 0.0)
-    for i in range(len(centred)):
-        centred[i] *= scale
+    standardise(square)
 
 
 @routine

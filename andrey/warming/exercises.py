@@ -23,8 +23,8 @@ def _categories() -> Any:
     return _numbers("likert").astype(int).astype(str).radd("level ")
 
 
-def _mixed() -> Any:
-    return _numbers("linear").assign(**{name: _categories()[name] for name in ("x0", "x1")})
+def _mixed(categories: int = 2) -> Any:
+    return _numbers("linear").assign(**_categories().iloc[:, :categories])
 
 
 def search() -> None:
@@ -58,7 +58,7 @@ def tests_of(data: Any) -> None:
 
 
 def tests() -> None:
-    for frame in (_numbers(), _categories(), _mixed()):
+    for frame in (_numbers(), _categories(), _mixed(), _mixed(1)):
         for method in ("pc", "fci", "gfci"):
             andrey.fit(frame, method=method)
             andrey.fit(_with_gaps(frame), method=method)

@@ -11,7 +11,8 @@ import numpy as np
 from andrey.compiled import implements, lean_kernel, routine
 from andrey.scores import interface
 from andrey.scores.bound import BoundScore
-from andrey.scores.changes import CHANGED, SAME, SET, bar_family
+from andrey.scores.changes import CHANGED, SAME, SET
+from andrey.scores.derived import bar_family
 from andrey.scores.interface import TIE
 
 MOST_CELLS = 2**16
@@ -124,20 +125,21 @@ def fit_counts(score: ChangingCounts, y: int, parents: np.ndarray) -> float:
             cost += c.own_costs[e]
         else:
             c.kinds[e], staying = SAME, staying + 1
-            cost += _move(c, e, width, 1, True)
+            cost += _rise(c, e, width, 1)
+            _move(c, e, 1)
 
     while staying > 0:
         best, best_gain = -1, TIE
         for e in range(len(c.kinds) - 1, -1, -1):  # of two equals, the earlier stays usual
             sign = -1 if c.kinds[e] == SAME else 1
-            c.margins[e] = sign * _move(c, e, width, sign, False) - c.own_costs[e]
+            c.margins[e] = sign * _rise(c, e, width, sign) - c.own_costs[e]
             gain = -sign * (c.margins[e] + c.prices[y, SAME, e])
             if gain > best_gain + TIE and staying + sign > 0:
                 best, best_gain = e, gain
         if best < 0:
             break
         sign = -1 if c.kinds[best] == SAME else 1
-        _move(c, best, width, sign, True)
+        _move(c, best, sign)
         c.kinds[best] = SAME if sign > 0 else c.own_kinds[best]
         cost, staying = cost - best_gain, staying + sign
     return cost
@@ -181,7 +183,7 @@ def _count_environment(c: ChangingCounts, y: int, e: int) -> None:
 
 
 @routine
-def _move(c: ChangingCounts, e: int, width: int, sign: int, is_kept: bool) -> float:
+def _rise(c: ChangingCounts, e: int, width: int, sign: int) -> float:
     """The rise in the usual table's misfit if it gains (1) or loses (-1) that environment."""
     rise = 0.0
     for entry in range(c.first_entry[e], c.first_entry[e + 1]):
@@ -189,6 +191,10 @@ def _move(c: ChangingCounts, e: int, width: int, sign: int, is_kept: bool) -> fl
         after = c.usual[cell] + sign * c.entry_counts[entry]
         change = c.entropy_terms[after] - c.entropy_terms[c.usual[cell]]
         rise += change if cell % width == width - 1 else -change
-        if is_kept:
-            c.usual[cell] = after
     return rise
+
+
+@routine
+def _move(c: ChangingCounts, e: int, sign: int) -> None:
+    for entry in range(c.first_entry[e], c.first_entry[e + 1]):
+        c.usual[c.entry_cells[entry]] += sign * c.entry_counts[entry]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from andrey.compiled import routine, summing
-from andrey.scores.additive import LEAST_RESIDUAL, add_multiple, mean_product
+from andrey.scores.additive import LEAST_RESIDUAL, add_multiple, mean_product, standardise
 from andrey.statistics.entropy import density_space, shape_gain, sum_of_logs, sums_of_powers
 
 MOST_LINES = 6
@@ -50,10 +50,8 @@ def add_rows(
     rows = 0
     for e in range(len(r.scales)):
         if r.scales[e] > 0:
-            part, factor = (
-                series[starts[e] : starts[e + 1]],
-                weight * (r.scales[e] if is_scaled else 1),
-            )
+            part = series[starts[e] : starts[e + 1]]
+            factor = weight * (r.scales[e] if is_scaled else 1)
             own = total[rows : rows + len(part)]
             for i in range(len(part)):
                 own[i] += factor * part[i]
@@ -68,10 +66,8 @@ def add_means(
     rows = 0
     for e in range(len(r.scales)):
         if r.scales[e] > 0:
-            own, mean = (
-                total[rows : rows + starts[e + 1] - starts[e]],
-                np.float32(weight * means[e]),
-            )
+            own = total[rows : rows + starts[e + 1] - starts[e]]
+            mean = np.float32(weight * means[e])
             for i in range(len(own)):
                 own[i] += mean
             rows += len(own)
@@ -83,7 +79,8 @@ def noise_gain(r: Remains, starts: np.ndarray, rows: int, lines: int, price: flo
     if rows < _FEWEST_ROWS:
         return 0.0
     for k in range(lines):
-        _standardise(r.lines[k][:rows])
+        _centre(r.lines[k][:rows])
+        standardise(r.lines[k][:rows])
     gain = _take_products(r, starts, rows, lines, price) if lines > 2 else 0.0
     even = _density_gain(r, rows, price)
     uneven = _even_out(r, rows, lines, price)
@@ -141,15 +138,6 @@ def _even_out(r: Remains, rows: int, lines: int, price: float) -> float:
             left[i] /= spread[i]
         cost += 2 * sum_of_logs(spread) + price
     return rows * math.log(before / sums_of_powers(left)[0]) - cost if cost else 0.0
-
-
-@routine
-def _standardise(series: np.ndarray) -> None:
-    _centre(series)
-    variance = mean_product(series, series)
-    scale = np.float32(1 / math.sqrt(variance) if variance > LEAST_RESIDUAL else 0.0)
-    for i in range(len(series)):
-        series[i] *= scale
 
 
 @routine

@@ -16,7 +16,7 @@ import numpy as np
 from andrey.compiled import implements, lean_kernel, routine
 from andrey.scores import interface
 from andrey.scores.bound import BoundScore, bind
-from andrey.scores.changes import SET, SHIFTED, bar_family
+from andrey.scores.changes import SET, SHIFTED
 from andrey.scores.changing.equation import fit_equation
 from andrey.scores.changing.noise import (
     MOST_LINES,
@@ -28,6 +28,7 @@ from andrey.scores.changing.noise import (
 )
 from andrey.scores.changing.regression import VARIANCE, Fit, new_fit
 from andrey.scores.changing.series import Series, Terms
+from andrey.scores.derived import bar_family
 from andrey.scores.gaussian import gaussian_bic
 from andrey.statistics.cholesky import add_row
 from andrey.statistics.sums import dot
