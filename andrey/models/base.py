@@ -22,6 +22,8 @@ from andrey.statistics.residuals import AbsentGains, Families, absent_gains
 from andrey.tables.table import Table
 from andrey.workers import Clock
 
+# Not quite 0, which would ask for the textbook's higher price for the cells of a table of counts.
+LEAST_EDGE_COST = 1e-6
 _DEFAULT_SAMPLE_SIZE = 10.0
 _OTHER_PARENTS = 2
 
@@ -193,9 +195,8 @@ class Model(ABC):
         """The default settings with so much less for each edge, if `settings` are no looser."""
         usual = self.settings({})
         if usual.edge_cost is not None and settings.edge_cost:
-            # Not quite 0, which would ask for the textbook's price of a table of counts.
             return settings._replace(
-                edge_cost=min(settings.edge_cost, max(usual.edge_cost - amount, 1e-6))
+                edge_cost=min(settings.edge_cost, max(usual.edge_cost - amount, LEAST_EDGE_COST))
             )
         lowered = (usual.lambda_value or 1.0) - amount / math.log(self.rows)
         return settings._replace(lambda_value=min(settings.lambda_value or 1.0, lowered))

@@ -16,7 +16,7 @@ from andrey.independence.base import IndependenceTest
 from andrey.independence.rcot import RandomFeatureTest
 from andrey.knowledge import REQUIRED, Knowledge
 from andrey.messages import say
-from andrey.models.base import FindDag, Model, ScoreSettings
+from andrey.models.base import LEAST_EDGE_COST, FindDag, Model, ScoreSettings
 from andrey.models.classes import skeleton_of
 from andrey.models.directions import best_of_class, mark_identified
 from andrey.models.donors import first_donors, redrawn
@@ -148,10 +148,8 @@ class CurvedModel(Model):
     def scores(self, settings: ScoreSettings, max_parents: int) -> Callable[[], Score]:
         categories = None
         if self.categories is not None:
-            for_width = (self.edge_penalty(settings) - math.log(self.rows)) or None
-            categories = self.categories.scores(
-                ScoreSettings(1.0, for_width and max(for_width, 0)), max_parents
-            )
+            for_width = max(self.edge_penalty(settings) - math.log(self.rows), LEAST_EDGE_COST)
+            categories = self.categories.scores(ScoreSettings(1.0, for_width), max_parents)
 
         def new_score() -> Score:
             return self._score(settings, bind(categories()) if categories else UNBOUND)
