@@ -103,3 +103,27 @@ def test_a_doubtful_link_whose_direction_is_known_has_no_mere_leaning():
     listed = str(andrey.fit(collider(0.18, 300, 0), last=["z"]))
     assert "--> if there is one" in listed
     assert "leans -->" not in listed
+
+
+def test_where_no_model_fits_only_knowledge_makes_an_arrow_sure():
+    rng = np.random.default_rng(0)
+    a, b, c, noise, other = rng.normal(size=(5, 1500))
+    # The noise turns from one skew to the other along its causes, which no model allows for.
+    skewed = np.exp(noise * 0.8) - np.exp(0.32)
+    y = a + b + skewed * np.sign(a * b) * np.sign(a + b)
+    frame = pd.DataFrame({"a": a, "b": b, "c": c, "y": y, "z": np.abs(c) + other / 5})
+    result = andrey.fit(frame)
+    assert any("No model fits" in said for said in result.metadata["notes"])
+    assert 0.7 < max(result.attributes["direction"].values()) < 0.9
+    assert ("a", "-->", "y") in andrey.fit(frame, last=["y"]).sure_edges()
+
+
+def test_a_link_to_a_category_of_many_levels_keeps_its_confidence_beside_curves():
+    rng = np.random.default_rng(0)
+    size, kind = rng.normal(size=800), rng.integers(0, 7, 800)
+    chance = 1 / (1 + np.exp(-size - 0.6 * np.array([0, 1, -1, 1, -1, 0, 1])[kind]))
+    frame = pd.DataFrame({"size": size, "curve": size**2 + rng.normal(size=800) / 2})
+    frame["kind"], frame["event"] = np.array(list("abcdefg"))[kind], rng.random(800) < chance
+    table = andrey.fit(frame, model="curved").edge_table()
+    assert len(table) == 3
+    assert table.link.min() > 0.7

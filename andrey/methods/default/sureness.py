@@ -16,8 +16,9 @@ from andrey.models.rank import RankModel
 from andrey.result import StructureOutput
 from andrey.workers import Clock
 
-# What a direction from shapes is worth if the model fits throughout, and if it fits only here.
-_FROM_SHAPES, _FROM_SHAPES_AMID_MISFIT = 0.97, 0.8
+_FROM_SHAPES = 0.97  # what such a direction is worth
+# The weight of a coin's toss in each direction, if the model has failed its checks.
+_DOUBT_AMID_MISFIT = 0.3
 _SELDOM = 0.1
 
 
@@ -52,15 +53,17 @@ def with_confidences(
         for k, (x, y) in enumerate(_pairs(result, curved).tolist()):
             if edges[k].mark == "-->" and not from_shapes[k] and shares.open[k] > _SELDOM:
                 from_shapes[k] = is_identified_if_open(curved.fits, dag, x, y)
-    if_open = np.where(from_shapes, _FROM_SHAPES if fits else _FROM_SHAPES_AMID_MISFIT, 0.5)
+    if_open = np.where(from_shapes, _FROM_SHAPES, 0.5)
     forward = shares.forward + if_open * shares.open
     if rival is not None and (other := _weigh_rival(result, rival, scored, threads, clock)):
         forward = (forward + other.forward + if_open * (1 - other.forward - other.backward)) / 2
         forward = np.minimum(forward, link)
         link = np.maximum((link + np.maximum(other.link, link / 2)) / 2, forward)
-    if rules is not None:
-        xs, ys = ends.T
-        forward = np.where(rules[ys, xs] == FORBIDDEN, link, forward)
+    if not fits:
+        forward = (1 - _DOUBT_AMID_MISFIT) * forward + _DOUBT_AMID_MISFIT * link / 2
+    xs, ys = ends.T
+    is_known = (scored.rules if rules is None else rules)[ys, xs] == FORBIDDEN
+    forward = np.where(is_known, link, forward)
     backward = shares.backward + shares.open / 2
     marks = np.array([edge.mark for edge in edges])
     direction = np.where(marks == "<->", np.minimum(forward, backward), forward)
