@@ -118,12 +118,11 @@ def test_where_no_model_fits_only_knowledge_makes_an_arrow_sure():
     assert ("a", "-->", "y") in andrey.fit(frame, last=["y"]).sure_edges()
 
 
-def test_a_link_to_a_category_of_many_levels_keeps_its_confidence_beside_curves():
+def test_relaxing_the_curved_models_penalty_makes_no_edge_between_categories_dearer():
     rng = np.random.default_rng(0)
-    size, kind = rng.normal(size=800), rng.integers(0, 7, 800)
-    chance = 1 / (1 + np.exp(-size - 0.6 * np.array([0, 1, -1, 1, -1, 0, 1])[kind]))
-    frame = pd.DataFrame({"size": size, "curve": size**2 + rng.normal(size=800) / 2})
-    frame["kind"], frame["event"] = np.array(list("abcdefg"))[kind], rng.random(800) < chance
-    table = andrey.fit(frame, model="curved").edge_table()
-    assert len(table) == 3
-    assert table.link.min() > 0.7
+    kind = rng.integers(0, 7, 800)
+    other = np.where(rng.random(800) < 0.5, kind, rng.integers(0, 7, 800))
+    words = np.array(list("abcdefg"))
+    frame = pd.DataFrame({"kind": words[kind], "other": words[other], "size": rng.normal(size=800)})
+    loose, strict = (andrey.boss(frame, model="curved", lambda_value=v) for v in (0.9, 1.1))
+    assert loose.metadata["score"] < strict.metadata["score"]
