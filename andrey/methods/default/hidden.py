@@ -46,18 +46,12 @@ def with_any_factors(
     if not (counts := _plausible_counts(search.components.variances, model.rows, d)):
         return whole
     plain, penalty = cost_without(model, dag), model.edge_penalty(settings)
-    best, is_plain_rough = search.first(counts[0]), True
-
-    def is_close(slack: float) -> bool:
-        return best.cost < plain + slack * d * penalty
-
-    if is_close(_WORTH_POLISHING):
-        plain, is_plain_rough = _cost_of_more_effort(model, dag, best.dag, clock), False
-    if is_close(_WORTH_OTHER_COUNTS):
+    best = search.first(counts[0])
+    if best.cost < plain + _WORTH_OTHER_COUNTS * d * penalty:
         best = _best_count(search, best, counts, clock)
-    if is_close(_WORTH_POLISHING) and is_plain_rough:
+    if best.cost < plain + _WORTH_POLISHING * d * penalty:
         plain = _cost_of_more_effort(model, dag, best.dag, clock)
-    if is_close(_WORTH_POLISHING):
+    if best.cost < plain + _WORTH_POLISHING * d * penalty:
         best = search.polished(best)
     evidence["factors"] = plain - best.cost
     return solved(whole, numbers, best.fit) if plain - best.cost > _MARGIN * penalty else whole
