@@ -9,7 +9,11 @@ from scipy import stats
 
 import andrey
 from andrey.data import simulate
+from andrey.data.audit import audited
+from andrey.models.numbers import numbers_of
+from andrey.models.rank import RankModel
 from andrey.statistics.ranks import hermite_terms, latent_correlations, normal_scores
+from andrey.tables.conversion import as_table
 
 # Two chains that meet in a collider, and a tail. Independences leave a -> b and c -> d open.
 ARROWS = [("a", "b"), ("b", "e"), ("c", "d"), ("d", "e"), ("e", "f"), ("f", "g")]
@@ -279,3 +283,10 @@ def test_the_median_of_wrong_pairs(regime, most):
     datasets = [simulate(regime, seed=seed) for seed in range(5)]
     scores = [andrey.metrics.score(andrey.fit(s.table), s.truth) for s in datasets]
     assert np.median([score["wrong_pairs"] for score in scores]) <= most
+
+
+def test_absent_edges_are_examined_where_a_flag_is_read_as_a_number():
+    frame = simulate("linear", d=5).data
+    table = audited(as_table(frame.assign(x0=frame.x0 > 0)))
+    numbers = numbers_of(RankModel.over(table, None, flags=(0,))).model
+    assert len(numbers.absent_gains([[]] * 5).gains) == 10

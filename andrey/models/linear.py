@@ -77,6 +77,11 @@ class LinearModel(Model):
         return RandomFeatureTest(self.standard())
 
     @property
+    def is_number(self) -> np.ndarray:
+        """Also where the table has a flag, and these are the correlations of its reading."""
+        return np.ones(len(self.correlation), bool)
+
+    @property
     def plain_correlation(self) -> np.ndarray | None:
         return self.correlation
 
