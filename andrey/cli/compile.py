@@ -22,7 +22,7 @@ def compile(**options: str | None) -> None:
     from andrey.workers import thread_budget
 
     threads = thread_budget(parse_parameters(options).get("threads"))
-    say("Compiling for this machine. That takes a minute or two.")
+    say("Compiling for this machine. That takes about a minute.")
     with ExitStack() as ending:
         folder = Path(ending.enter_context(tempfile.TemporaryDirectory(prefix="andrey-")))
 
