@@ -51,7 +51,7 @@ def _anneal(
             scored.problem.notes.append(_out_of_time())
 
     # With counts or curves, a wrong order can also cost parameters and leave no triangle.
-    is_focused = d > _WIDE and scored.model.is_equivalent and scored.model.is_number.all()
+    is_focused = d > _WIDE and scored.model.is_equivalent and not scored.model.counts_levels
     restarts = fruitless = 0
     while d > 1 and not clock.has_run_out():
         if not uses_all_time and (fruitless >= _PATIENCE or restarts >= _MOST_RESTARTS):
