@@ -110,7 +110,7 @@ def test_andrey_s_confidences_are_those_of_its_edge_table():
     result = result.with_attribute("link", {(a, b): 0.9, (c, d): 0.6})
     result = result.with_attribute("direction", {(a, b): 0.7, (c, d): np.nan})
     place = result.structure.labels.index
-    expected = [(place(a), place(b), 0.9, 0.7), (place(c), place(d), 0.6, None)]
+    expected = [(place(a), place(b), 0.9, 0.7 / 0.9), (place(c), place(d), 0.6, None)]
     assert confidences_of(result) == expected
     assert list(result.edge_table()["link"].dropna()) == [0.9, 0.6]
 
