@@ -1,5 +1,7 @@
 """`andrey bench`. The harness is imported late, because every command imports this module."""
 
+import atexit
+import gc
 import signal
 from functools import partial
 from pathlib import Path
@@ -31,6 +33,8 @@ class ListingCommand(click.Command):
 @click.group()
 def bench() -> None:
     """Time and score Andrey, other packages and your own methods."""
+    # dask-jobqueue deletes its TLS keys only when they are collected, which `main` would skip.
+    atexit.unregister(gc.freeze)
 
 
 @bench.command(cls=ListingCommand)
