@@ -80,7 +80,7 @@ def refuse_unusable(table: Table, j: int) -> None:
         # The audit's note on such a column says how to bring it back.
         notes = (str(said) for said in table.notes if repr(name) in str(said))
         why = next(notes, f"It holds {role}.")
-        raise InputError(f"{name!r} is left out of every analysis. {why}")
+        raise InputError(f"{name!r} is kept out of the search, and left out of any effect. {why}")
     spread = (
         profile_of(table).span[j] if table.covariance is None else table.covariance.matrix[j, j]
     )
