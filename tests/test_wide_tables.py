@@ -16,6 +16,7 @@ from andrey.methods.orders import screening
 from andrey.scores.gaussian import gaussian_bic
 from andrey.scores.interface import scan_additions
 from andrey.scores.screened import candidates_of, pairs_of, screened
+from andrey.statistics import products
 from andrey.statistics.ranks import looks_normal
 from andrey.tables.conversion import as_table
 from andrey.tables.profile import profile_of
@@ -154,3 +155,11 @@ def test_the_screen_of_categories_finds_parents_that_help_only_together(monkeypa
 def test_chance_alone_makes_no_column_of_a_wide_table_look_skewed():
     table = as_table(np.random.default_rng(0).standard_normal((300, 20_000)))
     assert looks_normal(profile_of(table)).all()
+
+
+def test_products_by_bands_are_the_whole_product(monkeypatch):
+    monkeypatch.setattr(products, "_MOST_AT_ONCE", 64)
+    values = WIDE.table.values
+    found = products.products_of(values.T)
+    assert found == pytest.approx(values.T @ values)
+    assert np.array_equal(found, found.T)

@@ -17,6 +17,7 @@ from andrey.errors import InputError, quoted
 from andrey.notes import Topic, note
 from andrey.statistics.groups import less_means
 from andrey.statistics.incomplete import expected_covariance, with_expected_gaps
+from andrey.statistics.products import products_of
 from andrey.statistics.ranks import looks_normal, normal_scores
 from andrey.tables.profile import profile_of, remember_profile
 from andrey.tables.table import Table
@@ -189,12 +190,12 @@ def _without_gaps(series: np.ndarray) -> _FromBulk:
     if d > _FEW_COLUMNS:
         series = single
     ridge = np.eye(d, dtype=series.dtype) * (_SINGLE_RIDGE if series is single else _RIDGE)
-    products, sums = series @ series.T, series.sum(axis=1)
+    products, sums = products_of(series), series.sum(axis=1)
 
     def from_bulk(is_bulk: np.ndarray) -> np.ndarray:
         others, size = series.compress(~is_bulk, axis=1), int(np.count_nonzero(is_bulk))
         centre = (sums - others.sum(axis=1)) / size
-        covariance = (products - others @ others.T) / size - np.outer(centre, centre)
+        covariance = (products - products_of(others)) / size - np.outer(centre, centre)
         whitening = _inverse_factor(covariance + ridge)
         whitened = whitening.astype(np.float32) @ single
         whitened -= (whitening @ centre).astype(np.float32)[:, None]

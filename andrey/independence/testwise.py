@@ -15,6 +15,7 @@ from andrey.independence.fisher_z import z_of_last_two
 from andrey.independence.verdict import NO_VERDICT, are_too_few
 from andrey.statistics.bits import bit_count, lowest_bit, pack_rows
 from andrey.statistics.embedding import CONTRAST_NOISE, Embedding, with_own_space
+from andrey.statistics.products import products_of
 from andrey.statistics.sums import add_products
 
 _NO_VARIANCE = 1e-12
@@ -55,7 +56,7 @@ def testwise_test(
     values[:width] = standard.T
     is_gap = np.isnan(values)
     values[is_gap] = 0.0
-    seen, products = pack_rows(~is_gap[first]), values @ values.T
+    seen, products = pack_rows(~is_gap[first]), products_of(values)
     damping = np.where(is_contrast, (1 + CONTRAST_NOISE) ** -0.5, 1.0)
 
     def new_engine() -> CompleteNumbers | CompleteBlocks:

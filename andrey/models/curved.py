@@ -32,6 +32,7 @@ from andrey.scores.memory import remembering
 from andrey.statistics.correlation import standardise
 from andrey.statistics.embedding import MOST_LEVELS
 from andrey.statistics.entropy import density_space, shape_gains, spacing_entropies
+from andrey.statistics.products import products_of
 from andrey.statistics.residuals import Families, causal_order
 from andrey.statistics.sample import canonical_sample, series_of
 from andrey.statistics.splines import category_block, number_block
@@ -143,7 +144,7 @@ class CurvedModel(Model):
         doubles = series.astype(float)
         lines = np.array([block.lines for block in blocks], int)
         is_smooth = np.array([block.is_smooth for block in blocks], bool)
-        return Basis(series, doubles @ doubles.T / self.rows, first, is_stop, lines, is_smooth)
+        return Basis(series, products_of(doubles) / self.rows, first, is_stop, lines, is_smooth)
 
     def scores(self, settings: ScoreSettings, max_parents: int) -> Callable[[], Score]:
         categories = None

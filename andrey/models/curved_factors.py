@@ -18,6 +18,7 @@ from andrey.models.curved import CurvedModel
 from andrey.models.factors import MOST_PARENTS, check_count, named_loadings
 from andrey.scores.additive import Basis
 from andrey.statistics.factors import factors_given_row, fitted_afresh
+from andrey.statistics.products import products_of
 from andrey.statistics.residuals import Families
 from andrey.workers import Clock
 
@@ -44,7 +45,7 @@ class CurvedFactorModel(CurvedModel):
             return whole
         series = whole.series - (whole.series @ self.drawn.T / self.rows) @ self.drawn
         series /= series.std(axis=1, keepdims=True)
-        products = series @ series.T / self.rows
+        products = products_of(series) / self.rows
         return whole._replace(series=series.astype(np.float32), products=products)
 
     def for_scoring(self, find_dag: FindDag, clock: Clock) -> CurvedModel:

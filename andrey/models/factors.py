@@ -27,6 +27,7 @@ from andrey.statistics.factors import (
     principal_start,
     varimax,
 )
+from andrey.statistics.products import products_of
 from andrey.statistics.residuals import Families, edge_list
 from andrey.tables.table import Table
 from andrey.workers import Clock
@@ -158,7 +159,7 @@ def _given_factors(model: Model, total: np.ndarray) -> Model:
     """The model on the correlations that are left by factors with these total effects."""
     assert model.blocks is not None
     # In place, since a wide table has no room for more matrices.
-    matrix = total @ total.T
+    matrix = products_of(total)
     np.subtract(model.blocks[0], matrix, out=matrix)
     scales = matrix.diagonal() ** -0.5
     matrix *= scales

@@ -8,6 +8,7 @@ import numpy as np
 
 from andrey.compiled import kernel, table_kernel
 from andrey.statistics.incomplete import expected_covariance
+from andrey.statistics.products import products_of
 from andrey.statistics.weights import repeated
 from andrey.tables.checks import refuse_non_finite, require_continuous
 from andrey.tables.profile import profile_of
@@ -66,9 +67,9 @@ def correlate(table: Table) -> Correlation:
         block = buffer[: rows - start]
         _centre(values, start, columns, means, spans, block)
         if start == 0:
-            matrix = block.T @ block
+            matrix = products_of(block.T)
         else:
-            matrix += block.T @ block
+            matrix += products_of(block.T)
     return Correlation(matrix, columns, _normalise(matrix, rows) * spans)
 
 
@@ -133,9 +134,9 @@ def without_rounding(table: Table, correlation: Correlation) -> Correlation:
     for block in blocks():
         high = np.rint((block - centre) / 2**16)
         low = block - centre - high * 2**16
-        upper += high.T @ high
+        upper += products_of(high.T)
         mixed += high.T @ low
-        lower += low.T @ low
+        lower += products_of(low.T)
     small = lower - np.outer(totals, totals) / len(values)
     matrix = upper * 2.0**32 + ((mixed + mixed.T) * 2.0**16 + small)
     _normalise(matrix, len(values))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from andrey.notes import Note, Topic, note
+from andrey.statistics.products import products_of
 from andrey.tables.profile import profile_of
 from andrey.tables.table import Table
 
@@ -46,5 +47,5 @@ def shared_rows(table: Table, columns: np.ndarray) -> np.ndarray:
     step = 2**22 // len(table.names) + 1
     for start in range(0, table.rows, step):
         is_seen = (~np.isnan(table.values[start : start + step]))[:, columns].astype(np.float32)
-        shared += is_seen.T @ is_seen
+        shared += products_of(is_seen.T)
     return shared

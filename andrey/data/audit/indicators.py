@@ -7,6 +7,7 @@ import numpy as np
 
 from andrey.data.audit.dependence import check_numbers, explain_indicators
 from andrey.errors import InputError
+from andrey.statistics.products import products_of
 from andrey.tables.profile import take_with_profile
 from andrey.tables.table import Table
 
@@ -57,7 +58,7 @@ def _one_hot_set(values: np.ndarray, flags: list[int]) -> list[int]:
         return []
     step = len(values) // _ROWS_SCREENED + 1
     screened = (values[::step, flags] == 1).astype(np.float32)
-    is_exclusive = screened.T @ screened == 0
+    is_exclusive = products_of(screened.T) == 0
     if is_exclusive.sum(axis=1).max() < 2:
         return []
     is_set = np.packbits(values[:, flags].T == 1, axis=1)

@@ -10,6 +10,7 @@ from andrey.scores.by_variable import by_variable
 from andrey.scores.changing.series import Series
 from andrey.scores.gaussian import gaussian_bic
 from andrey.scores.interface import Score
+from andrey.statistics.products import products_of
 
 _MOST_CELLS = 2**23  # of all the matrices
 _LEAST_VARIANCE = 1e-9
@@ -26,7 +27,7 @@ def scores_on_free_rows(
     products = np.zeros((len(patterns), *s.pooled.shape))
     for e, is_set in enumerate(patterns.T):
         part = s.centred[:, s.starts[e] : s.starts[e + 1]]
-        products[~is_set] += part @ part.T
+        products[~is_set] += products_of(part)
     rows = np.maximum(~patterns @ s.sizes, 1)
     # A column that does not vary in those rows is uncorrelated with the others.
     diagonals = np.einsum("kii->ki", products)

@@ -8,6 +8,7 @@ from andrey.models.environments.design import Design
 from andrey.models.environments.gaps import Donors
 from andrey.scores.changing.series import Series
 from andrey.statistics.mixture import mixture_scores
+from andrey.statistics.products import products_of
 from andrey.statistics.splines import Block, category_block, number_block
 
 _MOST_FUNCTIONS = 9  # of a curve
@@ -82,7 +83,7 @@ def series_of(columns: np.ndarray, layout: Iterable[np.ndarray], design: Design)
     variances = np.maximum(squares / sizes, floors[:, None])
     alone = sizes * np.log(variances) + squares / variances
     # Each mean counts as one row, so that a column that is constant within environments has some.
-    pooled = columns @ columns.T + means @ means.T
+    pooled = products_of(columns) + products_of(means)
     deviations = np.sqrt(pooled.diagonal())
     pooled /= np.outer(deviations, deviations)
     return Series(columns, means, alone, floors, pooled, starts, sizes, *layout)
