@@ -10,6 +10,7 @@ import numpy as np
 
 from andrey.compiled import kernel, routine
 from andrey.messages import say
+from andrey.statistics.products import products_of
 from andrey.statistics.sums import dot
 from andrey.workers import Progress
 
@@ -28,7 +29,7 @@ def expected_covariance(
     most_rounds, share_of_error = _ROUGH if is_rough else _FINE
     rows, d = standard.shape
     gaps = _gaps_of(standard)
-    seen_products, seen_sums = gaps.values.T @ gaps.values, gaps.values.sum(axis=0)
+    seen_products, seen_sums = products_of(gaps.values.T), gaps.values.sum(axis=0)
     step = _WORK_PER_BLOCK // (d * d + int(np.diff(gaps.first).max()) ** 3) + 16
     seen = rows - len(gaps.columns) / d
     ridge = max(_LEAST_RIDGE, 0.1 * (_ROWS_PER_COLUMN * d / seen - 1))
