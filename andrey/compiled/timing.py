@@ -8,7 +8,7 @@ from numba.core import event
 
 
 class _Stopwatch(event.Listener):
-    """It runs while any thread holds or awaits the compiler's lock."""
+    """It runs while any thread is within one kind of Numba's events."""
 
     def __init__(self) -> None:
         self._guard = threading.Lock()
@@ -33,14 +33,16 @@ class _Stopwatch(event.Listener):
             return self._finished_seconds + running
 
 
-_STOPWATCH = _Stopwatch()
-event.register("numba:compiler_lock", _STOPWATCH)
+# The lock is also held to load a kernel from the cache, which is no work, but no compiling either.
+_LOCKED, _COMPILING = _Stopwatch(), _Stopwatch()
+event.register("numba:compiler_lock", _LOCKED)
+event.register("numba:compile", _COMPILING)
 
 
 def is_compiling() -> bool:
-    return _STOPWATCH.holders > 0
+    return _COMPILING.holders > 0
 
 
 def working_time() -> float:
     """Seconds on a clock that stands still during compilation."""
-    return time.monotonic() - _STOPWATCH.seconds()
+    return time.monotonic() - _LOCKED.seconds()

@@ -34,7 +34,7 @@ _MOST_COLUMNS = 600  # likewise with more
 _FEW_COLUMNS = 100  # beyond, single precision is enough, and quicker
 _MOST_TIES = 0.5
 _MOST_CELLS_RANKED = 5_000_000
-_CELLS_PER_BLOCK = 2**16
+_CELLS_PER_BLOCK, _ROWS_PER_BLOCK = 2**16, 2**13
 _RIDGE, _SINGLE_RIDGE = 1e-9, 1e-3
 _SMALL_TRIANGLE = 32
 
@@ -186,10 +186,10 @@ def _distances(series: np.ndarray) -> np.ndarray:
 
 def _without_gaps(series: np.ndarray) -> _FromBulk:
     """The bulk's sums are those of all rows, less those of the few others."""
-    d, single = len(series), series.astype(np.float32)
+    d, rows = series.shape
+    ridge = np.eye(d) * _RIDGE
     if d > _FEW_COLUMNS:
-        series = single
-    ridge = np.eye(d, dtype=series.dtype) * (_SINGLE_RIDGE if series is single else _RIDGE)
+        series, ridge = series.astype(np.float32), np.eye(d, dtype=np.float32) * _SINGLE_RIDGE
     products, sums = products_of(series), series.sum(axis=1)
 
     def from_bulk(is_bulk: np.ndarray) -> np.ndarray:
@@ -197,9 +197,14 @@ def _without_gaps(series: np.ndarray) -> _FromBulk:
         centre = (sums - others.sum(axis=1)) / size
         covariance = (products - products_of(others)) / size - np.outer(centre, centre)
         whitening = _inverse_factor(covariance + ridge)
-        whitened = whitening.astype(np.float32) @ single
-        whitened -= (whitening @ centre).astype(np.float32)[:, None]
-        return np.einsum("ij,ij->j", whitened, whitened).astype(float)
+        shift = (whitening @ centre).astype(np.float32)[:, None]
+        whitening, distances = whitening.astype(np.float32), np.empty(rows)
+        for start in range(0, rows, _ROWS_PER_BLOCK):  # so that a long table is not copied again
+            block = slice(start, start + _ROWS_PER_BLOCK)
+            whitened = whitening @ series[:, block].astype(np.float32, copy=False)
+            whitened -= shift
+            distances[block] = np.einsum("ij,ij->j", whitened, whitened)
+        return distances
 
     return from_bulk
 
