@@ -187,7 +187,7 @@ def _distances(series: np.ndarray) -> np.ndarray:
 def _without_gaps(series: np.ndarray) -> _FromBulk:
     """The bulk's sums are those of all rows, less those of the few others."""
     d, rows = series.shape
-    ridge = np.eye(d) * _RIDGE
+    ridge: np.ndarray = np.eye(d) * _RIDGE
     if d > _FEW_COLUMNS:
         series, ridge = series.astype(np.float32), np.eye(d, dtype=np.float32) * _SINGLE_RIDGE
     products, sums = products_of(series), series.sum(axis=1)
