@@ -210,6 +210,8 @@ def versions(package: str) -> dict[str, str]:
     names = [] if package in ("file", "command", "baseline") else [package]
     names += [name for module, name in LIBRARIES.items() if module in sys.modules]
     found = {name: version for name in names for version in installed_version(name)}
+    if package == "andrey":  # in a checkout, the installed metadata may be older than the code
+        found["andrey"] = importlib.import_module("andrey.version").VERSION
     return {"python": platform.python_version()} | found
 
 

@@ -14,6 +14,7 @@ from scipy import stats
 from sklearn.metrics import average_precision_score
 
 import andrey
+from andrey.bench import worker
 from andrey.bench.estimates import pack_graph, unpack_graph
 from andrey.bench.output import latex
 from andrey.bench.output.markdown import render_all
@@ -163,3 +164,8 @@ def test_the_latex_compiles_and_fits_the_page(record, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert "Overfull" not in done.stdout
+
+
+def test_the_recorded_version_is_that_of_the_code_that_runs(monkeypatch):
+    monkeypatch.setattr(worker, "installed_version", lambda name: ["0.0.1"])
+    assert worker.versions("andrey")["andrey"] == andrey.__version__
