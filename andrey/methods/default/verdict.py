@@ -53,8 +53,8 @@ def notes_on_fit(model: Model, dag: Families, absent: AbsentGains) -> list[Note]
         if len(failed) >= max(_FEWEST_MISFITS, _MOST_MISFITS * len(edges)):
             names = sorted({model.problem.names()[y] for _, y in failed})
             return [_no_model_fits(names, len(failed), len(edges))]
-    elif mean_gain(absent) > _MOST_MEAN_GAIN:
-        return [_many_weak_links(mean_gain(absent))]
+    elif (gain := mean_gain(absent)) > _MOST_MEAN_GAIN:
+        return [_many_weak_links(gain)]
     return []
 
 

@@ -50,7 +50,7 @@ class Chain:
         self.score = self._score_of_all = bind(score)
         self._unbound = score
         self._tiers = problem.tiers()
-        self._has_only_categories = all(problem.table.levels[j] for j in problem.columns)
+        self._problem = problem
         self._penalty = penalty
         self._screen = pairs
         if pairs is not None:
@@ -118,7 +118,7 @@ class Chain:
         if self._screen is None:
             return False
         missed = missed_pairs(self.state, self._score_of_all, worker)
-        if self._has_only_categories:
+        if all(self._problem.table.levels[j] for j in self._problem.columns):
             stand_ins = missed_stand_ins(self.state, self._score_of_all, worker)
             missed = np.concatenate([missed, stand_ins])
         if len(missed):

@@ -75,10 +75,7 @@ def nearby_pairs(edges: np.ndarray, d: int) -> np.ndarray:
 def missed_pairs(s: Ordering, score: BoundScore, worker: Worker) -> np.ndarray:
     """The edges that the families would gain if every earlier variable were a candidate."""
     d = len(s.order)
-    trial = s._replace(candidates=everyone(d), parents=s.parents.copy(), size=s.size.copy())
-    _regress(trial, score, s.place, np.arange(d), worker)
-    edges = edges_of(trial)
-    return edges[~np.isin(edges @ (d, 1), edges_of(s) @ (d, 1))]
+    return _not_among(_refitted_edges(s, score, np.arange(d), worker), edges_of(s), d)
 
 
 def missed_stand_ins(s: Ordering, score: BoundScore, worker: Worker) -> np.ndarray:
@@ -89,12 +86,21 @@ def missed_stand_ins(s: Ordering, score: BoundScore, worker: Worker) -> np.ndarr
     """
     d, found = len(s.order), [np.empty((0, 2), int)]
     for slot in range(s.size.max(initial=0)):
-        trial = s._replace(candidates=everyone(d), parents=s.parents.copy(), size=s.size.copy())
         lost = np.where(s.size > slot, s.parents[:, slot], np.arange(d))
-        _regress(trial, score, s.place, lost, worker)
-        found.append(edges_of(trial))
-    pairs = np.concatenate(found)
-    return pairs[~np.isin(pairs @ (d, 1), pairs_of(s.candidates) @ (d, 1))]
+        found.append(_refitted_edges(s, score, lost, worker))
+    return _not_among(np.concatenate(found), pairs_of(s.candidates), d)
+
+
+def _refitted_edges(s: Ordering, score: BoundScore, lost: np.ndarray, worker: Worker) -> np.ndarray:
+    """With all earlier variables as candidates, but for `lost[y]`. `s` keeps its own families."""
+    candidates = everyone(len(s.order))
+    trial = s._replace(candidates=candidates, parents=s.parents.copy(), size=s.size.copy())
+    _regress(trial, score, s.place, lost, worker)
+    return edges_of(trial)
+
+
+def _not_among(pairs: np.ndarray, known: np.ndarray, d: int) -> np.ndarray:
+    return pairs[~np.isin(pairs @ (d, 1), known @ (d, 1))]
 
 
 @kernel

@@ -96,7 +96,7 @@ def _scan_additions(score: ChangingCounts, y: int, parents: np.ndarray, merits: 
 
 @implements(interface.scan_removals, ChangingCounts)
 def _scan_removals(score: ChangingCounts, y: int, parents: np.ndarray, gains: np.ndarray) -> float:
-    return np.nan  # `remembered` works these out
+    return np.nan  # `andrey.scores.memory` works these out
 
 
 @implements(interface.scan_targets, ChangingCounts)

@@ -101,7 +101,7 @@ def _scan_additions(score: ChangingBic, y: int, parents: np.ndarray, merits: np.
 
 @implements(interface.scan_removals, ChangingBic)
 def _scan_removals(score: ChangingBic, y: int, parents: np.ndarray, gains: np.ndarray) -> float:
-    return np.nan  # `remembered` works these out
+    return np.nan  # `andrey.scores.memory` works these out
 
 
 @implements(interface.scan_targets, ChangingBic)
